@@ -1,0 +1,49 @@
+# `make demo` and `make test` install what they need. Everything built lands in target/stage,
+# which has the layout of an install.
+
+PROFILE ?= release
+PREFIX ?= /usr/local
+LLVM_PREFIX ?= /usr/lib/llvm-22
+export LLVM_SYS_221_PREFIX := $(LLVM_PREFIX)
+
+STAGE := target/stage
+BUILT := target/$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))
+CARGO_BUILD := cargo build --profile $(PROFILE)
+CLANGXX := $(LLVM_PREFIX)/bin/clang++
+PLUGIN := $(STAGE)/lib/olsycl/olsycl-plugin.so
+PLUGIN_OBJECTS := $(patsubst kernel-codegen/plugin/%.cpp,target/plugin/%.o,\
+  $(wildcard kernel-codegen/plugin/*.cpp))
+
+.PHONY: stage stage-headers stage-driver stage-codegen stage-runtime stage-plugin
+stage: stage-headers stage-driver stage-codegen stage-runtime stage-plugin
+
+stage-headers:
+	@mkdir -p $(STAGE) && rm -rf $(STAGE)/include && cp -rp include $(STAGE)/
+
+stage-driver:
+	$(CARGO_BUILD) -p olsycl
+	@install -Dp $(BUILT)/olsycl $(STAGE)/bin/olsycl
+	@ln -sf olsycl $(STAGE)/bin/olsycl++
+
+stage-codegen:
+	$(CARGO_BUILD) -p kernel-codegen
+	@install -Dp $(BUILT)/olsycl-codegen $(STAGE)/lib/olsycl/olsycl-codegen
+
+# The compatibility library is a link, so that a process which loads both has one runtime.
+stage-runtime:
+	$(CARGO_BUILD) -p libolsycl
+	@mkdir -p $(STAGE)/lib/olsycl/compat
+	@$(CLANGXX) -fuse-ld=lld -shared -nostdlib++ -o $(STAGE)/lib/libolsycl.so \
+	  -Wl,-soname,libolsycl.so,--version-script=libolsycl/exports.map,--gc-sections \
+	  -Wl,-z,nodelete,--strip-debug,--undefined-glob='ol*' $(BUILT)/libolsycl_runtime.a
+	@ln -sf ../../libolsycl.so $(STAGE)/lib/olsycl/compat/libLLVMOffload.so.22.1
+
+stage-plugin: $(if $(PLUGIN_OBJECTS),$(PLUGIN))
+
+$(PLUGIN): $(PLUGIN_OBJECTS)
+	@mkdir -p $(@D)
+	$(CLANGXX) -fuse-ld=lld -shared -o $@ $^
+
+target/plugin/%.o: kernel-codegen/plugin/%.cpp $(wildcard kernel-codegen/plugin/*.hpp)
+	@mkdir -p $(@D)
+	$(CLANGXX) -std=c++17 -fPIC -fno-exceptions -Wall -Wextra -isystem $(LLVM_PREFIX)/include -c $< -o $@

@@ -1,0 +1,85 @@
+//! Runs one request in the helper process.
+
+use crate::{BAD_INPUT_STATUS, Install, Request};
+use device_image::Image;
+use std::io::{self, Read, Seek, Write};
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+/// The loader's exit status when a program's libraries are missing.
+const MISSING_LIBRARY_STATUS: i32 = 127;
+
+/// Why a job gave no image.
+#[derive(Debug, thiserror::Error)]
+pub enum CodegenError {
+    /// The helper, or the LLVM that it needs, is not there.
+    #[error(
+        "cannot run the code generator {}: {reason}; install olsycl and LLVM 22 on this machine, \
+         or build the program with --targets",
+        helper.display()
+    )]
+    Unavailable {
+        /// Where the helper should be.
+        helper: PathBuf,
+        /// What the system said.
+        reason: String,
+    },
+    /// An input is not what the job takes.
+    #[error("{0}")]
+    BadInput(String),
+    /// The input is well formed, but cannot be compiled.
+    #[error("{0}")]
+    Failed(String),
+}
+
+/// Runs `request`, whatever the cache holds.
+pub fn run(request: &Request<'_>) -> Result<Image, CodegenError> {
+    run_encoded(&request.encode())
+}
+
+pub(crate) fn run_encoded(request: &[u8]) -> Result<Image, CodegenError> {
+    let helper = Install::current().helper();
+    let unavailable = |reason| CodegenError::Unavailable { helper: helper.clone(), reason };
+    let answer =
+        exchange(Command::new(&helper), request).map_err(|e| unavailable(e.to_string()))?;
+    // The checksum vouches for the image. The status cannot: a program that reaps its children
+    // itself takes it from us.
+    Image::parse(&answer.output).map_err(|_| match answer.status {
+        Some(MISSING_LIBRARY_STATUS) => unavailable(answer.message),
+        Some(status) if status == i32::from(BAD_INPUT_STATUS) => {
+            CodegenError::BadInput(answer.message)
+        }
+        _ if answer.message.is_empty() => {
+            CodegenError::Failed("the code generator was killed before it answered".into())
+        }
+        _ => CodegenError::Failed(answer.message),
+    })
+}
+
+struct Answer {
+    output: Vec<u8>,
+    message: String,
+    status: Option<i32>,
+}
+
+/// The request and the message go through files in memory: a pipe to a dead helper would raise
+/// SIGPIPE in the user's process, and two full pipes would deadlock.
+fn exchange(mut command: Command, request: &[u8]) -> io::Result<Answer> {
+    let (mut input, mut errors) = (memory_file()?, memory_file()?);
+    input.write_all(request)?;
+    input.rewind()?;
+    let mut child =
+        command.stdin(input).stdout(Stdio::piped()).stderr(errors.try_clone()?).spawn()?;
+    let mut output = Vec::new();
+    let read = child.stdout.take().map(|mut pipe| pipe.read_to_end(&mut output));
+    let status = child.wait().ok().and_then(|status| status.code());
+    read.transpose()?;
+    let mut message = Vec::new();
+    errors.rewind()?;
+    errors.read_to_end(&mut message)?;
+    Ok(Answer { output, message: String::from_utf8_lossy(&message).trim().to_owned(), status })
+}
+
+fn memory_file() -> io::Result<std::fs::File> {
+    Ok(rustix::fs::memfd_create("olsycl-codegen", rustix::fs::MemfdFlags::CLOEXEC)?.into())
+}

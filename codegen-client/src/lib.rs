@@ -1,0 +1,13 @@
+//! Runs the code generator as a helper process and caches its results.
+//!
+//! LLVM stays out of users' processes: whoever needs it sends a [`Job`] to `olsycl-codegen`.
+
+mod cache;
+mod helper;
+mod install;
+mod job;
+
+pub use cache::{cache_dir, run_cached};
+pub use helper::{CodegenError, run};
+pub use install::Install;
+pub use job::{BAD_INPUT_STATUS, Job, Request, SourceKernel};

@@ -1,0 +1,1 @@
+//! The olsycl++ compiler driver.

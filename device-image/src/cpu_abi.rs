@@ -1,0 +1,42 @@
+//! How the runtime calls CPU code. Programs store such code, so this never changes within a
+//! format version.
+
+/// The alignment of each block in [`ThreadMemory`].
+pub const MEMORY_ALIGN: usize = 256;
+
+/// The most work-items in a work-group.
+pub const MAX_GROUP_SIZE: u32 = 1024;
+
+/// The shape of a launch, with x first and unused axes 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
+pub struct Grid {
+    /// The number of work-groups; for a range kernel, of work-items.
+    pub count: [u64; 3],
+    /// The size of each work-group; for a range kernel, all 1.
+    pub group_size: [u64; 3],
+}
+
+/// Memory that belongs to the calling thread for the length of a call. It is not initialised.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct ThreadMemory {
+    /// The launch's dynamic work-group memory.
+    pub dynamic_local: *mut u8,
+    /// `static_local_bytes` of work-group memory.
+    pub static_local: *mut u8,
+    /// `item_state_bytes` for each work-item of a group, their number rounded up to 64.
+    pub item_state: *mut u8,
+}
+
+/// Runs units `begin..end` of [`Grid::count`], numbered with x moving fastest.
+///
+/// `args` is the argument buffer, aligned to 8 bytes. The result is 0, or nonzero if a work-item
+/// failed an assertion or trapped, which ends the call early.
+pub type Entry = unsafe extern "C" fn(
+    args: *const u8,
+    grid: *const Grid,
+    memory: *const ThreadMemory,
+    begin: u64,
+    end: u64,
+) -> u32;

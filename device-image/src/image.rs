@@ -1,0 +1,98 @@
+//! What an image holds.
+
+use kernel_desc::{KernelInfo, Signature};
+use serde::{Deserialize, Serialize};
+
+/// One translation unit's or one foreign module's device side.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Image {
+    /// Its kernels.
+    pub kernels: Vec<Kernel>,
+    /// Functions that other images may call.
+    pub exports: Vec<String>,
+    /// Functions that it calls and another image must define.
+    pub imports: Vec<String>,
+    /// Variables that the host can look up, and those that kernels can write. An image that has
+    /// any, or a constructor, is compiled whole, so that its kernels share them.
+    pub globals: Vec<Global>,
+    /// A kernel without parameters that one work-item runs before any other kernel.
+    pub constructor: Option<String>,
+    /// Device code that is ready to load.
+    pub code: Vec<Code>,
+    /// Portable IR, as LLVM bitcode. Empty in the code generator's answer to a compile job.
+    #[serde(skip)]
+    pub ir: Vec<u8>,
+}
+
+/// A kernel in an image.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Kernel {
+    /// What the device code takes.
+    pub signature: Signature,
+    /// The descriptors that it was built for, if its compiler told us.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub info: Option<KernelInfo>,
+}
+
+/// A variable in global memory. Device code exports it under its name.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Global {
+    /// Its symbol.
+    pub name: String,
+    /// Its size in bytes.
+    pub size: u64,
+}
+
+/// A kind of device to generate code for.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Target {
+    /// A shared object for the host's architecture; see [`crate::cpu_abi`].
+    Cpu {
+        /// An LLVM processor name such as `x86-64-v3`, or `native`.
+        processor: String,
+    },
+    /// PTX text, which also runs on every later GPU.
+    Cuda {
+        /// The compute capability, such as 90.
+        sm: u32,
+    },
+}
+
+/// Finished code for one target.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Code {
+    /// What it runs on.
+    pub target: Target,
+    /// The kernels in it.
+    pub kernels: Vec<CompiledKernel>,
+    /// What the device's loader takes.
+    #[serde(skip)]
+    pub bytes: Vec<u8>,
+}
+
+/// What a launch needs to know of a kernel's finished code.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CompiledKernel {
+    /// Its [`Signature::name`].
+    pub name: String,
+    /// Its symbol in the code.
+    pub entry: String,
+    /// The work-group memory that it needs whatever the launch.
+    pub static_local_bytes: u64,
+    /// On the CPU, the bytes in which each work-item keeps its values across barriers.
+    pub item_state_bytes: u64,
+    /// The size of its sub-groups.
+    pub sub_group_size: u32,
+    /// On a GPU, whether the launch's range follows the kernel's own parameters, as three
+    /// 64-bit sizes with x first. Any grid then covers the whole range.
+    pub takes_range: bool,
+}
+
+impl Image {
+    /// The kernel with this entry point.
+    pub fn kernel(&self, name: &str) -> Option<&Kernel> {
+        self.kernels.iter().find(|kernel| kernel.signature.name == name)
+    }
+}

@@ -1,0 +1,11 @@
+//! The container that holds portable IR and finished device code.
+//!
+//! `docs/formats.md` describes the bytes, and `docs/portable-ir.md` the IR inside.
+#![forbid(unsafe_code)]
+
+mod container;
+pub mod cpu_abi;
+mod image;
+
+pub use container::{ImageError, MAGIC};
+pub use image::{Code, CompiledKernel, Global, Image, Kernel, Target};

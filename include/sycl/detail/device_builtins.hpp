@@ -1,0 +1,45 @@
+// What device code asks of the code generator; docs/portable-ir.md has the rules. None of these
+// exists on the host. Axis 0 is x, which is SYCL's last dimension.
+#pragma once
+
+#include <sycl/detail/defines_elementary.hpp>
+
+#define __OLSYCL_QUERY __OLSYCL_DEVICE_FUNCTION __attribute__((const))
+#define __OLSYCL_COLLECTIVE __OLSYCL_DEVICE_FUNCTION __attribute__((convergent))
+
+extern "C" {
+
+// Makes the calling kernel a range kernel, which may use no work-group query or collective.
+__OLSYCL_DEVICE_FUNCTION void __olsycl_range_kernel() noexcept;
+__OLSYCL_QUERY __SIZE_TYPE__ __olsycl_global_id(unsigned axis) noexcept;
+__OLSYCL_QUERY __SIZE_TYPE__ __olsycl_global_size(unsigned axis) noexcept;
+
+__OLSYCL_QUERY __SIZE_TYPE__ __olsycl_local_id(unsigned axis) noexcept;
+__OLSYCL_QUERY __SIZE_TYPE__ __olsycl_local_size(unsigned axis) noexcept;
+__OLSYCL_QUERY __SIZE_TYPE__ __olsycl_group_id(unsigned axis) noexcept;
+__OLSYCL_QUERY __SIZE_TYPE__ __olsycl_group_count(unsigned axis) noexcept;
+
+// Sub-groups are runs of this many work-items in linear local order; the last may be short.
+__OLSYCL_QUERY unsigned __olsycl_sub_group_size() noexcept;
+// Nonzero on the CPU, where a group's sub-groups run one after another between barriers.
+__OLSYCL_QUERY unsigned __olsycl_is_cpu() noexcept;
+
+// Each also orders the memory accesses of the work-items that it joins.
+__OLSYCL_COLLECTIVE void __olsycl_group_barrier() noexcept;
+__OLSYCL_COLLECTIVE void __olsycl_sub_group_barrier() noexcept;
+// The value that work-item `lane` of the sub-group passes; unspecified if there is none.
+__OLSYCL_COLLECTIVE unsigned __olsycl_shuffle(unsigned value, unsigned lane) noexcept;
+// Bit n is set if work-item n of the sub-group passes a nonzero `predicate`.
+__OLSYCL_COLLECTIVE __UINT64_TYPE__ __olsycl_ballot(unsigned predicate) noexcept;
+
+// Work-group memory of the call site's own, once everything is inlined. Both are constants.
+__OLSYCL_COLLECTIVE void *__olsycl_static_local(__SIZE_TYPE__ size, __SIZE_TYPE__ align) noexcept;
+// Work-group memory that all call sites share, as large as the largest asks. Both are constants
+// once the two target queries above are known.
+__OLSYCL_QUERY void *__olsycl_group_scratch(__SIZE_TYPE__ size, __SIZE_TYPE__ align) noexcept;
+
+// A specialization constant's slot: a 64-bit flag, nonzero if the submit set it, then `size`
+// bytes of value. `id` is a string literal.
+__OLSYCL_QUERY const void *__olsycl_spec_constant(const char *id, __SIZE_TYPE__ size) noexcept;
+
+} // extern "C"

@@ -1,0 +1,3 @@
+//! The code generator, run as a helper process.
+
+fn main() {}

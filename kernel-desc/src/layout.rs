@@ -1,0 +1,93 @@
+//! A kernel object's types, as the compiler laid them out.
+
+use crate::{ParamKind, SourcePosition};
+use serde::{Deserialize, Serialize};
+
+/// An index into [`Layout::types`].
+pub type TypeId = usize;
+
+/// A kernel object and every type inside it.
+///
+/// A table rather than a tree, so that a type is listed once and deep nesting stays flat in JSON.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Layout {
+    /// Each type follows the types that it holds, so the kernel object is last.
+    pub types: Vec<Type>,
+}
+
+/// One C++ type.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Type {
+    /// As C++ spells it.
+    pub name: String,
+    /// `sizeof`.
+    pub size: u32,
+    /// `alignof`.
+    pub align: u32,
+    /// What it is made of.
+    #[serde(flatten)]
+    pub shape: Shape,
+}
+
+/// What a [`Type`] is made of.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "shape", rename_all = "snake_case")]
+pub enum Shape {
+    /// A number, an enum or another type with no parts.
+    Scalar,
+    /// A pointer to data.
+    Pointer,
+    /// A class, struct or closure: its bases, then its members.
+    Record {
+        /// In declaration order.
+        fields: Vec<Field>,
+    },
+    /// A union.
+    Union {
+        /// In declaration order.
+        fields: Vec<Field>,
+    },
+    /// An array of known length.
+    Array {
+        /// The type of each element.
+        element: TypeId,
+        /// The number of elements.
+        count: u32,
+    },
+    /// A class with a descriptor kind of its own, such as an accessor.
+    Special {
+        /// Its descriptor's kind.
+        kind: ParamKind,
+        /// Its descriptor's `info`.
+        info: i32,
+    },
+}
+
+/// A base, member or capture.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Field {
+    /// The member or captured variable. Empty for a base or an anonymous member, and for the
+    /// member in which one of our own wrappers holds the user's kernel object.
+    pub name: String,
+    /// Its type.
+    #[serde(rename = "type")]
+    pub type_id: TypeId,
+    /// Bytes from the start of the type that holds it. For a bit-field, its first byte.
+    pub offset: u32,
+    /// Set for a bit-field.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bits: Option<Bits>,
+    /// Where a lambda captures it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub position: Option<SourcePosition>,
+}
+
+/// The bits of a bit-field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Bits {
+    /// Its first bit within its first byte, from 0 to 7.
+    pub first: u32,
+    /// How many bits it has.
+    pub width: u32,
+}

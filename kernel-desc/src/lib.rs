@@ -1,0 +1,16 @@
+//! Kernel descriptors, registries and launch plans.
+//!
+//! Plain data: nothing here knows of devices or LLVM. A front end reports a kernel object's
+//! [`Layout`], which splits into the [`Param`]s of a [`KernelInfo`]. Checked against an image's
+//! [`Signature`], those become a [`Plan`] that packs the object into an argument buffer.
+#![forbid(unsafe_code)]
+
+mod descriptor;
+mod kernel;
+mod layout;
+mod signature;
+
+pub use descriptor::{AccessorInfo, AccessorTarget, ParamDesc, ParamKind, kernel_param_desc_t};
+pub use kernel::{KernelInfo, Param, SourcePosition, readable_name};
+pub use layout::{Bits, Field, Layout, Shape, Type, TypeId};
+pub use signature::{Arg, ArgKind, Attributes, Iteration, Signature, SpecConstant};

@@ -1,0 +1,1 @@
+//! The one description of the Offload API, and what is generated from it.

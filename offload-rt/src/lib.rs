@@ -1,0 +1,1 @@
+//! The Offload runtime: a validating core over one back end per device kind.

@@ -1,0 +1,1 @@
+//! Reads Kernel-model SPIR-V and translates it into portable IR.

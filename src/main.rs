@@ -1,0 +1,3 @@
+//! The `olsycl` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! The SYCL runtime behind the C++ headers.
