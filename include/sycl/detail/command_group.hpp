@@ -1,0 +1,82 @@
+// What launching a kernel needs of a handler.
+#pragma once
+
+#include <sycl/exception.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace sycl {
+inline namespace _V1 {
+namespace detail {
+
+// An accessor's first word on the host. Zero reaches the kernel as a null pointer.
+using accessor_handle = std::uint64_t;
+
+// The handle that reaches the kernel as `address`, which is a multiple of 8.
+inline accessor_handle direct_handle(void *address) {
+  return reinterpret_cast<std::uintptr_t>(address) | 1U;
+}
+
+class command_group {
+public:
+  explicit command_group(olsycl_command *command) : command_(command) {}
+  command_group(const command_group &) = delete;
+  command_group &operator=(const command_group &) = delete;
+
+  // Makes the kernel this command group's one action, and copies its arguments out of `object`.
+  // The runtime checks the geometry against the device and the kernel's attributes. With a count
+  // of zero nothing runs.
+  void launch(olsycl_kernel *kernel, const void *object, const olsycl_geometry &geometry) {
+    check(olsycl_command_launch(command_, kernel, object, &geometry));
+  }
+
+  // The largest work-group in which this device can run `kernel`, which is compiled for it.
+  std::size_t group_limit(olsycl_kernel *kernel) {
+    std::uint64_t limit = 0;
+    check(olsycl_command_group_limit(command_, kernel, &limit));
+    return limit;
+  }
+
+  // The offset of `bytes` more of the launch's dynamic work-group memory.
+  std::size_t reserve_local(std::size_t bytes, std::size_t align) {
+    return olsycl_command_reserve_local(command_, bytes, align);
+  }
+
+  // The dynamic work-group memory reserved so far.
+  std::size_t reserved_local() { return reserve_local(0, 1); }
+
+  // Uninitialised device memory, aligned to 256 bytes, that is the kernel's own while it runs.
+  void *scratch(std::size_t bytes) {
+    void *memory = nullptr;
+    check(olsycl_command_scratch(command_, bytes, &memory));
+    return memory;
+  }
+
+  // A word of device memory that is zero when the kernel starts. The kernel leaves it zero, which
+  // saves a fill before every launch.
+  unsigned *counter() {
+    unsigned *word = nullptr;
+    check(olsycl_command_counter(command_, &word));
+    return word;
+  }
+
+  // `capacity` zeroed characters and a zeroed `unsigned` length. When the kernel has finished, the
+  // runtime prints that many characters, at most `capacity`, leaving out any that are zero.
+  olsycl_stream_memory open_stream(std::size_t capacity) {
+    olsycl_stream_memory memory{};
+    check(olsycl_command_open_stream(command_, capacity, &memory));
+    return memory;
+  }
+
+  const olsycl_device_traits &device_traits() { return *olsycl_command_device_traits(command_); }
+
+  olsycl_command *command() const { return command_; }
+
+private:
+  olsycl_command *command_;
+};
+
+} // namespace detail
+} // namespace _V1
+} // namespace sycl

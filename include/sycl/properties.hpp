@@ -1,0 +1,141 @@
+// Properties, and the list that carries them to a constructor.
+#pragma once
+
+#include <sycl/exception.hpp>
+
+#include <mutex>
+
+namespace sycl {
+inline namespace _V1 {
+namespace detail {
+
+// Which properties are present. The runtime reads these bits.
+enum property_flag : unsigned {
+  in_order_flag = 1U << 0,
+  enable_profiling_flag = 1U << 1,
+  no_init_flag = 1U << 2,
+  use_host_ptr_flag = 1U << 3,
+  use_mutex_flag = 1U << 4,
+  context_bound_flag = 1U << 5,
+  initialize_to_identity_flag = 1U << 6,
+};
+
+struct property_values {
+  unsigned flags = 0;
+  std::mutex *mutex = nullptr;
+  shared context;
+};
+
+struct any_property {};
+
+// A property that is only present or absent. The others hide `store` and `load`.
+template <class Property, property_flag Flag> struct property_base : any_property {
+  static constexpr property_flag flag = Flag;
+  void store(property_values &) const {}
+  static Property load(const property_values &) { return {}; }
+};
+
+} // namespace detail
+
+namespace property {
+
+struct no_init : detail::property_base<no_init, detail::no_init_flag> {};
+
+namespace queue {
+struct in_order : detail::property_base<in_order, detail::in_order_flag> {};
+struct enable_profiling : detail::property_base<enable_profiling, detail::enable_profiling_flag> {};
+} // namespace queue
+
+namespace reduction {
+struct initialize_to_identity
+    : detail::property_base<initialize_to_identity, detail::initialize_to_identity_flag> {};
+} // namespace reduction
+
+namespace buffer {
+
+struct use_host_ptr : detail::property_base<use_host_ptr, detail::use_host_ptr_flag> {};
+
+class use_mutex : public detail::property_base<use_mutex, detail::use_mutex_flag> {
+public:
+  use_mutex(std::mutex &mutex) : mutex_(&mutex) {}
+  std::mutex *get_mutex_ptr() const { return mutex_; }
+
+  void store(detail::property_values &values) const { values.mutex = mutex_; }
+  static use_mutex load(const detail::property_values &values) { return *values.mutex; }
+
+private:
+  std::mutex *mutex_;
+};
+
+class context_bound : public detail::property_base<context_bound, detail::context_bound_flag> {
+public:
+  context_bound(const context &bound);
+  context get_context() const;
+
+  void store(detail::property_values &values) const { values.context = context_; }
+  static context_bound load(const detail::property_values &values) {
+    return context_bound(values.context);
+  }
+
+private:
+  explicit context_bound(detail::shared bound) : context_(std::move(bound)) {}
+  detail::shared context_;
+};
+
+} // namespace buffer
+} // namespace property
+
+inline constexpr property::no_init no_init{};
+
+template <class Property> struct is_property : std::is_base_of<detail::any_property, Property> {};
+template <class Property> inline constexpr bool is_property_v = is_property<Property>::value;
+
+namespace detail {
+// The properties that objects of class `T` take.
+template <class T> inline constexpr unsigned properties_of = 0;
+template <> inline constexpr unsigned properties_of<queue> = in_order_flag | enable_profiling_flag;
+template <class T, int D, class A>
+inline constexpr unsigned properties_of<buffer<T, D, A>> =
+    use_host_ptr_flag | use_mutex_flag | context_bound_flag;
+template <class T, int D, access_mode M, target G, access::placeholder P>
+inline constexpr unsigned properties_of<accessor<T, D, M, G, P>> = no_init_flag;
+template <class T, int D, access_mode M>
+inline constexpr unsigned properties_of<host_accessor<T, D, M>> = no_init_flag;
+
+template <class Property, class = void> inline constexpr unsigned flag_of = 0;
+template <class Property>
+inline constexpr unsigned flag_of<Property, std::enable_if_t<is_property_v<Property>>> =
+    Property::flag;
+} // namespace detail
+
+template <class Property, class SyclObject>
+struct is_property_of
+    : std::bool_constant<(detail::properties_of<SyclObject> & detail::flag_of<Property>) != 0> {};
+template <class Property, class SyclObject>
+inline constexpr bool is_property_of_v = is_property_of<Property, SyclObject>::value;
+
+class property_list {
+public:
+  template <class... Properties, std::enable_if_t<(is_property_v<Properties> && ...), int> = 0>
+  property_list(Properties... properties) {
+    ((impl_.flags |= Properties::flag, properties.store(impl_)), ...);
+  }
+
+  template <class Property> bool has_property() const noexcept {
+    return (impl_.flags & detail::flag_of<Property>) != 0;
+  }
+
+  template <class Property> Property get_property() const {
+    if (!has_property<Property>())
+      detail::throw_error(errc::invalid, "get_property: the object was not given this property");
+    return Property::load(impl_);
+  }
+
+private:
+  friend detail::internals;
+  property_list(detail::internals, unsigned flags) { impl_.flags = flags; }
+  detail::property_values impl_;
+};
+
+} // namespace _V1
+} // namespace sycl
