@@ -1,0 +1,94 @@
+// Where a C++ object becomes a kernel. olsycl++'s plug-in finds these templates by name. This
+// comes before the program's own source, so it includes no standard header.
+#pragma once
+
+#include <sycl/detail/kernel_abi.h>
+#include <sycl/detail/kernel_desc.hpp>
+
+// The GNU spelling is the one that may stand anywhere among a declaration's specifiers.
+#ifndef SYCL_EXTERNAL
+#if __has_attribute(olsycl_external)
+#define SYCL_EXTERNAL __attribute__((olsycl_external))
+#else
+#define SYCL_EXTERNAL
+#endif
+#endif
+
+namespace sycl {
+inline namespace _V1 {
+namespace detail {
+
+// The plug-in turns a kernel attribute that follows a parameter list into a use of these two.
+template <int Kind, auto... Arguments> struct kernel_attribute;
+template <class... Arguments> char attribute_arguments(Arguments...);
+
+// The image of the object file being compiled. olsycl++ specialises it for every `Name`, which
+// only delays the lookup until then.
+template <class Name, class = void> struct object_image {
+  static constexpr olsycl_image *address = nullptr;
+};
+
+// The entry point of the kernel called `Name`, whichever object file holds it.
+#if __has_builtin(__builtin_sycl_unique_stable_name)
+template <class Name>
+inline constexpr const char *kernel_entry_name __SYCL_DLL_LOCAL =
+    __builtin_sycl_unique_stable_name(Name);
+#else
+template <class Name> inline constexpr const char *kernel_entry_name __SYCL_DLL_LOCAL = "";
+#endif
+
+#ifdef __SYCL_DEVICE_ONLY__
+
+template <class Name, class Object, class Caller>
+[[clang::sycl_kernel_entry_point(Name)]] void kernel_entry(Object object) {
+  Caller::call(object);
+}
+
+#else
+
+template <unsigned Count> struct param_table {
+  kernel_param_desc_t params[Count + 1];
+};
+
+template <class Info> constexpr param_table<Info::getNumParams()> copy_params() {
+  param_table<Info::getNumParams()> table{};
+  for (unsigned i = 0; i != Info::getNumParams(); ++i)
+    table.params[i] = Info::getParamDesc(i);
+  table.params[Info::getNumParams()] = invalid_param_desc;
+  return table;
+}
+
+// Two files may specialise KernelInfoData on the same characters, and the linker would merge their
+// members. So those are only read as constants, into data that is as private as `Object`.
+template <class Name, class Object> struct __SYCL_DLL_LOCAL kernel_record {
+  using info = KernelInfo<Name>;
+  static constexpr auto table = copy_params<info>();
+  static inline olsycl_kernel kernel = {object_image<Name>::address,
+                                        info::getName(),
+                                        table.params,
+                                        info::getNumParams(),
+                                        sizeof(Object),
+                                        info::isESIMD(),
+                                        nullptr};
+};
+
+#endif
+
+// Makes a kernel called `Name`, whose body is `Caller::call(object)`, and gives the host its
+// record. `WithHandler` says that the body reads specialization constants.
+//
+// Both passes must instantiate this, and only from templates: a kernel in sycl.hpp's own inline
+// functions would be part of every program.
+template <class Name, class Object, class Caller, bool WithHandler>
+__SYCL_DLL_LOCAL olsycl_kernel *kernel_handle(const Object &) {
+#ifdef __SYCL_DEVICE_ONLY__
+  static_cast<void>(&kernel_entry<Name, Object, Caller>);
+  return nullptr;
+#else
+  return &kernel_record<Name, Object>::kernel;
+#endif
+}
+
+} // namespace detail
+} // namespace _V1
+} // namespace sycl
