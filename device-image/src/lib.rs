@@ -5,7 +5,9 @@
 
 mod container;
 pub mod cpu_abi;
+mod embedded;
 mod image;
 
 pub use container::{ImageError, MAGIC};
+pub use embedded::{FindError, SECTION, find_images, may_hold_images};
 pub use image::{Code, CompiledKernel, Global, Image, Kernel, Target};

@@ -91,3 +91,26 @@ pub struct Bits {
     /// How many bits it has.
     pub width: u32,
 }
+
+impl Shape {
+    /// The fields of a record or union; nothing else has any.
+    pub fn fields(&self) -> &[Field] {
+        match self {
+            Self::Record { fields } | Self::Union { fields } => fields,
+            _ => &[],
+        }
+    }
+
+    pub(crate) fn held_types(&self) -> impl Iterator<Item = TypeId> {
+        let element = if let Self::Array { element, .. } = self { Some(*element) } else { None };
+        self.fields().iter().map(|field| field.type_id).chain(element)
+    }
+}
+
+impl Field {
+    /// How source reaches this field of the object at `holder`.
+    pub fn path_in(&self, holder: &str) -> String {
+        let dot = if holder.is_empty() || self.name.is_empty() { "" } else { "." };
+        format!("{holder}{dot}{}", self.name)
+    }
+}

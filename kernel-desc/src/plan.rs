@@ -1,0 +1,158 @@
+//! Turns descriptors into the copies that fill an argument buffer.
+
+use crate::expansion::{Piece, Source};
+use crate::mismatch::{Mismatch, PlanError};
+use crate::{KernelInfo, Signature};
+
+/// An address that only the runtime knows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binding {
+    /// The start of an accessor's buffer on the device.
+    Accessor {
+        /// The accessor's first word.
+        handle: u64,
+    },
+    /// The specialization-constants buffer.
+    SpecConstants,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Step {
+    source: Source,
+    from: usize,
+    to: usize,
+    size: usize,
+}
+
+/// How to pack one kernel's object, checked once against its image.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    steps: Vec<Step>,
+    object_size: usize,
+    buffer_size: usize,
+}
+
+impl Plan {
+    /// Checks the host's descriptors against the image's `signature`, and against the
+    /// descriptors that the image was `built_for` if it kept them.
+    pub fn new(
+        host: &KernelInfo,
+        signature: &Signature,
+        built_for: Option<&KernelInfo>,
+    ) -> Result<Self, PlanError> {
+        let pieces = checked_pieces(host, signature, built_for)
+            .map_err(|mismatch| PlanError::new(host, built_for, mismatch))?;
+        let mut plan =
+            Self { steps: Vec::new(), object_size: 0, buffer_size: signature.buffer_size() };
+        for (piece, span) in pieces.into_iter().zip(signature.arg_spans()) {
+            plan.add(piece, span.start);
+        }
+        Ok(plan)
+    }
+
+    fn add(&mut self, piece: Piece, to: usize) {
+        let (source, from, size) = (piece.source, piece.offset as usize, piece.size as usize);
+        if source != Source::SpecConstants {
+            self.object_size = self.object_size.max(from + size);
+        }
+        match self.steps.last_mut() {
+            // Neighbours on both sides become one copy.
+            Some(last)
+                if (last.source, source) == (Source::Bytes, Source::Bytes)
+                    && (last.from + last.size, last.to + last.size) == (from, to) =>
+            {
+                last.size += size;
+            }
+            _ => self.steps.push(Step { source, from, to, size }),
+        }
+    }
+
+    /// The bytes of the kernel object that [`pack`](Self::pack) reads.
+    pub fn object_size(&self) -> usize {
+        self.object_size
+    }
+
+    /// The bytes of the argument buffer that [`pack`](Self::pack) fills.
+    pub fn buffer_size(&self) -> usize {
+        self.buffer_size
+    }
+
+    /// Fills `buffer` from `object`. `resolve` gives the address for each [`Binding`]; it is also
+    /// told where in `buffer` that goes, so that it may fill it in later.
+    ///
+    /// # Panics
+    /// If `object` or `buffer` is shorter than the plan's size for it.
+    #[inline]
+    pub fn pack(
+        &self,
+        object: &[u8],
+        buffer: &mut [u8],
+        mut resolve: impl FnMut(Binding, usize) -> u64,
+    ) {
+        for &Step { source, from, to, size } in &self.steps {
+            let binding = match source {
+                Source::Bytes => {
+                    buffer[to..to + size].copy_from_slice(&object[from..from + size]);
+                    continue;
+                }
+                Source::Accessor => {
+                    let mut handle = [0; 8];
+                    handle.copy_from_slice(&object[from..from + 8]);
+                    Binding::Accessor { handle: u64::from_ne_bytes(handle) }
+                }
+                Source::SpecConstants => Binding::SpecConstants,
+            };
+            buffer[to..to + 8].copy_from_slice(&resolve(binding, to).to_ne_bytes());
+        }
+    }
+}
+
+/// One piece for each of the signature's parameters.
+fn checked_pieces(
+    host: &KernelInfo,
+    signature: &Signature,
+    built_for: Option<&KernelInfo>,
+) -> Result<Vec<Piece>, Mismatch> {
+    if host.esimd {
+        return Err(Mismatch::Esimd);
+    }
+    let mut pieces = Vec::new();
+    for (index, param) in host.params.iter().enumerate() {
+        let expanded = param.desc.pieces().map_err(|why| Mismatch::Descriptor { index, why })?;
+        pieces.extend(expanded.into_iter().map(|piece| (index, piece)));
+    }
+    if let Some(image) = built_for {
+        compare_descriptors(host, image)?;
+    }
+    if pieces.len() != signature.args.len() {
+        return Err(Mismatch::ArgCount { host: pieces.len(), image: signature.args.len() });
+    }
+    for (&(index, piece), &image) in pieces.iter().zip(&signature.args) {
+        if (piece.kind, piece.size) != (image.kind, image.size) {
+            return Err(Mismatch::Arg { index, kind: piece.kind, size: piece.size, image });
+        }
+        let end = u64::from(piece.offset) + u64::from(piece.size);
+        match host.size {
+            Some(size) if piece.source != Source::SpecConstants && end > size.into() => {
+                return Err(Mismatch::OutsideObject { index, size });
+            }
+            _ => {}
+        }
+    }
+    Ok(pieces.into_iter().map(|(_, piece)| piece).collect())
+}
+
+/// A signature cannot show a wrong offset, but the image's own descriptors do.
+fn compare_descriptors(host: &KernelInfo, image: &KernelInfo) -> Result<(), Mismatch> {
+    let pairs = host.params.iter().zip(&image.params);
+    if let Some((index, (_, built))) = pairs.enumerate().find(|(_, (a, b))| a.desc != b.desc) {
+        return Err(Mismatch::Altered { index, image: built.desc });
+    }
+    if host.params.len() != image.params.len() {
+        return Err(Mismatch::ParamCount { host: host.params.len(), image: image.params.len() });
+    }
+    match (host.size, image.size) {
+        (Some(host), Some(image)) if host != image => Err(Mismatch::ObjectSize { host, image }),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,81 @@
+//! Builds each program in `cxx-tests/` and runs it on every device. `docs/testing.md` lists the
+//! directives that a program may hold.
+
+mod case;
+mod ptx;
+
+use case::Case;
+use libtest_mimic::{Arguments, Completion, Trial};
+use std::path::Path;
+use std::process::{Command, ExitCode};
+use std::sync::LazyLock;
+use test_support::{Run, assert_mentions, checkout, command, llvm_tool, olsycl, olsycl_cxx, stage};
+
+const SKIPPED_STATUS: i32 = 77;
+const SECONDS_UNTIL_HUNG: &str = "300";
+
+/// Each device as `OLSYCL_DEVICES` names it.
+static DEVICES: LazyLock<Vec<String>> = LazyLock::new(|| {
+    olsycl().args(["devices", "--names"]).succeeds().lines().map(String::from).collect()
+});
+
+fn main() -> ExitCode {
+    let trials = case::find(&checkout().join("cxx-tests"))
+        .into_iter()
+        .map(|case| Trial::ignorable_test(case.name.clone(), move || Ok(check(&case))));
+    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
+}
+
+fn check(case: &Case) -> Completion {
+    let folder = test_support::tempdir().unwrap();
+    let program = folder.path().join("program");
+    let mut build = build_command(case, &program);
+    if !case.compile_errors.is_empty() {
+        mentions_all(&build.fails(), &case.compile_errors);
+        return Completion::Completed;
+    }
+    build.succeeds();
+    assert!(!DEVICES.is_empty(), "no device to run on");
+    let skips: Vec<String> = DEVICES.iter().filter_map(|name| run(case, &program, name)).collect();
+    ptx::assemble_kernels(&program);
+    if skips.is_empty() {
+        Completion::Completed
+    } else {
+        Completion::ignored_with(skips.join("; "))
+    }
+}
+
+fn build_command(case: &Case, program: &Path) -> Command {
+    let mut build = if case.is_c() { llvm_tool("clang") } else { olsycl_cxx() };
+    build.args(["-Wall", "-Wextra", "-Werror", "-I"]).arg(checkout().join("cxx-tests"));
+    build.args(&case.flags).args(&case.sources).arg("-o").arg(program);
+    if case.is_c() {
+        let lib = stage().join("lib");
+        build.arg("-I").arg(stage().join("include")).arg("-L").arg(&lib).arg("-lolsycl");
+        build.args(["-Xlinker", "-rpath", "-Xlinker"]).arg(lib);
+    }
+    build
+}
+
+/// Gives the reason if the program skipped this device.
+fn run(case: &Case, program: &Path, device: &str) -> Option<String> {
+    let result = command("timeout")
+        .arg(SECONDS_UNTIL_HUNG)
+        .arg(program)
+        .env("OLSYCL_DEVICES", device)
+        .envs(case.env.iter().cloned())
+        .output()
+        .unwrap();
+    let output = String::from_utf8_lossy(&[result.stdout, result.stderr].concat()).into_owned();
+    let status = result.status;
+    if status.code() == Some(SKIPPED_STATUS) {
+        return Some(format!("on {device}: {}", output.trim()));
+    }
+    assert!(status.success() != case.fails, "on {device}, {status}:\n{output}");
+    mentions_all(&output, &case.output);
+    None
+}
+
+fn mentions_all(output: &str, parts: &[String]) {
+    assert_mentions(output, &parts.iter().map(String::as_str).collect::<Vec<_>>());
+}
