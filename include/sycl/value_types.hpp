@@ -1,0 +1,10 @@
+// The types that hold values, and the built-in functions on them.
+#pragma once
+
+#include <sycl/aliases.hpp>
+#include <sycl/bit_cast.hpp>
+#include <sycl/half.hpp>
+#include <sycl/marray.hpp>
+#include <sycl/multi_ptr.hpp>
+#include <sycl/span.hpp>
+#include <sycl/vec.hpp>
