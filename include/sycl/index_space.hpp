@@ -1,6 +1,8 @@
 // range, id and nd_range: the shapes of launches and buffers, and positions within them.
 #pragma once
 
+#include <sycl/detail/shared.hpp>
+
 #include <cstddef>
 #include <type_traits>
 
@@ -185,14 +187,32 @@ id(std::size_t) -> id<1>;
 id(std::size_t, std::size_t) -> id<2>;
 id(std::size_t, std::size_t, std::size_t) -> id<3>;
 
+namespace detail {
+
+// An nd_range's offset is known only at run time, and passing one would cost every kernel an
+// argument. So each nd_range kernel gets a twin that takes it, but only in a source file that
+// constructs an nd_range with an offset: doing so defines `offsets_are_used`.
+template <int Dimensions> struct offset_switch {
+  friend auto offsets_are_used(offset_switch);
+};
+template <int Dimensions> struct use_offsets {
+  friend auto offsets_are_used(offset_switch<Dimensions>) { return true; }
+};
+
+} // namespace detail
+
 template <int Dimensions = 1> class nd_range {
 public:
   static constexpr int dimensions = Dimensions;
 
   constexpr nd_range() noexcept = default;
+  constexpr nd_range(range<Dimensions> globalSize, range<Dimensions> localSize) noexcept
+      : global_(globalSize), local_(localSize) {}
   constexpr nd_range(range<Dimensions> globalSize, range<Dimensions> localSize,
-                     id<Dimensions> offset = id<Dimensions>()) noexcept
-      : global_(globalSize), local_(localSize), offset_(offset) {}
+                     id<Dimensions> offset) noexcept
+      : global_(globalSize), local_(localSize), offset_(offset) {
+    static_cast<void>(detail::use_offsets<Dimensions>{});
+  }
 
   constexpr range<Dimensions> get_global_range() const noexcept { return global_; }
   constexpr range<Dimensions> get_local_range() const noexcept { return local_; }
@@ -212,6 +232,11 @@ public:
   }
 
 private:
+  friend detail::internals;
+  constexpr nd_range(detail::internals, const range<Dimensions> &global,
+                     const range<Dimensions> &local, const id<Dimensions> &offset) noexcept
+      : global_(global), local_(local), offset_(offset) {}
+
   range<Dimensions> global_;
   range<Dimensions> local_;
   id<Dimensions> offset_;

@@ -28,7 +28,9 @@ __OLSYCL_QUERY unsigned __olsycl_is_cpu() noexcept;
 __OLSYCL_COLLECTIVE void __olsycl_group_barrier() noexcept;
 __OLSYCL_COLLECTIVE void __olsycl_sub_group_barrier() noexcept;
 // The value that work-item `lane` of the sub-group passes; unspecified if there is none.
-__OLSYCL_COLLECTIVE unsigned __olsycl_shuffle(unsigned value, unsigned lane) noexcept;
+// `value` may be a struct's padding.
+__OLSYCL_COLLECTIVE unsigned __olsycl_shuffle(unsigned value __attribute__((maybe_undef)),
+                                              unsigned lane) noexcept;
 // Bit n is set if work-item n of the sub-group passes a nonzero `predicate`.
 __OLSYCL_COLLECTIVE __UINT64_TYPE__ __olsycl_ballot(unsigned predicate) noexcept;
 

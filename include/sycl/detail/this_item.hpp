@@ -1,0 +1,86 @@
+// The device builtins in SYCL's terms. The host pass compiles kernels too, so there each is a
+// stand-in that nothing runs.
+#pragma once
+
+#include <sycl/detail/device_builtins.hpp>
+#include <sycl/index_space.hpp>
+
+#ifdef __SYCL_DEVICE_ONLY__
+#define __OLSYCL_BUILTIN(call, on_host) __olsycl_##call
+#else
+#define __OLSYCL_BUILTIN(call, on_host) on_host
+#endif
+
+namespace sycl {
+inline namespace _V1 {
+namespace detail {
+
+// No device has a larger work-group.
+inline constexpr unsigned max_group_items = 1024;
+
+namespace this_item {
+
+#define __OLSYCL_AXES(Type, name)                                                                  \
+  template <int Dimensions> Type<Dimensions> name() noexcept {                                     \
+    Type<Dimensions> result;                                                                       \
+    result[Dimensions - 1] = __OLSYCL_BUILTIN(name(0), 1);                                         \
+    if constexpr (Dimensions > 1)                                                                  \
+      result[Dimensions - 2] = __OLSYCL_BUILTIN(name(1), 1);                                       \
+    if constexpr (Dimensions > 2)                                                                  \
+      result[Dimensions - 3] = __OLSYCL_BUILTIN(name(2), 1);                                       \
+    return result;                                                                                 \
+  }
+
+__OLSYCL_AXES(id, global_id)
+__OLSYCL_AXES(range, global_size)
+__OLSYCL_AXES(id, local_id)
+__OLSYCL_AXES(range, local_size)
+__OLSYCL_AXES(id, group_id)
+__OLSYCL_AXES(range, group_count)
+
+#undef __OLSYCL_AXES
+
+template <int Dimensions> std::size_t local_linear_id() noexcept {
+  return linearize(local_id<Dimensions>(), local_size<Dimensions>());
+}
+
+inline void mark_range_kernel() noexcept { __OLSYCL_BUILTIN(range_kernel(), ); }
+inline unsigned sub_group_width() noexcept { return __OLSYCL_BUILTIN(sub_group_size(), 1); }
+inline bool on_cpu() noexcept { return __OLSYCL_BUILTIN(is_cpu(), 1) != 0; }
+inline void sync_work_group() noexcept { __OLSYCL_BUILTIN(group_barrier(), ); }
+inline void sync_sub_group() noexcept { __OLSYCL_BUILTIN(sub_group_barrier(), ); }
+
+inline bool any_lane([[maybe_unused]] bool predicate) noexcept {
+  return __OLSYCL_BUILTIN(ballot(predicate), 0) != 0;
+}
+
+// The `value` of work-item `lane` of the sub-group; unspecified if there is none.
+template <class T> T shuffle(const T &value, [[maybe_unused]] unsigned lane) noexcept {
+  T result = value;
+  if (sub_group_width() == 1)
+    return result;
+  unsigned words[(sizeof(T) + 3) / 4] = {};
+  __builtin_memcpy(words, static_cast<const void *>(__builtin_addressof(value)), sizeof(T));
+  for (unsigned &word : words)
+    word = __OLSYCL_BUILTIN(shuffle(word, lane), 0);
+  __builtin_memcpy(static_cast<void *>(__builtin_addressof(result)), words, sizeof(T));
+  return result;
+}
+
+// Work-group memory that is the call site's own.
+template <class T> [[gnu::always_inline]] inline T *static_local() noexcept {
+  return static_cast<T *>(__OLSYCL_BUILTIN(static_local(sizeof(T), alignof(T)), nullptr));
+}
+
+// Work-group memory that every collective shares, so each is done with it by its last barrier.
+template <class T>
+[[gnu::always_inline]] inline T *group_scratch([[maybe_unused]] unsigned count) noexcept {
+  return static_cast<T *>(__OLSYCL_BUILTIN(group_scratch(sizeof(T) * count, alignof(T)), nullptr));
+}
+
+} // namespace this_item
+} // namespace detail
+} // namespace _V1
+} // namespace sycl
+
+#undef __OLSYCL_BUILTIN
