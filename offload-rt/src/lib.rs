@@ -1,1 +1,34 @@
 //! The Offload runtime: a validating core over one back end per device kind.
+//!
+//! [`devices`] lists what the process can use. A [`Device`] allocates memory, a [`Program`] holds
+//! [`Kernel`]s, and a [`Queue`] runs commands in order, giving each a [`Ticket`] to wait for.
+//!
+//! Objects may be dropped, and memory freed, in any order: what pending work might still use is
+//! kept until that work is done.
+//!
+//! Locks are taken in this order, and none but the first is held while a user's code runs: a
+//! queue's running batch, a program's symbols, a queue's inbox, a queue's markers, then any one
+//! of the others.
+
+mod backend;
+mod cpu;
+mod device;
+mod error;
+mod info;
+mod memory;
+mod platform;
+mod program;
+mod queue;
+mod reclaim;
+mod settings;
+mod sync;
+
+pub use device::Device;
+use error::failure;
+pub use error::{Error, ErrorKind, Result};
+pub use info::{DeviceInfo, DeviceKind, FloatSupport};
+pub use memory::{Allocation, MemoryKind, allocation_at, free, freed_allocation_at};
+pub use platform::{Backend, Platform, devices, platforms};
+pub use program::{Geometry, Global, Kernel, KernelLimits, Program};
+pub use queue::{Event, Queue, Ticket, Timestamp, finish_all};
+pub use sync::now_ns;

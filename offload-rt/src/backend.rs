@@ -1,0 +1,137 @@
+//! What a kind of device provides. The core has validated everything that arrives here.
+
+use crate::{KernelLimits, MemoryKind, Result};
+use device_image::cpu_abi::Grid;
+use device_image::{CompiledKernel, Target};
+use std::any::Any;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// One device that can run work.
+pub(crate) trait Driver: Send + Sync {
+    /// Allocates `size` bytes, not zero, at a multiple of `align`, a power of two.
+    fn alloc(&'static self, kind: MemoryKind, size: usize, align: usize) -> Result<Box<dyn Block>>;
+
+    /// Readies the caller's memory for fast copies and for kernels.
+    ///
+    /// # Safety
+    /// The range is mapped until the block is dropped.
+    unsafe fn pin(&'static self, address: *mut u8, size: usize) -> Result<Box<dyn Block>>;
+
+    /// Whether `address`, which the runtime did not allocate, is in the device's own memory.
+    fn holds(&self, address: usize) -> bool;
+
+    /// A new stream.
+    fn open_stream(&'static self) -> Result<Box<dyn Stream>>;
+
+    /// What to ask the code generator for.
+    fn target(&self) -> Target;
+
+    /// How well code for `target` suits the device, higher being better, if it runs there at all.
+    fn rank(&self, target: &Target) -> Option<u32>;
+
+    /// Checks that `bytes` are whole, and in a format of the device's vendor that it can load.
+    fn check_native(&self, bytes: &[u8]) -> Result<()>;
+
+    /// Loads the code generator's output, or what [`check_native`](Self::check_native) passed.
+    fn load(&'static self, bytes: &[u8]) -> Result<Box<dyn Module>>;
+}
+
+/// Memory that is given back on drop.
+pub(crate) trait Block: Send + Sync {
+    /// Where the device finds it.
+    fn address(&self) -> usize;
+}
+
+/// Loaded code, unloaded on drop.
+pub(crate) trait Module: Send + Sync {
+    /// The kernel whose symbol is `entry`. `compiled` describes it if we generated it.
+    /// It must not be used once the module is dropped.
+    fn function(
+        &self,
+        entry: &str,
+        compiled: Option<&CompiledKernel>,
+    ) -> Result<Option<Box<dyn Function>>>;
+
+    /// A variable's address, and its size if the module knows it.
+    fn global(&self, name: &str) -> Result<Option<(usize, Option<usize>)>>;
+}
+
+/// A kernel's loaded code.
+pub(crate) trait Function: Any + Send + Sync {
+    /// What its launches must keep within.
+    fn limits(&self) -> KernelLimits;
+
+    /// Each parameter's bytes in the argument buffer, if the code itself says.
+    fn params(&self) -> Option<Vec<Range<usize>>>;
+
+    /// The work-group size that keeps the device busiest.
+    fn best_group_size(&self, local_bytes: u64) -> Result<u32>;
+}
+
+/// The shape of a launch that is not empty.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shape {
+    pub grid: Grid,
+    /// Whether `grid` counts work-items, for the back end to divide.
+    pub is_range: bool,
+    pub local_bytes: u64,
+}
+
+/// Runs operations in order. One thread at a time adds them; any thread may ask and wait.
+pub(crate) trait Stream: Send + Sync {
+    /// Whether each operation has finished when its call returns.
+    fn is_blocking(&self) -> bool;
+
+    /// Runs a function of the same device. `args` is free again on return.
+    ///
+    /// # Safety
+    /// The kernel is sound with these arguments, which are 8-aligned if the stream is blocking.
+    unsafe fn launch(&self, function: &dyn Function, shape: &Shape, args: &[u8]) -> Result<()>;
+
+    /// Copies between any two kinds of memory that the device can address.
+    ///
+    /// # Safety
+    /// Both ranges are valid until the copy is done.
+    unsafe fn copy(&self, to: usize, from: usize, size: usize) -> Result<()>;
+
+    /// Repeats `pattern`, whose length divides `size`. `pattern` is free again on return.
+    ///
+    /// # Safety
+    /// The range is valid until the fill is done.
+    unsafe fn fill(&self, to: usize, pattern: &[u8], size: usize) -> Result<()>;
+
+    /// Moves managed memory to the device.
+    fn prefetch(&self, address: usize, size: usize) -> Result<()>;
+
+    /// A marker that is reached when all operations so far are done.
+    fn record(&self, timed: bool) -> Result<Arc<dyn Marker>>;
+
+    /// Holds later operations until `marker`, which a stream of the same platform recorded.
+    fn follow(&self, marker: &dyn Marker) -> Result<()>;
+
+    /// Whether all operations so far are done.
+    fn is_idle(&self) -> Result<bool>;
+
+    /// Waits for all operations so far.
+    fn synchronize(&self) -> Result<()>;
+}
+
+/// A point in a stream.
+pub(crate) trait Marker: Any + Send + Sync {
+    /// Whether the stream has got there.
+    fn is_reached(&self) -> Result<bool>;
+
+    /// Waits until it has.
+    fn wait(&self) -> Result<()>;
+
+    /// When a timed marker was reached, on the clock of [`now_ns`](crate::now_ns).
+    fn nanos(&self) -> Result<u64>;
+}
+
+/// The back end's own type behind a [`Function`] or a [`Marker`].
+pub(crate) fn own<T: Any>(object: &dyn Any) -> Result<&T> {
+    object
+        .downcast_ref()
+        .ok_or_else(|| crate::failure!(InvalidDevice, "the object belongs to another platform"))
+}

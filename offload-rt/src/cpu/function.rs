@@ -1,0 +1,169 @@
+//! Runs one kernel: decides whether to spread it, and gives each thread its memory.
+
+use super::machine::{LOCAL_MEMORY_BYTES, MAX_ARGUMENT_BYTES};
+use super::memory::HeapBlock;
+use super::pool::{self, Chunks};
+use crate::backend::{Block, Function, Shape};
+use crate::{Error, KernelLimits, Result, failure, now_ns};
+use device_image::CompiledKernel;
+use device_image::cpu_abi::{Entry, MAX_GROUP_SIZE, MEMORY_ALIGN, ThreadMemory};
+use std::cell::Cell;
+use std::ops::Range;
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// Less work than this is done sooner by one thread than by telling the others.
+const SPREAD_NS: u64 = 4_000;
+/// The work that a thread takes at a time, within the bounds of [`CHUNKS_PER_THREAD`].
+const CHUNK_NS: u64 = 20_000;
+/// The fewest and the most.
+const CHUNKS_PER_THREAD: [u64; 2] = [2, 128];
+/// Chunks of a long range start at multiples of this, to keep vectors and cache lines whole.
+const RANGE_GRAIN: u64 = 64;
+const PICOS_PER_NS: u64 = 1000;
+const UNMEASURED: u64 = u64::MAX;
+
+thread_local! {
+    static SCRATCH: Cell<Option<HeapBlock>> = const { Cell::new(None) };
+}
+
+pub(super) struct CpuFunction {
+    entry: Entry,
+    static_local_bytes: u64,
+    item_state_bytes: u64,
+    sub_group_size: u32,
+    /// What a work-item has lately cost. It rises at once and falls by halves.
+    item_picos: AtomicU64,
+}
+
+impl CpuFunction {
+    pub fn new(entry: Entry, compiled: &CompiledKernel) -> Self {
+        Self {
+            entry,
+            static_local_bytes: compiled.static_local_bytes,
+            item_state_bytes: compiled.item_state_bytes,
+            sub_group_size: compiled.sub_group_size,
+            item_picos: AtomicU64::new(UNMEASURED),
+        }
+    }
+
+    /// # Safety
+    /// The kernel is sound with `args`, which are aligned to 8 bytes.
+    #[inline]
+    pub unsafe fn run(&self, shape: &Shape, args: &[u8]) -> Result<()> {
+        let units: u64 = shape.grid.count.iter().product();
+        // SAFETY: as the caller promises; each unit is run once below.
+        let part = |begin, end| unsafe { self.run_part(shape, args, begin, end) };
+        let threads = pool::threads() as u64;
+        if units == 1 || threads == 1 {
+            return part(0, units);
+        }
+
+        let group_items: u64 = shape.grid.group_size.iter().product();
+        let known = self.item_picos.load(Relaxed);
+        let mut unit_picos = known.saturating_mul(group_items);
+        let start = now_ns();
+        let mut done = 0;
+        if unit_picos.saturating_mul(units) < SPREAD_NS * PICOS_PER_NS {
+            // The same kernel can be heavy with other arguments, so a sample goes first.
+            done = in_grains(units.div_ceil(4 * threads), shape);
+            part(0, done)?;
+            let sample_ns = now_ns() - start;
+            if sample_ns < SPREAD_NS / 2 {
+                part(done, units)?;
+                self.learn(known, now_ns() - start, units * group_items);
+                return Ok(());
+            }
+            unit_picos = sample_ns * PICOS_PER_NS / done;
+        }
+
+        let [most, least] = CHUNKS_PER_THREAD.map(|chunks| units.div_ceil(chunks * threads));
+        let size =
+            in_grains((CHUNK_NS * PICOS_PER_NS / unit_picos.max(1)).clamp(least, most), shape);
+        let failure = OnceLock::new();
+        let share = pool::run(Chunks { start: done, end: units, size }, &|begin, end| {
+            if failure.get().is_none()
+                && let Err(error) = part(begin, end)
+            {
+                _ = failure.set(error);
+            }
+        });
+        if share.units > 0 {
+            self.learn(known, share.nanos, share.units * group_items);
+        }
+        failure.into_inner().map_or(Ok(()), Err)
+    }
+
+    fn learn(&self, known: u64, nanos: u64, items: u64) {
+        let measured = nanos.saturating_mul(PICOS_PER_NS).div_ceil(items);
+        let remembered = if known == UNMEASURED { 0 } else { known / 2 };
+        self.item_picos.store(measured.max(remembered), Relaxed);
+    }
+
+    /// # Safety
+    /// As for [`run`](Self::run), and the units are within the grid.
+    #[inline]
+    unsafe fn run_part(&self, shape: &Shape, args: &[u8], begin: u64, end: u64) -> Result<()> {
+        let group_items: u64 = shape.grid.group_size.iter().product();
+        let item_state = self.item_state_bytes.saturating_mul(group_items.next_multiple_of(64));
+        let [dynamic, fixed, state] = [shape.local_bytes, self.static_local_bytes, item_state]
+            .map(|bytes| (bytes.min(1 << 60) as usize).next_multiple_of(MEMORY_ALIGN));
+        let status = with_scratch(dynamic + fixed + state, |base| {
+            let [dynamic_local, static_local, item_state] =
+                [0, dynamic, dynamic + fixed].map(|offset| (base + offset) as *mut u8);
+            let memory = ThreadMemory { dynamic_local, static_local, item_state };
+            // SAFETY: the memory is as the ABI asks, and the caller vouches for the rest.
+            unsafe { (self.entry)(args.as_ptr(), &shape.grid, &memory, begin, end) }
+        })?;
+        if status == 0 { Ok(()) } else { Err(trapped()) }
+    }
+}
+
+#[cold]
+fn trapped() -> Error {
+    failure!(KernelFault, "a work-item failed an assertion or trapped")
+}
+
+fn in_grains(units: u64, shape: &Shape) -> u64 {
+    if shape.is_range && units > RANGE_GRAIN { units - units % RANGE_GRAIN } else { units }
+}
+
+/// Calls `body` with the address of `bytes` that belong to this thread.
+#[inline]
+fn with_scratch<T>(bytes: usize, body: impl FnOnce(usize) -> T) -> Result<T> {
+    if bytes == 0 {
+        return Ok(body(MEMORY_ALIGN));
+    }
+    // A static's destructor can launch kernels after the thread's own storage has gone.
+    let kept = SCRATCH.try_with(Cell::take).ok().flatten().filter(|block| block.size() >= bytes);
+    let block = kept.map_or_else(|| HeapBlock::new(bytes, MEMORY_ALIGN), Ok)?;
+    let result = body(block.address());
+    _ = SCRATCH.try_with(|scratch| scratch.set(Some(block)));
+    Ok(result)
+}
+
+impl Function for CpuFunction {
+    fn limits(&self) -> KernelLimits {
+        KernelLimits {
+            max_group_size: MAX_GROUP_SIZE,
+            max_argument_bytes: MAX_ARGUMENT_BYTES,
+            static_local_bytes: self.static_local_bytes,
+            // The kernel's own variables have a block of their own.
+            max_dynamic_local_bytes: LOCAL_MEMORY_BYTES,
+            private_bytes: self.item_state_bytes,
+            sub_group_size: self.sub_group_size,
+        }
+    }
+
+    fn params(&self) -> Option<Vec<Range<usize>>> {
+        None
+    }
+
+    /// The largest group whose work-items' state stays in the nearest cache.
+    fn best_group_size(&self, _: u64) -> Result<u32> {
+        const NEAREST_CACHE_BYTES: u64 = 32 << 10;
+        let fitting = NEAREST_CACHE_BYTES / self.item_state_bytes.max(1);
+        Ok(1 << fitting.clamp(64, MAX_GROUP_SIZE.into()).ilog2())
+    }
+}

@@ -1,0 +1,114 @@
+//! Host memory: allocations, and copies and fills on all threads.
+
+use super::pool::{self, Chunks};
+use crate::backend::Block;
+use crate::{Result, failure};
+use std::alloc::{self, Layout};
+use std::ptr;
+
+const HUGE_PAGE: usize = 2 << 20;
+/// Below this, one thread has finished before the others would have started.
+const PARALLEL_BYTES: usize = 512 << 10;
+/// What a fill repeats once it has written it: small enough to stay in the nearest cache.
+const FILL_TILE: usize = 8 << 10;
+
+pub(super) struct HeapBlock {
+    address: usize,
+    layout: Layout,
+}
+
+impl HeapBlock {
+    pub fn new(size: usize, align: usize) -> Result<Self> {
+        let exhausted = || failure!(OutOfResources, "cannot allocate {size} bytes of host memory");
+        let layout = Layout::from_size_align(size.max(1), align).map_err(|_| exhausted())?;
+        // SAFETY: the size is not zero.
+        let address = unsafe { alloc::alloc(layout) } as usize;
+        if address == 0 {
+            return Err(exhausted());
+        }
+        let start = address.next_multiple_of(HUGE_PAGE);
+        let length = (address + size).saturating_sub(start) / HUGE_PAGE * HUGE_PAGE;
+        if length > 0 {
+            // SAFETY: the pages are ours, and the advice changes no contents. It may be refused.
+            unsafe { libc::madvise(start as *mut _, length, libc::MADV_HUGEPAGE) };
+        }
+        Ok(Self { address, layout })
+    }
+
+    pub fn size(&self) -> usize {
+        self.layout.size()
+    }
+}
+
+impl Block for HeapBlock {
+    fn address(&self) -> usize {
+        self.address
+    }
+}
+
+impl Drop for HeapBlock {
+    fn drop(&mut self) {
+        // SAFETY: `new` allocated it with this layout.
+        unsafe { alloc::dealloc(self.address as *mut u8, self.layout) }
+    }
+}
+
+/// The caller's memory, which kernels on the CPU can use as it is.
+pub(super) struct Borrowed(pub usize);
+
+impl Block for Borrowed {
+    fn address(&self) -> usize {
+        self.0
+    }
+}
+
+/// Copies as `memmove` does.
+///
+/// # Safety
+/// Both ranges are valid host memory.
+pub(crate) unsafe fn copy(to: usize, from: usize, size: usize) {
+    let part = |start: usize, end: usize| {
+        // SAFETY: the part lies within both ranges.
+        unsafe { ptr::copy((from + start) as *const u8, (to + start) as *mut u8, end - start) }
+    };
+    if to.abs_diff(from) < size { part(0, size) } else { in_parts(size, 1, part) }
+}
+
+/// Repeats `pattern`, whose length divides `size`.
+///
+/// # Safety
+/// The range is valid host memory.
+pub(crate) unsafe fn fill(to: usize, pattern: &[u8], size: usize) {
+    let uniform = pattern.iter().all(|byte| *byte == pattern[0]);
+    in_parts(size, pattern.len(), |start, end| {
+        let (part, length) = ((to + start) as *mut u8, end - start);
+        // SAFETY: the part lies within the range, and holds a whole number of patterns.
+        unsafe {
+            if uniform {
+                return part.write_bytes(pattern[0], length);
+            }
+            part.copy_from(pattern.as_ptr(), pattern.len());
+            let (mut filled, mut tile) = (pattern.len(), pattern.len());
+            while filled < length {
+                let step = tile.min(length - filled);
+                part.add(filled).copy_from_nonoverlapping(part, step);
+                filled += step;
+                if tile < FILL_TILE {
+                    tile = filled;
+                }
+            }
+        }
+    });
+}
+
+/// Calls `part` for ranges that cover `0..size` and start at multiples of `unit`.
+fn in_parts(size: usize, unit: usize, part: impl Fn(usize, usize) + Sync) {
+    if size < PARALLEL_BYTES {
+        return part(0, size);
+    }
+    // Few and large, so that the C library picks the stores that bypass the cache.
+    let chunk = (size / (2 * pool::threads())).next_multiple_of(64).next_multiple_of(unit);
+    pool::run(Chunks { start: 0, end: size as u64, size: chunk as u64 }, &|start, end| {
+        part(start as usize, end as usize);
+    });
+}

@@ -1,0 +1,121 @@
+//! The CPU device: native code on a thread pool.
+
+mod function;
+mod machine;
+mod memory;
+mod module;
+mod pool;
+
+pub(crate) use machine::host_info;
+pub(crate) use memory::{copy, fill};
+
+use crate::backend::{Block, Driver, Function, Marker, Module, Shape, Stream, own};
+use crate::platform::Found;
+use crate::{MemoryKind, Result, failure, now_ns};
+use device_image::Target;
+use std::sync::Arc;
+
+pub(crate) fn discover() -> Found {
+    (machine::cpu_info(), Some(Box::new(Cpu)))
+}
+
+/// The device, and each of its streams, which have no state.
+struct Cpu;
+
+impl Driver for Cpu {
+    fn alloc(&self, _: MemoryKind, size: usize, align: usize) -> Result<Box<dyn Block>> {
+        Ok(Box::new(memory::HeapBlock::new(size, align)?))
+    }
+
+    unsafe fn pin(&self, address: *mut u8, _: usize) -> Result<Box<dyn Block>> {
+        Ok(Box::new(memory::Borrowed(address as usize)))
+    }
+
+    fn holds(&self, _: usize) -> bool {
+        false
+    }
+
+    fn open_stream(&self) -> Result<Box<dyn Stream>> {
+        Ok(Box::new(Cpu))
+    }
+
+    fn target(&self) -> Target {
+        Target::Cpu { processor: "native".into() }
+    }
+
+    fn rank(&self, target: &Target) -> Option<u32> {
+        let Target::Cpu { processor } = target else { return None };
+        machine::levels().iter().zip(0..).find(|(level, _)| *level == processor).map(|(_, n)| n)
+    }
+
+    fn check_native(&self, _: &[u8]) -> Result<()> {
+        Err(failure!(
+            InvalidBinary,
+            "the CPU device takes an olsycl image, LLVM bitcode or SPIR-V, and this is none of them"
+        ))
+    }
+
+    fn load(&self, bytes: &[u8]) -> Result<Box<dyn Module>> {
+        Ok(Box::new(module::SharedObject::load(bytes)?))
+    }
+}
+
+impl Stream for Cpu {
+    fn is_blocking(&self) -> bool {
+        true
+    }
+
+    unsafe fn launch(&self, function: &dyn Function, shape: &Shape, args: &[u8]) -> Result<()> {
+        // SAFETY: as the caller promises.
+        unsafe { own::<function::CpuFunction>(function)?.run(shape, args) }
+    }
+
+    unsafe fn copy(&self, to: usize, from: usize, size: usize) -> Result<()> {
+        // SAFETY: as the caller promises.
+        unsafe { copy(to, from, size) };
+        Ok(())
+    }
+
+    unsafe fn fill(&self, to: usize, pattern: &[u8], size: usize) -> Result<()> {
+        // SAFETY: as the caller promises.
+        unsafe { fill(to, pattern, size) };
+        Ok(())
+    }
+
+    fn prefetch(&self, _: usize, _: usize) -> Result<()> {
+        Ok(())
+    }
+
+    fn record(&self, _: bool) -> Result<Arc<dyn Marker>> {
+        Ok(Arc::new(Moment(now_ns())))
+    }
+
+    fn follow(&self, marker: &dyn Marker) -> Result<()> {
+        marker.wait()
+    }
+
+    fn is_idle(&self) -> Result<bool> {
+        Ok(true)
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// A marker of a blocking stream, which is reached as it is made.
+struct Moment(u64);
+
+impl Marker for Moment {
+    fn is_reached(&self) -> Result<bool> {
+        Ok(true)
+    }
+
+    fn wait(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn nanos(&self) -> Result<u64> {
+        Ok(self.0)
+    }
+}

@@ -1,0 +1,91 @@
+//! Loads a shared object from memory, so that no file exists for anybody to change.
+
+use super::function::CpuFunction;
+use crate::backend::{Function, Module};
+use crate::sync::{Mutex, lock};
+use crate::{Result, failure};
+use device_image::CompiledKernel;
+use device_image::cpu_abi::Entry;
+use libloading::Library;
+use rustix::fs::{MemfdFlags, memfd_create};
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::fd::AsRawFd;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// How many objects keep their file open, which lets a debugger that attaches later read them.
+/// The rest close it, so that a program with many kernels cannot run out of descriptors.
+const MAX_OPEN_FILES: usize = 64;
+
+static OPEN_FILES: Mutex<usize> = Mutex::new(0);
+
+pub(super) struct SharedObject {
+    library: Library,
+    file: Option<File>,
+}
+
+impl SharedObject {
+    pub fn load(bytes: &[u8]) -> Result<Self> {
+        let file = memory_file(bytes)
+            .map_err(|error| failure!(HostIo, "cannot hold CPU code in memory: {error}"))?;
+        // SAFETY: the bytes are the code generator's, as their image's checksum has shown, and
+        // it emits no initialisers.
+        let library = unsafe { Library::new(unique_path(&file)) }.map_err(|error| {
+            let reason = std::error::Error::source(&error).unwrap_or(&error);
+            failure!(InvalidBinary, "cannot load the image's CPU code: {reason}")
+        })?;
+        let mut open = lock(&OPEN_FILES);
+        let file = (*open < MAX_OPEN_FILES).then_some(file);
+        *open += usize::from(file.is_some());
+        Ok(Self { library, file })
+    }
+
+    fn symbol<T: Copy>(&self, name: &str) -> Option<T> {
+        // SAFETY: callers ask for an address, or for the type that the image gives the symbol.
+        unsafe { self.library.get::<T>(name) }.ok().map(|symbol| *symbol)
+    }
+}
+
+impl Drop for SharedObject {
+    fn drop(&mut self) {
+        *lock(&OPEN_FILES) -= usize::from(self.file.is_some());
+    }
+}
+
+impl Module for SharedObject {
+    fn function(
+        &self,
+        entry: &str,
+        compiled: Option<&CompiledKernel>,
+    ) -> Result<Option<Box<dyn Function>>> {
+        let found = compiled.zip(self.symbol::<Entry>(entry));
+        Ok(found.map(|(compiled, entry)| Box::new(CpuFunction::new(entry, compiled)) as _))
+    }
+
+    fn global(&self, name: &str) -> Result<Option<(usize, Option<usize>)>> {
+        Ok(self.symbol::<*mut u8>(name).map(|address| (address as usize, None)))
+    }
+}
+
+fn memory_file(bytes: &[u8]) -> io::Result<File> {
+    // Newer kernels can be set to want the flag, and older ones refuse it.
+    let create = |flags| memfd_create("olsycl-kernel", MemfdFlags::CLOEXEC | flags);
+    let mut file = File::from(create(MemfdFlags::EXEC).or_else(|_| create(MemfdFlags::empty()))?);
+    file.write_all(bytes)?;
+    Ok(file)
+}
+
+/// A path to `file` that no earlier object had.
+///
+/// The loader takes equal paths for one object, and descriptors are reused, so a serial number
+/// is spelt out in `./` and `/`, which lead nowhere. The process is named by number because
+/// `self` would mean the debugger to a debugger.
+fn unique_path(file: &File) -> String {
+    static SERIAL: AtomicU64 = AtomicU64::new(1);
+    let serial = SERIAL.fetch_add(1, Relaxed);
+    let digits = (0..=serial.ilog2()).map(|bit| if serial >> bit & 1 == 1 { "./" } else { "/" });
+    // In a PID namespace that shares its parent's /proc, our own idea of the number is wrong.
+    let process = std::fs::read_link("/proc/self").unwrap_or_else(|_| "self".into());
+    format!("/proc/{}/fd/{}{}", process.display(), digits.collect::<String>(), file.as_raw_fd())
+}

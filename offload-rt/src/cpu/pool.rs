@@ -1,0 +1,199 @@
+//! The threads that help whoever is running a kernel.
+//!
+//! That thread leads, in seat 0, and each helper has a seat of its own. A job's chunks are dealt
+//! to the seats in contiguous runs, so that a thread meets the same data launch after launch; one
+//! that has finished its run takes from the others'. The leader never waits for a helper to
+//! arrive, so a job also finishes when helpers are asleep, descheduled or could not be started.
+
+use crate::now_ns;
+use crate::sync::{self, Condvar, Mutex, Padded, lock};
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize};
+use std::time::Duration;
+
+pub(super) use super::machine::thread_count as threads;
+
+/// How long a helper without work, or a leader without its helpers, spins before it sleeps.
+const SPIN: Duration = Duration::from_micros(200);
+
+/// The units `start..end`, to be run `size` at a time.
+#[derive(Clone, Copy)]
+pub(super) struct Chunks {
+    pub start: u64,
+    pub end: u64,
+    pub size: u64,
+}
+
+impl Chunks {
+    fn count(&self) -> u64 {
+        (self.end - self.start).div_ceil(self.size)
+    }
+
+    /// Runs one chunk, and gives its number of units.
+    fn run(&self, index: u64, body: Body<'_>) -> u64 {
+        let begin = self.start + index * self.size;
+        let units = self.size.min(self.end - begin);
+        body(begin, begin + units);
+        units
+    }
+}
+
+/// What the leader did itself.
+pub(super) struct Share {
+    pub units: u64,
+    pub nanos: u64,
+}
+
+type Body<'a> = &'a (dyn Fn(u64, u64) + Sync);
+
+struct Job<'a> {
+    chunks: Chunks,
+    body: Body<'a>,
+}
+
+/// The chunks `next..end` that a seat has left.
+#[derive(Default)]
+struct Seat {
+    next: AtomicU64,
+    end: AtomicU64,
+}
+
+#[derive(Default)]
+struct Notice {
+    /// Counts jobs; idle helpers watch it.
+    serial: AtomicU64,
+    /// On the leader's stack. Null once helpers may no longer join.
+    job: AtomicPtr<Job<'static>>,
+}
+
+/// A place to sleep that costs its waker nothing while it is empty.
+#[derive(Default)]
+struct Bed {
+    sleepers: AtomicUsize,
+    lock: Mutex<()>,
+    alarm: Condvar,
+}
+
+impl Bed {
+    fn wait_until(&self, ready: impl Fn() -> bool) {
+        if !sync::spin_until(SPIN, &ready) {
+            let mut guard = lock(&self.lock);
+            self.sleepers.fetch_add(1, SeqCst);
+            while !ready() {
+                guard = sync::sleep(&self.alarm, guard);
+            }
+            self.sleepers.fetch_sub(1, SeqCst);
+        }
+    }
+
+    fn wake(&self) {
+        if self.sleepers.load(SeqCst) > 0 {
+            drop(lock(&self.lock));
+            self.alarm.notify_all();
+        }
+    }
+}
+
+#[derive(Default)]
+struct Pool {
+    has_leader: Padded<AtomicBool>,
+    notice: Padded<Notice>,
+    /// The helpers that may be looking at the job.
+    visitors: Padded<AtomicUsize>,
+    seats: Vec<Padded<Seat>>,
+    idle_helpers: Bed,
+    leader: Bed,
+}
+
+/// Calls `body` once for each chunk, on as many threads as are free, and returns when all is done.
+pub(super) fn run(mut chunks: Chunks, body: Body<'_>) -> Share {
+    let pool = Pool::get();
+    let start = now_ns();
+    let mut units = 0;
+    // While another queue has the helpers, work alone and keep asking.
+    while chunks.start < chunks.end {
+        if chunks.count() > 1 && !pool.has_leader.0.swap(true, SeqCst) {
+            let job = Job { chunks, body };
+            pool.open(&job);
+            units += pool.work(&job, 0);
+            let nanos = now_ns() - start;
+            pool.close();
+            return Share { units, nanos };
+        }
+        let ran = chunks.run(0, body);
+        chunks.start += ran;
+        units += ran;
+    }
+    Share { units, nanos: now_ns() - start }
+}
+
+impl Pool {
+    fn get() -> &'static Self {
+        static POOL: OnceLock<&Pool> = OnceLock::new();
+        POOL.get_or_init(|| {
+            let seats = (0..threads()).map(|_| Padded::default()).collect();
+            let pool: &Self = Box::leak(Box::new(Self { seats, ..Self::default() }));
+            // Seats whose thread cannot be started are worked off by the others.
+            _ = (1..threads()).try_for_each(|i| sync::spawn("olsycl-cpu", move || pool.help(i)));
+            pool
+        })
+    }
+
+    fn open(&self, job: &Job<'_>) {
+        let (count, seats) = (job.chunks.count(), self.seats.len() as u64);
+        for (seat, index) in self.seats.iter().zip(0..) {
+            seat.0.next.store((count * index).div_ceil(seats), Relaxed);
+            seat.0.end.store((count * (index + 1)).div_ceil(seats), Relaxed);
+        }
+        self.notice.0.job.store(std::ptr::from_ref(job).cast_mut().cast(), SeqCst);
+        self.notice.0.serial.fetch_add(1, SeqCst);
+        self.idle_helpers.wake();
+    }
+
+    fn close(&self) {
+        self.notice.0.job.store(std::ptr::null_mut(), SeqCst);
+        self.leader.wait_until(|| self.visitors.0.load(SeqCst) == 0);
+        self.has_leader.0.store(false, SeqCst);
+    }
+
+    /// Runs chunks until none is left, and gives their number of units.
+    ///
+    /// Chunks are always taken from the front of a run, and the leader visits the runs in order,
+    /// so a work-group that waits for an earlier one cannot starve it.
+    fn work(&self, job: &Job<'_>, own_seat: usize) -> u64 {
+        let (before, from_own) = self.seats.split_at(own_seat);
+        let mut units = 0;
+        for Padded(seat) in from_own.iter().chain(before) {
+            let end = seat.end.load(Relaxed);
+            while seat.next.load(Relaxed) < end {
+                let index = seat.next.fetch_add(1, Relaxed);
+                if index < end {
+                    units += job.chunks.run(index, job.body);
+                }
+            }
+        }
+        units
+    }
+
+    fn help(&self, seat: usize) {
+        let Padded(notice) = &self.notice;
+        let mut seen = 0;
+        loop {
+            self.idle_helpers.wait_until(|| notice.serial.load(SeqCst) != seen);
+            seen = notice.serial.load(SeqCst);
+            if notice.job.load(SeqCst).is_null() {
+                continue;
+            }
+            self.visitors.0.fetch_add(1, SeqCst);
+            // SAFETY: the leader withdraws the job and then waits until there are no visitors, so
+            // a job that a visitor finds stays alive until that visitor leaves.
+            if let Some(job) = unsafe { notice.job.load(SeqCst).as_ref() } {
+                self.work(job, seat);
+            }
+            if self.visitors.0.fetch_sub(1, SeqCst) == 1 {
+                self.leader.wake();
+            }
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Which addresses belong to which allocation.
+
+use super::Allocation;
+use crate::backend::Block;
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+
+/// How many freed allocations are remembered, to name a use after free.
+const FREED_KEPT: usize = 1024;
+
+struct Entry {
+    allocation: Allocation,
+    /// A program's variable has none, and is no allocation to users.
+    block: Option<Box<dyn Block>>,
+}
+
+struct Table {
+    live: BTreeMap<usize, Entry>,
+    freed: VecDeque<Allocation>,
+}
+
+static TABLE: RwLock<Table> = RwLock::new(Table { live: BTreeMap::new(), freed: VecDeque::new() });
+
+fn read() -> RwLockReadGuard<'static, Table> {
+    TABLE.read().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn write() -> RwLockWriteGuard<'static, Table> {
+    TABLE.write().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Table {
+    fn at(&self, address: usize) -> Option<&Entry> {
+        let (_, entry) = self.live.range(..=address).next_back()?;
+        entry.allocation.contains(address).then_some(entry)
+    }
+}
+
+/// The live allocation that holds `address`.
+pub fn allocation_at(address: *const u8) -> Option<Allocation> {
+    read().at(address as usize).filter(|entry| entry.block.is_some()).map(|e| e.allocation)
+}
+
+/// The recently freed allocation that held `address`, unless a live one holds it now.
+///
+/// This is evidence and no proof: the host's own allocator may have reused the address.
+pub fn freed_allocation_at(address: *const u8) -> Option<Allocation> {
+    let (table, address) = (read(), address as usize);
+    let freed = || table.freed.iter().rev().find(|freed| freed.contains(address)).copied();
+    table.at(address).is_none().then(freed)?
+}
+
+/// The first allocation or variable that shares a byte with `start..end`.
+pub(super) fn first_in(start: usize, end: usize) -> Option<Allocation> {
+    let table = read();
+    let inside = || table.live.range(start..end).next().map(|(_, entry)| entry);
+    table.at(start).or_else(inside).map(|entry| entry.allocation)
+}
+
+pub(super) fn insert(allocation: Allocation, block: Box<dyn Block>) {
+    write().live.insert(allocation.base, Entry { allocation, block: Some(block) });
+}
+
+pub(super) fn remove(base: usize) -> Option<(Allocation, Box<dyn Block>)> {
+    let mut table = write();
+    let block = table.live.get_mut(&base)?.block.take()?;
+    let allocation = table.live.remove(&base)?.allocation;
+    if table.freed.len() == FREED_KEPT {
+        table.freed.pop_front();
+    }
+    table.freed.push_back(allocation);
+    Some((allocation, block))
+}
+
+/// Makes a program's variable known to copies and fills until it is dropped.
+pub(crate) struct Listing(usize);
+
+impl Listing {
+    pub fn new(allocation: Allocation) -> Self {
+        write().live.insert(allocation.base, Entry { allocation, block: None });
+        Self(allocation.base)
+    }
+}
+
+impl Drop for Listing {
+    fn drop(&mut self) {
+        write().live.remove(&self.0);
+    }
+}

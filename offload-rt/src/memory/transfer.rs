@@ -1,0 +1,117 @@
+//! Checks copies and fills, and decides who carries them out.
+
+use super::{Allocation, MemoryKind, table};
+use crate::{Device, Result, cpu, failure};
+
+/// A copy or a fill whose ranges lie within their allocations.
+#[derive(Clone, Copy)]
+pub(crate) struct Transfer {
+    pub to: usize,
+    /// The source of a copy. A fill has a pattern instead.
+    pub from: Option<usize>,
+    pub size: usize,
+    /// The GPU that has to do it; without one, the host does.
+    pub gpu: Option<&'static Device>,
+}
+
+impl Transfer {
+    /// A copy that was asked of `device`.
+    pub fn copy(device: &'static Device, to: usize, from: usize, size: usize) -> Result<Self> {
+        let writer = gpu_for("destination", to, size)?;
+        let reader = gpu_for("source", from, size)?;
+        let gpu = writer.or(reader).or_else(|| holder(device, to)).or_else(|| holder(device, from));
+        if gpu.is_some() && to != from && to.abs_diff(from) < size {
+            return Err(failure!(
+                InvalidArgument,
+                "cannot copy {size} bytes from {from:#x} to {to:#x}: the ranges overlap in a \
+                 GPU's memory; copy through a second allocation"
+            ));
+        }
+        Ok(Self { to, from: Some(from), size: if to == from { 0 } else { size }, gpu })
+    }
+
+    /// A fill that was asked of `device`.
+    pub fn fill(device: &'static Device, to: usize, pattern: &[u8], size: usize) -> Result<Self> {
+        if pattern.is_empty() || !size.is_multiple_of(pattern.len()) {
+            return Err(failure!(
+                InvalidSize,
+                "cannot fill {size} bytes with a pattern of {}: the pattern must fit a whole \
+                 number of times",
+                pattern.len()
+            ));
+        }
+        let gpu = gpu_for("destination", to, size)?.or_else(|| holder(device, to));
+        Ok(Self { to, from: None, size, gpu })
+    }
+
+    /// Carries it out before returning.
+    ///
+    /// # Safety
+    /// The ranges are valid.
+    pub unsafe fn run(self, pattern: &[u8]) -> Result<()> {
+        // SAFETY: the caller vouches for the ranges, and the host can reach them if no GPU is
+        // needed.
+        unsafe {
+            match (self.gpu, self.from) {
+                _ if self.size == 0 => {}
+                (Some(gpu), _) => gpu.run_now(|queue| queue.transfer(self, pattern))?,
+                (None, Some(from)) => cpu::copy(self.to, from, self.size),
+                (None, None) => cpu::fill(self.to, pattern, self.size),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Checks a range, and gives the GPU whose memory it is.
+fn gpu_for(role: &str, start: usize, size: usize) -> Result<Option<&'static Device>> {
+    if size == 0 {
+        return Ok(None);
+    }
+    if start == 0 {
+        return Err(failure!(InvalidArgument, "the {role} of {size} bytes is a null pointer"));
+    }
+    let Some(end) = start.checked_add(size).filter(|_| size <= isize::MAX as usize) else {
+        return Err(failure!(InvalidSize, "no {role} at {start:#x} can have {size} bytes"));
+    };
+    match table::first_in(start, end) {
+        Some(found @ Allocation { base, .. }) if start < base || end > found.end() => {
+            Err(failure!(
+                InvalidSize,
+                "the {role}, {size} bytes at {start:#x}, does not lie within the allocation of {} \
+                 bytes at {base:#x}",
+                found.size
+            ))
+        }
+        Some(Allocation { device, kind, .. }) => {
+            Ok((device.is_gpu() && kind != MemoryKind::Host).then_some(device))
+        }
+        None => Ok(None),
+    }
+}
+
+/// `device`, if `address` is in memory that the program got from the device's driver itself.
+fn holder(device: &'static Device, address: usize) -> Option<&'static Device> {
+    device.driver.as_ref()?.holds(address).then_some(device)
+}
+
+impl Device {
+    /// Copies `size` bytes between any two kinds of memory, and waits until that is done.
+    ///
+    /// # Safety
+    /// A range that is not in an allocation is valid, and nothing else uses the destination or
+    /// writes the source meanwhile.
+    pub unsafe fn copy(&'static self, to: *mut u8, from: *const u8, size: usize) -> Result<()> {
+        // SAFETY: as the caller promises.
+        unsafe { Transfer::copy(self, to as usize, from as usize, size)?.run(&[]) }
+    }
+
+    /// Fills `size` bytes with copies of `pattern`, and waits until that is done.
+    ///
+    /// # Safety
+    /// As for the destination of a [`copy`](Self::copy).
+    pub unsafe fn fill(&'static self, to: *mut u8, pattern: &[u8], size: usize) -> Result<()> {
+        // SAFETY: as the caller promises.
+        unsafe { Transfer::fill(self, to as usize, pattern, size)?.run(pattern) }
+    }
+}

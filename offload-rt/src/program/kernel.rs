@@ -1,0 +1,265 @@
+//! A loaded kernel, and the checks that every launch passes.
+
+use super::Loaded;
+use crate::backend::{Function, Shape, Stream};
+use crate::{Device, Error, Result, failure};
+use device_image::cpu_abi::Grid;
+use kernel_desc::{Iteration, Signature, readable_name};
+use std::ops::Range;
+use std::sync::Arc;
+
+/// The work-items of a launch, with x first and unused axes 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Geometry {
+    /// Work-groups. A range kernel runs over the same work-items, divided as the device likes.
+    Groups {
+        /// How many there are.
+        count: [u64; 3],
+        /// The work-items in each.
+        size: [u64; 3],
+    },
+    /// Work-items, for the device to divide.
+    Range([u64; 3]),
+}
+
+/// What a kernel's launches must keep within.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct KernelLimits {
+    /// The most work-items in a work-group.
+    pub max_group_size: u32,
+    /// The largest argument buffer.
+    pub max_argument_bytes: usize,
+    /// The work-group memory that it always takes.
+    pub static_local_bytes: u64,
+    /// The most work-group memory that a launch can add.
+    pub max_dynamic_local_bytes: u64,
+    /// The memory that each work-item takes besides registers, as far as it is known.
+    pub private_bytes: u64,
+    /// The size of its sub-groups.
+    pub sub_group_size: u32,
+}
+
+/// A kernel that is ready to launch. It keeps its program's code loaded.
+pub struct Kernel {
+    name: String,
+    device: &'static Device,
+    signature: Option<Signature>,
+    limits: KernelLimits,
+    params: Option<Vec<Range<usize>>>,
+    argument_bytes: Option<usize>,
+    is_range: bool,
+    required_size: Option<[u64; 3]>,
+    function: Box<dyn Function>,
+    _code: Arc<Loaded>,
+}
+
+impl Kernel {
+    pub(super) fn new(
+        name: &str,
+        device: &'static Device,
+        signature: Option<Signature>,
+        function: Box<dyn Function>,
+        code: Arc<Loaded>,
+    ) -> Self {
+        let known = signature.as_ref();
+        let params = known.map(|known| known.arg_spans().collect()).or_else(|| function.params());
+        Self {
+            name: name.to_owned(),
+            device,
+            limits: function.limits(),
+            argument_bytes: params.as_ref().map(|spans| spans.last().map_or(0, |last| last.end)),
+            params,
+            is_range: known.is_some_and(|known| known.iteration == Iteration::Range),
+            required_size: known.and_then(|k| Some(k.attributes.work_group_size?.map(u64::from))),
+            signature,
+            function,
+            _code: code,
+        }
+    }
+
+    /// Its symbol.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The device that it is loaded on.
+    pub fn device(&self) -> &'static Device {
+        self.device
+    }
+
+    /// What it takes, unless it came in a vendor's format.
+    pub fn signature(&self) -> Option<&Signature> {
+        self.signature.as_ref()
+    }
+
+    /// Each parameter's bytes in the argument buffer. For a vendor's format, only newer drivers say.
+    pub fn params(&self) -> Option<&[Range<usize>]> {
+        self.params.as_deref()
+    }
+
+    /// What its launches must keep within.
+    pub fn limits(&self) -> &KernelLimits {
+        &self.limits
+    }
+
+    /// The work-group size that keeps the device busiest, when each group has `local_bytes` of
+    /// dynamic work-group memory.
+    pub fn best_group_size(&self, local_bytes: u64) -> Result<u32> {
+        self.check_local(local_bytes)?;
+        match self.required_size {
+            Some(size) => Ok(volume(size).and_then(|n| n.try_into().ok()).unwrap_or(u32::MAX)),
+            None => self.function.best_group_size(local_bytes),
+        }
+    }
+
+    /// Gives the bytes of `args` that the kernel takes, without any tail padding.
+    #[inline]
+    pub(crate) fn check_arguments<'a>(&self, device: &Device, args: &'a [u8]) -> Result<&'a [u8]> {
+        if device != self.device {
+            let problem =
+                format_args!("it is loaded on {}, but the queue is on {device}", self.device);
+            return Err(self.refusal(failure!(InvalidDevice, "{problem}")));
+        }
+        let (wanted, limit) =
+            (self.argument_bytes.unwrap_or(args.len()), self.limits.max_argument_bytes);
+        if wanted > limit {
+            return Err(self.refusal(failure!(
+                InvalidArgument,
+                "its arguments take {wanted} bytes, and {device} allows {limit}; pass large \
+                 values through memory"
+            )));
+        }
+        args.get(..wanted).ok_or_else(|| {
+            let given = args.len();
+            self.refusal(failure!(
+                InvalidArgument,
+                "it takes {wanted} bytes of arguments, but was given {given}"
+            ))
+        })
+    }
+
+    /// Gives the shape to launch, or nothing if there are no work-items.
+    #[inline]
+    pub(crate) fn check_shape(&self, geometry: Geometry, local: u64) -> Result<Option<Shape>> {
+        self.check_local(local)?;
+        let (count, size) = match geometry {
+            Geometry::Range(items) if self.is_range => (items, [1; 3]),
+            Geometry::Range(items) => self.divide(items)?,
+            Geometry::Groups { count, size } => (count, size),
+        };
+        if count.contains(&0) {
+            return Ok(None);
+        }
+        if !self.is_range || matches!(geometry, Geometry::Groups { .. }) {
+            self.check_groups(count, size).map_err(|error| self.refusal(error))?;
+        }
+        if volume(count).zip(volume(size)).and_then(|(a, b)| a.checked_mul(b)).is_none() {
+            return Err(self.refusal(failure!(
+                InvalidGeometry,
+                "{count:?} groups of {size:?} are more work-items than 64 bits can count"
+            )));
+        }
+        let grid = if self.is_range {
+            Grid { count: [0, 1, 2].map(|axis| count[axis] * size[axis]), group_size: [1; 3] }
+        } else {
+            Grid { count, group_size: size }
+        };
+        Ok(Some(Shape { grid, is_range: self.is_range, local_bytes: local }))
+    }
+
+    /// Issues a launch that has passed the checks.
+    ///
+    /// # Safety
+    /// As for [`Stream::launch`].
+    #[inline]
+    pub(crate) unsafe fn run(&self, stream: &dyn Stream, shape: &Shape, args: &[u8]) -> Result<()> {
+        // SAFETY: as the caller promises.
+        unsafe { stream.launch(&*self.function, shape, args) }.map_err(|error| {
+            Error::new(error.kind(), format!("kernel {}: {error}", readable_name(&self.name)))
+        })
+    }
+
+    #[inline]
+    fn check_local(&self, local_bytes: u64) -> Result<()> {
+        let limit = self.limits.max_dynamic_local_bytes;
+        if local_bytes > limit {
+            return Err(self.refusal(failure!(
+                OutOfResources,
+                "it asks for {local_bytes} bytes of work-group memory, and {} has {limit} left \
+                 for it",
+                self.device
+            )));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn check_groups(&self, count: [u64; 3], size: [u64; 3]) -> Result<()> {
+        let (device, info, most) = (self.device, self.device.info(), self.limits.max_group_size);
+        let exceeds = |sizes: [u64; 3], limits: [u64; 3]| (0..3).any(|i| sizes[i] > limits[i]);
+        if let Some(required) = self.required_size.filter(|required| *required != size) {
+            Err(failure!(
+                InvalidGeometry,
+                "it requires a work-group size of {required:?} (x first), but was given {size:?}"
+            ))
+        } else if volume(size).is_none_or(|items| items == 0 || items > most.into()) {
+            Err(failure!(
+                InvalidGeometry,
+                "the work-group size is {size:?} (x first), but its groups on {device} have from \
+                 1 to {most} work-items"
+            ))
+        } else if exceeds(size, info.max_group_extent.map(u64::from)) {
+            Err(failure!(
+                InvalidGeometry,
+                "the work-group size is {size:?} (x first), and {device} allows at most {:?}",
+                info.max_group_extent
+            ))
+        } else if !self.is_range && exceeds(count, info.max_group_count) {
+            Err(failure!(
+                InvalidGeometry,
+                "there are {count:?} work-groups (x first), and {device} allows at most {:?}",
+                info.max_group_count
+            ))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Work-groups that cover `items` exactly, for a kernel that does not check its own range.
+    fn divide(&self, items: [u64; 3]) -> Result<([u64; 3], [u64; 3])> {
+        let mut room = u64::from(self.limits.max_group_size.min(256));
+        let size = self.required_size.unwrap_or_else(|| {
+            [0, 1, 2].map(|axis| {
+                let most = room.min(self.device.info().max_group_extent[axis].into());
+                let fits = |size: &u64| items[axis].is_multiple_of(*size);
+                let size = (1..=most).rev().find(fits).unwrap_or(1);
+                room /= size;
+                size
+            })
+        });
+        if (0..3).any(|axis| !items[axis].is_multiple_of(size[axis])) {
+            return Err(self.refusal(failure!(
+                InvalidGeometry,
+                "its required work-group size {size:?} does not divide the range {items:?}"
+            )));
+        }
+        Ok(([0, 1, 2].map(|axis| items[axis] / size[axis].max(1)), size))
+    }
+
+    #[cold]
+    fn refusal(&self, reason: Error) -> Error {
+        let name = readable_name(&self.name);
+        Error::new(reason.kind(), format!("cannot launch kernel {name}: {reason}"))
+    }
+}
+
+impl std::fmt::Debug for Kernel {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "kernel {} on {:?}", self.name, self.device)
+    }
+}
+
+fn volume([x, y, z]: [u64; 3]) -> Option<u64> {
+    x.checked_mul(y)?.checked_mul(z)
+}

@@ -1,0 +1,82 @@
+//! Gets finished code out of an image: what it embeds, or what the code generator makes of it.
+
+use crate::backend::Driver;
+use crate::{Device, Result, failure};
+use codegen_client::{Job, Request, run_cached};
+use device_image::{Code, Image};
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+
+/// LLVM bitcode, bare and wrapped, and SPIR-V in both byte orders.
+const IMPORTED_MAGICS: [[u8; 4]; 4] =
+    [*b"BC\xC0\xDE", *b"\xDE\xC0\x17\x0B", *b"\x03\x02\x23\x07", *b"\x07\x23\x02\x03"];
+
+/// The image that `bytes` are or translate to, unless they are in a vendor's format.
+pub(super) fn portable_image(bytes: &[u8]) -> Result<Option<Image>> {
+    if bytes.starts_with(&device_image::MAGIC) {
+        Ok(Some(Image::parse(bytes)?))
+    } else if IMPORTED_MAGICS.iter().any(|magic| bytes.starts_with(magic)) {
+        Ok(Some(run_cached(&Request { job: Job::Import, inputs: vec![bytes] })?))
+    } else {
+        Ok(None)
+    }
+}
+
+/// An image and those that define its imports, as one device sees them.
+pub(super) struct Source {
+    pub image: Arc<Image>,
+    libraries: Vec<Arc<Image>>,
+    /// By name, each kernel's place in the image and the best embedded code that has it.
+    kernels: HashMap<String, (usize, Option<usize>)>,
+    /// The best embedded code of all.
+    pub embedded: Option<usize>,
+    /// The images as the code generator takes them.
+    inputs: OnceLock<Vec<Vec<u8>>>,
+}
+
+impl Source {
+    pub fn new(device: &Device, image: Arc<Image>, libraries: Vec<Arc<Image>>) -> Result<Self> {
+        let driver = device.driver()?;
+        let ranks = image.code.iter().map(|code| driver.rank(&code.target));
+        let mut suited: Vec<_> = ranks.zip(0..).filter(|(rank, _)| rank.is_some()).collect();
+        suited.sort_unstable();
+        if suited.is_empty() && image.ir.is_empty() {
+            return Err(failure!(
+                InvalidBinary,
+                "the image has neither portable IR nor code for {device}; rebuild it"
+            ));
+        }
+        let names = image.kernels.iter().map(|kernel| kernel.signature.name.clone());
+        let mut kernels: HashMap<_, _> = names.zip((0..).map(|index| (index, None))).collect();
+        for &(_, index) in &suited {
+            for compiled in &image.code[index].kernels {
+                kernels.get_mut(&compiled.name).map(|(_, code)| code.replace(index));
+            }
+        }
+        let embedded = suited.last().map(|&(_, index)| index);
+        Ok(Self { image, libraries, kernels, embedded, inputs: OnceLock::new() })
+    }
+
+    /// Whether the kernels share state, and so must be compiled together.
+    pub fn is_whole(&self) -> bool {
+        self.images().any(|image| !image.globals.is_empty() || image.constructor.is_some())
+    }
+
+    pub fn images(&self) -> impl Iterator<Item = &Arc<Image>> {
+        std::iter::once(&self.image).chain(&self.libraries)
+    }
+
+    /// A kernel, and the index of the embedded code to take it from.
+    pub fn kernel(&self, name: &str) -> Option<(&device_image::Kernel, Option<usize>)> {
+        self.kernels.get(name).map(|&(index, code)| (&self.image.kernels[index], code))
+    }
+
+    /// Generates code for one kernel, or for everything.
+    pub fn compile(&self, driver: &dyn Driver, kernel: Option<&str>) -> Result<Code> {
+        let inputs = self.inputs.get_or_init(|| self.images().map(|i| i.to_bytes()).collect());
+        let job = Job::Compile { target: driver.target(), kernel: kernel.map(str::to_owned) };
+        let request = Request { job, inputs: inputs.iter().map(Vec::as_slice).collect() };
+        let code = run_cached(&request)?.code.pop();
+        code.ok_or_else(|| failure!(CompileFailure, "the code generator answered without code"))
+    }
+}

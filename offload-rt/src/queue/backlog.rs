@@ -1,0 +1,319 @@
+//! Numbers a queue's commands, and gets some thread to run each one in order.
+//!
+//! A submit only appends to the inbox. Commands are run by a thread that waits for them, which
+//! saves waking anybody, or else by the queue's own thread. While commands keep coming, that
+//! thread naps and looks instead of being woken, so that a submit makes no system call.
+//!
+//! `tests/queue_model.rs` runs this file under shuttle, so it uses only [`crate::sync`].
+
+use crate::sync::{self, AtomicU64, Condvar, Mutex, MutexGuard, Padded, lock};
+use std::collections::VecDeque;
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use std::time::Duration;
+
+/// How long the queue's thread leaves a new command to a submitter that may be about to wait.
+const GRACE: Duration = Duration::from_micros(2);
+/// How many such looks the thread takes before it naps, once it has had work.
+const EAGER_LOOKS: u32 = 16;
+/// How long a waiter spins while another thread runs its commands.
+const WAITER_SPIN: Duration = Duration::from_micros(15);
+/// Naps double from the first length to the second while the thread is not needed.
+const NAPS: [Duration; 2] = [Duration::from_micros(50), Duration::from_micros(800)];
+/// How long the thread of an idle queue lives on.
+const LINGER: Duration = Duration::from_millis(200);
+/// How long a full queue may stand still before it is taken to be waiting for the submitter.
+const STALL: Duration = Duration::from_millis(100);
+
+/// Carries out commands.
+pub(crate) trait Runner: Send + Sync + 'static {
+    type Command: Send;
+
+    /// The inbox's length at which submitters wait for the queue to catch up.
+    const CAPACITY: usize = 4096;
+
+    /// Whether only the queue's own thread may run `command`.
+    fn needs_own_thread(command: &Self::Command) -> bool;
+
+    /// Runs `command`, with the bytes that it was submitted with, aligned to 8.
+    fn run(&self, ticket: u64, command: Self::Command, payload: &[u8]);
+}
+
+/// Commands with their payloads. The inbox and the running batch swap, so neither allocates.
+struct Batch<C> {
+    commands: VecDeque<(C, usize)>,
+    payloads: Vec<u64>,
+    next_payload: usize,
+}
+
+impl<C> Batch<C> {
+    fn new() -> Self {
+        Self { commands: VecDeque::new(), payloads: Vec::new(), next_payload: 0 }
+    }
+
+    fn push(&mut self, command: C, payload: &[u8]) {
+        let start = self.payloads.len();
+        self.payloads.resize(start + payload.len().div_ceil(8), 0);
+        bytemuck::cast_slice_mut(&mut self.payloads[start..])[..payload.len()]
+            .copy_from_slice(payload);
+        self.commands.push_back((command, payload.len()));
+    }
+
+    fn pop(&mut self) -> Option<(C, &[u8])> {
+        let (command, length) = self.commands.pop_front()?;
+        let payload = &bytemuck::cast_slice(&self.payloads[self.next_payload..])[..length];
+        self.next_payload += length.div_ceil(8);
+        Some((command, payload))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum OwnThread {
+    Absent,
+    /// It sleeps until it is told of work.
+    Parked,
+    /// It will look for work unasked.
+    Watching,
+}
+
+struct Inbox<C> {
+    batch: Batch<C>,
+    capacity: usize,
+    thread: OwnThread,
+    /// Somebody sleeps until commands have run, so the thread must not dawdle.
+    urgent: bool,
+    closed: bool,
+}
+
+pub(crate) struct Backlog<R: Runner> {
+    pub runner: R,
+    inbox: Padded<Mutex<Inbox<R::Command>>>,
+    /// The latest ticket. It changes only under the inbox's lock.
+    submitted: Padded<AtomicU64>,
+    /// Held by the thread that is running commands.
+    running: Padded<Mutex<Batch<R::Command>>>,
+    /// The latest ticket whose command has been run.
+    issued: Padded<AtomicU64>,
+    /// The earliest ticket that a sleeper wants, or `u64::MAX`.
+    wanted: AtomicU64,
+    sleepers: Mutex<()>,
+    progress: Condvar,
+    summons: Condvar,
+}
+
+impl<R: Runner> Backlog<R> {
+    pub fn new(runner: R) -> Self {
+        let inbox = Inbox {
+            batch: Batch::new(),
+            capacity: R::CAPACITY,
+            thread: OwnThread::Absent,
+            urgent: false,
+            closed: false,
+        };
+        Self {
+            runner,
+            inbox: Padded(Mutex::new(inbox)),
+            submitted: Padded(AtomicU64::new(0)),
+            running: Padded(Mutex::new(Batch::new())),
+            issued: Padded(AtomicU64::new(0)),
+            wanted: AtomicU64::new(u64::MAX),
+            sleepers: Mutex::new(()),
+            progress: Condvar::new(),
+            summons: Condvar::new(),
+        }
+    }
+
+    pub fn submitted(&self) -> u64 {
+        self.submitted.0.load(Acquire)
+    }
+
+    pub fn issued(&self) -> u64 {
+        self.issued.0.load(SeqCst)
+    }
+
+    /// Appends a command, and gives its ticket. Fails only if no thread can be started.
+    pub fn submit(self: &Arc<Self>, command: R::Command, payload: &[u8]) -> io::Result<u64> {
+        let mut inbox = lock(&self.inbox.0);
+        if inbox.batch.commands.len() >= inbox.capacity {
+            inbox = self.make_room(inbox);
+        }
+        match inbox.thread {
+            OwnThread::Watching => {}
+            OwnThread::Parked => self.summons.notify_one(),
+            OwnThread::Absent => {
+                let backlog = Arc::clone(self);
+                sync::spawn("olsycl-queue", move || backlog.serve())?;
+            }
+        }
+        inbox.thread = OwnThread::Watching;
+        inbox.batch.push(command, payload);
+        let ticket = self.submitted.0.load(Relaxed) + 1;
+        self.submitted.0.store(ticket, Release);
+        Ok(ticket)
+    }
+
+    /// Runs `issue` as the next command, here and now, unless earlier ones have yet to run.
+    #[inline]
+    pub fn bypass<E>(&self, issue: impl FnOnce() -> Result<(), E>) -> Option<Result<u64, E>> {
+        let _inbox = lock(&self.inbox.0);
+        let last = self.submitted.0.load(Relaxed);
+        (self.issued() == last).then(|| {
+            issue()?;
+            // In this order, nobody sees the ticket pending and goes to sleep on it.
+            self.issued.0.store(last + 1, Release);
+            self.submitted.0.store(last + 1, Release);
+            Ok(last + 1)
+        })
+    }
+
+    /// Returns once the command with this ticket has run, running what it can itself.
+    #[inline]
+    pub fn run_through(&self, ticket: u64) {
+        if self.issued() >= ticket {
+            return;
+        }
+        let mut running = None;
+        sync::spin_until(WAITER_SPIN, || {
+            running = sync::try_lock(&self.running.0);
+            running.is_some() || self.issued() >= ticket
+        });
+        if let Some(mut running) = running {
+            self.run(&mut running, ticket, false);
+        }
+        self.sleep_through(ticket);
+    }
+
+    /// Returns once another thread has run the command with this ticket.
+    pub fn sleep_through(&self, ticket: u64) {
+        if self.issued() < ticket {
+            self.hurry(&mut lock(&self.inbox.0));
+            let mut guard = lock(&self.sleepers);
+            while self.ask_for(ticket) {
+                guard = sync::sleep(&self.progress, guard);
+            }
+        }
+    }
+
+    /// Lets the queue's thread end as soon as it has run everything.
+    pub fn close(&self) {
+        let mut inbox = lock(&self.inbox.0);
+        inbox.closed = true;
+        self.hurry(&mut inbox);
+    }
+
+    fn hurry(&self, inbox: &mut Inbox<R::Command>) {
+        inbox.urgent = true;
+        self.summons.notify_one();
+    }
+
+    /// Asks to be woken for `ticket`, and says whether it is still to come.
+    fn ask_for(&self, ticket: u64) -> bool {
+        self.wanted.fetch_min(ticket, SeqCst);
+        self.issued() < ticket
+    }
+
+    /// Keeps memory flat by waiting until the inbox is taken. The submitter runs nothing itself,
+    /// since a command may be waiting for what the submitter does next.
+    #[cold]
+    fn make_room<'a>(
+        &'a self,
+        mut inbox: MutexGuard<'a, Inbox<R::Command>>,
+    ) -> MutexGuard<'a, Inbox<R::Command>> {
+        while inbox.batch.commands.len() >= inbox.capacity {
+            let first = self.submitted() - inbox.batch.commands.len() as u64 + 1;
+            let before = self.issued();
+            self.hurry(&mut inbox);
+            drop(inbox);
+            let guard = lock(&self.sleepers);
+            drop(if self.ask_for(first) { sync::nap(&self.progress, guard, STALL) } else { guard });
+            inbox = lock(&self.inbox.0);
+            if self.issued() == before && inbox.batch.commands.len() >= inbox.capacity {
+                inbox.capacity *= 2;
+            }
+        }
+        inbox
+    }
+
+    /// Runs commands up to `ticket`, or up to one that this thread may not run.
+    fn run(&self, batch: &mut Batch<R::Command>, ticket: u64, on_own_thread: bool) {
+        let mut issued = self.issued();
+        while issued < ticket {
+            if batch.commands.is_empty() {
+                batch.payloads.clear();
+                batch.next_payload = 0;
+                let mut inbox = lock(&self.inbox.0);
+                std::mem::swap(batch, &mut inbox.batch);
+                inbox.capacity = R::CAPACITY;
+            }
+            let barred = |(command, _): &(_, _)| !on_own_thread && R::needs_own_thread(command);
+            if batch.commands.front().is_some_and(barred) {
+                return;
+            }
+            let Some((command, payload)) = batch.pop() else { return };
+            issued += 1;
+            self.runner.run(issued, command, payload);
+            self.issued.0.store(issued, SeqCst);
+            if self.wanted.load(SeqCst) <= issued {
+                let _sleepers = lock(&self.sleepers);
+                self.wanted.store(u64::MAX, SeqCst);
+                self.progress.notify_all();
+            }
+        }
+    }
+
+    /// The life of the queue's own thread.
+    fn serve(&self) {
+        let mut nap = NAPS[0];
+        let mut looks = 1;
+        loop {
+            while looks > 0 {
+                looks -= 1;
+                if self.run_neglected() {
+                    (nap, looks) = (NAPS[0], EAGER_LOOKS);
+                }
+            }
+            looks = 1;
+
+            let mut inbox = lock(&self.inbox.0);
+            let before = self.submitted();
+            if !inbox.urgent && !inbox.closed {
+                inbox = sync::nap(&self.summons, inbox, nap);
+            }
+            let last = self.submitted();
+            let urgent = std::mem::take(&mut inbox.urgent) || inbox.closed;
+            if self.issued() < last {
+                if urgent {
+                    drop(inbox);
+                    self.run(&mut lock(&self.running.0), last, true);
+                    (nap, looks) = (NAPS[0], EAGER_LOOKS);
+                    continue;
+                }
+            } else if inbox.closed || last == before && nap == NAPS[1] {
+                inbox.thread = OwnThread::Parked;
+                if !inbox.closed {
+                    inbox = sync::nap(&self.summons, inbox, LINGER);
+                }
+                if inbox.thread == OwnThread::Parked {
+                    inbox.thread = OwnThread::Absent;
+                    return;
+                }
+                nap = NAPS[0];
+                continue;
+            }
+            nap = NAPS[1].min(nap * 2);
+        }
+    }
+
+    /// Runs the commands that nobody else has taken on within the grace period.
+    fn run_neglected(&self) -> bool {
+        let seen = self.submitted();
+        sync::spin_until(GRACE, || false);
+        if self.issued() >= seen {
+            return false;
+        }
+        let Some(mut running) = sync::try_lock(&self.running.0) else { return false };
+        self.run(&mut running, self.submitted(), true);
+        true
+    }
+}

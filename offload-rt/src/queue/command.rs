@@ -1,0 +1,134 @@
+//! The commands that wait in a backlog, and how each reaches the device.
+
+use super::Line;
+use super::backlog::Runner;
+use super::progress::Progress;
+use crate::backend::{Marker, Shape, Stream};
+use crate::memory::Transfer;
+use crate::{Device, Kernel, Result, failure};
+use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, OnceLock};
+
+/// How many queues deep a thread runs commands on behalf of another queue's.
+const MAX_NESTING: u32 = 8;
+
+thread_local! {
+    static NESTING: Cell<u32> = const { Cell::new(0) };
+    /// The executor whose host function this thread is in, and that function's ticket.
+    static CALLER: Cell<(*const Executor, u64)> = const { Cell::new((std::ptr::null(), 0)) };
+}
+
+/// Receives a timed marker when its command is issued.
+pub(super) type StampSlot = Arc<OnceLock<Arc<dyn Marker>>>;
+
+pub(super) enum Command {
+    /// Its payload is the argument buffer.
+    Launch(Arc<Kernel>, Shape),
+    /// A fill's payload is the pattern.
+    Transfer(Transfer),
+    Prefetch {
+        address: usize,
+        size: usize,
+    },
+    Call(Box<dyn FnOnce() + Send>),
+    /// Holds the queue until another one has finished a ticket.
+    After(Arc<Line>, u64),
+    /// Gives the commands so far a marker of their own.
+    Mark,
+    Stamp(StampSlot),
+}
+
+/// A queue's end of the device.
+pub(super) struct Executor {
+    pub device: &'static Device,
+    pub stream: Box<dyn Stream>,
+    pub is_blocking: bool,
+    pub progress: Progress,
+}
+
+impl Executor {
+    /// The ticket of this queue's host function that the calling thread is in.
+    pub fn ticket_of_caller(&self) -> Option<u64> {
+        let (executor, ticket) = CALLER.get();
+        std::ptr::eq(executor, self).then_some(ticket)
+    }
+
+    /// Whether the stream can do this, which the host must otherwise.
+    pub fn can_stream(&self, transfer: &Transfer) -> bool {
+        transfer.gpu.map_or(self.is_blocking, |gpu| gpu.platform() == self.device.platform())
+    }
+
+    /// # Safety
+    /// The ranges are valid until the transfer is done.
+    pub unsafe fn stream_transfer(&self, transfer: &Transfer, pattern: &[u8]) -> Result<()> {
+        // SAFETY: as the caller promises.
+        unsafe {
+            match transfer.from {
+                Some(from) => self.stream.copy(transfer.to, from, transfer.size),
+                None => self.stream.fill(transfer.to, pattern, transfer.size),
+            }
+        }
+    }
+
+    pub fn stamp(&self, slot: &StampSlot) -> Result<()> {
+        self.stream.record(true).map(|marker| _ = slot.set(marker))
+    }
+
+    /// Waits until the device has done what came before `ticket`, for the host to take its turn.
+    fn catch_up(&self, ticket: u64) {
+        if !self.is_blocking {
+            self.progress.wait(&*self.stream, ticket - 1, ticket - 1);
+        }
+    }
+
+    fn execute(&self, ticket: u64, command: Command, payload: &[u8]) -> Result<()> {
+        match command {
+            // SAFETY: whoever submitted the launch vouched for it.
+            Command::Launch(kernel, shape) => unsafe { kernel.run(&*self.stream, &shape, payload) },
+            // SAFETY: whoever submitted the transfer vouched for its ranges.
+            Command::Transfer(transfer) => unsafe {
+                if self.can_stream(&transfer) {
+                    return self.stream_transfer(&transfer, payload);
+                }
+                self.catch_up(ticket);
+                transfer.run(payload)
+            },
+            Command::Prefetch { address, size } => self.stream.prefetch(address, size),
+            Command::Call(function) => {
+                self.catch_up(ticket);
+                let outer = CALLER.replace((self, ticket));
+                let outcome = catch_unwind(AssertUnwindSafe(function));
+                CALLER.set(outer);
+                outcome.map_err(|_| failure!(KernelFault, "a host function panicked"))
+            }
+            Command::After(other, theirs) => {
+                // A long chain of queues must not become a deep stack.
+                let depth = NESTING.replace(NESTING.get() + 1);
+                if depth >= MAX_NESTING {
+                    other.sleep_through(theirs);
+                }
+                other.settle(theirs);
+                NESTING.set(depth);
+                Ok(())
+            }
+            Command::Mark => self.progress.mark(&*self.stream, ticket).map(drop),
+            Command::Stamp(slot) => self.stamp(&slot),
+        }
+    }
+}
+
+impl Runner for Executor {
+    type Command = Command;
+
+    fn needs_own_thread(command: &Command) -> bool {
+        matches!(command, Command::Call(_))
+    }
+
+    #[inline]
+    fn run(&self, ticket: u64, command: Command, payload: &[u8]) {
+        if let Err(error) = self.execute(ticket, command, payload) {
+            self.progress.report(ticket, error);
+        }
+    }
+}

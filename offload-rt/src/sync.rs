@@ -1,0 +1,78 @@
+//! Locks and the ways to let time pass. The queue's model test swaps this module for shuttle's.
+
+use std::io;
+use std::sync::{OnceLock, PoisonError, TryLockError};
+use std::time::{Duration, Instant};
+
+pub(crate) use std::sync::atomic::AtomicU64;
+pub(crate) use std::sync::{Condvar, Mutex, MutexGuard};
+
+/// Kernels keep their private arrays on the stack. Pages that are never touched cost nothing.
+const STACK_BYTES: usize = 64 << 20;
+
+/// Nanoseconds on the steady clock that [`Timestamp`](crate::Timestamp)s use. Never zero.
+pub fn now_ns() -> u64 {
+    static ORIGIN: OnceLock<Instant> = OnceLock::new();
+    ORIGIN.get_or_init(Instant::now).elapsed().as_nanos() as u64 + 1
+}
+
+/// Locks `mutex`. One thread's panic is no reason to fail every later call.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Locks `mutex` unless another thread has.
+pub(crate) fn try_lock<T>(mutex: &Mutex<T>) -> Option<MutexGuard<'_, T>> {
+    match mutex.try_lock() {
+        Ok(guard) => Some(guard),
+        Err(TryLockError::Poisoned(poisoned)) => Some(poisoned.into_inner()),
+        Err(TryLockError::WouldBlock) => None,
+    }
+}
+
+/// Sleeps until `signal` is notified.
+pub(crate) fn sleep<'a, T>(signal: &Condvar, guard: MutexGuard<'a, T>) -> MutexGuard<'a, T> {
+    signal.wait(guard).unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Sleeps until `signal` is notified or `limit` has passed.
+pub(crate) fn nap<'a, T>(
+    signal: &Condvar,
+    guard: MutexGuard<'a, T>,
+    limit: Duration,
+) -> MutexGuard<'a, T> {
+    signal.wait_timeout(guard, limit).unwrap_or_else(PoisonError::into_inner).0
+}
+
+/// Keeps the processor until `ready` holds or `limit` has passed, and says whether it held.
+pub(crate) fn spin_until(limit: Duration, mut ready: impl FnMut() -> bool) -> bool {
+    /// After this, the thread that we wait for may be waiting for our processor.
+    const YIELD_AFTER: Duration = Duration::from_micros(20);
+    if ready() {
+        return true;
+    }
+    let start = Instant::now();
+    loop {
+        for _ in 0..8 {
+            std::hint::spin_loop();
+            if ready() {
+                return true;
+            }
+        }
+        match start.elapsed() {
+            spent if spent >= limit => return false,
+            spent if spent >= YIELD_AFTER => std::thread::yield_now(),
+            _ => {}
+        }
+    }
+}
+
+/// Starts a thread that may run kernels.
+pub(crate) fn spawn(name: &str, body: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    std::thread::Builder::new().name(name.into()).stack_size(STACK_BYTES).spawn(body).map(drop)
+}
+
+/// Keeps a value off the cache lines, and the prefetched pairs of lines, of its neighbours.
+#[derive(Default)]
+#[repr(align(128))]
+pub(crate) struct Padded<T>(pub T);
