@@ -9,6 +9,8 @@ inline namespace _V1 {
 class half {
   _Float16 value_;
 
+  template <typename T> using mixed = std::conditional_t<std::is_floating_point_v<T>, T, half>;
+
   constexpr _Float16 operand() const { return value_; }
 
 public:

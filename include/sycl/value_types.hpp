@@ -3,6 +3,10 @@
 
 #include <sycl/aliases.hpp>
 #include <sycl/bit_cast.hpp>
+#include <sycl/builtins.hpp>
+#include <sycl/ext/oneapi/bfloat16.hpp>
+#include <sycl/ext/oneapi/experimental/bfloat16_math.hpp>
+#include <sycl/ext/oneapi/experimental/builtins.hpp>
 #include <sycl/half.hpp>
 #include <sycl/marray.hpp>
 #include <sycl/multi_ptr.hpp>

@@ -11,11 +11,6 @@ namespace sycl {
 inline namespace _V1 {
 namespace detail {
 
-// The result of mixing a 16-bit float with a built-in number: the wider float wins.
-template <typename Narrow, typename T>
-using mixed_t = std::enable_if_t<std::is_arithmetic_v<T>,
-                                 std::conditional_t<std::is_floating_point_v<T>, T, Narrow>>;
-
 template <typename Narrow> struct narrow_float_hash {
   // Adding zero gives both zeros, which are equal, one representation.
   std::size_t operator()(Narrow value) const noexcept {
@@ -80,18 +75,23 @@ public:
 
 #define __OLSYCL_NARROW_FLOAT_OPERATOR(Narrow, op)                                                 \
   friend constexpr Narrow operator op(Narrow a, Narrow b) { return a.operand() op b.operand(); }   \
-  template <typename T, typename R = ::sycl::detail::mixed_t<Narrow, T>>                           \
-  friend constexpr R operator op(Narrow a, T b) {                                                  \
-    return static_cast<R>(a) op static_cast<R>(b);                                                 \
+  template <typename T, std::enable_if_t<std::is_arithmetic_v<T>, int> = 0>                        \
+  friend constexpr mixed<T> operator op(Narrow a, T b) {                                           \
+    return static_cast<float>(a) op b;                                                             \
   }                                                                                                \
-  template <typename T, typename R = ::sycl::detail::mixed_t<Narrow, T>>                           \
-  friend constexpr R operator op(T a, Narrow b) {                                                  \
-    return static_cast<R>(a) op static_cast<R>(b);                                                 \
+  template <typename T, std::enable_if_t<std::is_arithmetic_v<T>, int> = 0>                        \
+  friend constexpr mixed<T> operator op(T a, Narrow b) {                                           \
+    return a op static_cast<float>(b);                                                             \
   }                                                                                                \
-  constexpr Narrow &operator op## = (Narrow other) { return *this = *this op other; }
+  constexpr Narrow &operator op## = (Narrow other) { return *this = *this op other; }              \
+  template <typename T, std::enable_if_t<std::is_arithmetic_v<T>, int> = 0>                        \
+  constexpr Narrow &operator op## = (T other) {                                                    \
+    return *this = *this op other;                                                                 \
+  }
 
-// For the body of a class whose `operand()` gives the built-in value to compute with. Comparisons
-// come from its conversion to float.
+// For the body of a class whose `operand()` gives the built-in value to compute with, and whose
+// `mixed<T>` is the result of arithmetic with a built-in T. Comparisons come from its conversion to
+// float.
 #define __OLSYCL_NARROW_FLOAT_OPERATORS(Narrow)                                                    \
   __OLSYCL_NARROW_FLOAT_OPERATOR(Narrow, +)                                                        \
   __OLSYCL_NARROW_FLOAT_OPERATOR(Narrow, -)                                                        \
@@ -99,8 +99,8 @@ public:
   __OLSYCL_NARROW_FLOAT_OPERATOR(Narrow, /)                                                        \
   constexpr Narrow operator+() const { return *this; }                                             \
   constexpr Narrow operator-() const { return -operand(); }                                        \
-  constexpr Narrow &operator++() { return *this += 1.0F; }                                         \
-  constexpr Narrow &operator--() { return *this -= 1.0F; }                                         \
+  constexpr Narrow &operator++() { return *this += Narrow(1.0F); }                                 \
+  constexpr Narrow &operator--() { return *this -= Narrow(1.0F); }                                 \
   constexpr Narrow operator++(int) {                                                               \
     const Narrow before = *this;                                                                   \
     ++*this;                                                                                       \

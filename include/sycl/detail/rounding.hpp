@@ -1,6 +1,7 @@
 // Conversion of one number under a rounding mode.
 #pragma once
 
+#include <sycl/detail/libm.hpp>
 #include <sycl/detail/shape.hpp>
 
 #include <limits>
@@ -17,13 +18,12 @@ inline constexpr bool is_real =
     std::numeric_limits<T>::is_specialized && !std::numeric_limits<T>::is_exact;
 
 template <rounding_mode Mode, typename T> T round_to_whole(T x) {
-  constexpr bool single = std::is_same_v<T, float>;
   if constexpr (Mode == rounding_mode::rte)
-    return single ? __builtin_rintf(x) : __builtin_rint(x);
+    return scalar::rint(x);
   else if constexpr (Mode == rounding_mode::rtp)
-    return single ? __builtin_ceilf(x) : __builtin_ceil(x);
+    return scalar::ceil(x);
   else if constexpr (Mode == rounding_mode::rtn)
-    return single ? __builtin_floorf(x) : __builtin_floor(x);
+    return scalar::floor(x);
   else
     return x;
 }
