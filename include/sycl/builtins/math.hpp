@@ -62,6 +62,10 @@ __OLSYCL_BUILTIN(fma, 3, real_call, V, detail::fused_t<V>)
 __OLSYCL_BUILTIN(nextafter, 2, real_call, V, detail::element_t<V>)
 __OLSYCL_BUILTIN(ilogb, 1, real_call, detail::ints_t<V>, detail::wide_t<V>)
 
+template <typename... A, typename V = detail::call_t<detail::real_call, 1, A...>> V cbrt(A... x) {
+  return detail::apply<V, detail::scalar::refined_cbrt<detail::wide_t<V>>>(x...);
+}
+
 template <typename Code, typename V = detail::nan_t<Code>> V nan(Code code) {
   return detail::apply<V, detail::scalar::nan<detail::element_t<V>>>(code);
 }

@@ -54,10 +54,9 @@ template <typename T, typename Flag> T select(T a, T b, Flag flag) { return is_s
 template <typename A> using flag_t = std::conditional_t<lanes_of<A> == 0, A, element_t<value_t<A>>>;
 
 // For vecs, `any` and `all` answer with an int.
-template <typename A, typename V = value_t<A>>
-using verdict_t = std::enable_if_t<
-    std::is_integral_v<flag_t<A>>,
-    std::conditional_t<std::is_same_v<with_t<V, int>, vec<int, lanes_of<A>>>, int, bool>>;
+template <typename A>
+using verdict_t = std::enable_if_t<std::is_integral_v<flag_t<A>>,
+                                   std::conditional_t<is_vec<value_t<A>>, int, bool>>;
 
 template <typename A> std::size_t count_set(const A &flags) {
   std::size_t count = scalar::is_set(detail::lane(flags, 0));

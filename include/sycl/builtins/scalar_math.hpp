@@ -45,6 +45,14 @@ template <typename T> T cospi(T x) { return sine_of_half_turns(fabs(x), 1); }
 template <typename T> T tanpi(T x) { return sinpi(x) / cospi(x); }
 
 template <typename T> T rsqrt(T x) { return 1 / sqrt(x); }
+
+// The C library's double may be 4 ulp out where 2 are allowed, so one Newton step follows.
+template <typename T> T refined_cbrt(T x) {
+  const T root = cbrt(x);
+  const bool refine = std::is_same_v<T, double> && x != 0 && __builtin_isfinite(x);
+  return refine ? root - (root - x / (root * root)) / 3 : root;
+}
+
 template <typename T> T recip(T x) { return 1 / x; }
 template <typename T> T divide(T x, T y) { return x / y; }
 template <typename T> T mad(T a, T b, T c) { return a * b + c; }

@@ -5,7 +5,7 @@
 
 // clang-format off
 #define __OLSYCL_LIBM_UNARY(X)                                                                     \
-  X(acos) X(acosh) X(asin) X(asinh) X(atan) X(atanh) X(cbrt) X(ceil) X(cos) X(cosh) X(erf) X(erfc) \
+  X(acos) X(acosh) X(asin) X(asinh) X(atan) X(atanh) X(ceil) X(cos) X(cosh) X(erf) X(erfc) \
   X(exp) X(exp10) X(exp2) X(expm1) X(fabs) X(floor) X(lgamma) X(log) X(log10) X(log1p) X(log2)     \
   X(logb) X(rint) X(round) X(sin) X(sinh) X(sqrt) X(tan) X(tanh) X(tgamma) X(trunc)
 #define __OLSYCL_LIBM_BINARY(X)                                                                    \
@@ -27,6 +27,7 @@ namespace detail::scalar {
 #define __OLSYCL_WRAP_BINARY(name) __OLSYCL_WRAP(T, name, (T x, T y), (x, y))
 __OLSYCL_LIBM_UNARY(__OLSYCL_WRAP_UNARY)
 __OLSYCL_LIBM_BINARY(__OLSYCL_WRAP_BINARY)
+__OLSYCL_WRAP(T, cbrt, (T x), (x))
 __OLSYCL_WRAP(T, fma, (T x, T y, T z), (x, y, z))
 __OLSYCL_WRAP(T, frexp, (T x, int *exponent), (x, exponent))
 __OLSYCL_WRAP(T, ldexp, (T x, int exponent), (x, exponent))

@@ -63,6 +63,9 @@ template <typename V, typename Element> using with_t = typename shape<V>::templa
 template <typename V> using truths_t = with_t<V, typename shape<V>::truth>;
 template <typename A> inline constexpr std::size_t lanes_of = shape<value_t<A>>::lanes;
 
+template <typename V> inline constexpr bool is_vec = false;
+template <typename T, int N> inline constexpr bool is_vec<vec<T, N>> = true;
+
 // True is all ones in a vec.
 template <typename V> constexpr typename shape<V>::truth truth_in(bool holds) {
   return static_cast<typename shape<V>::truth>(holds ? -1 : 0);
@@ -97,10 +100,9 @@ constexpr decltype(auto) lane(const A &a, [[maybe_unused]] std::size_t index) {
 template <typename Value, typename A> constexpr std::size_t lanes_filled() {
   if constexpr (std::is_convertible_v<const A &, element_t<Value>>)
     return 1;
-  else if constexpr (lanes_of<A> != 0)
-    return std::is_same_v<with_t<value_t<A>, element_t<Value>>, value_t<A>>
-               ? lanes_of<A>
-               : shape<Value>::lanes + 1;
+  else if constexpr (is_vec<value_t<A>> == is_vec<Value> &&
+                     std::is_same_v<element_t<value_t<A>>, element_t<Value>>)
+    return lanes_of<A>;
   else
     return shape<Value>::lanes + 1;
 }

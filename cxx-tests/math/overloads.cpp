@@ -1,0 +1,80 @@
+// Calls that mix types, and calls made with namespaces sycl and std open.
+// FLAGS: -O2 -std=c++17
+// FLAGS: -O0 -std=c++20
+#include "../types/parts/expect.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <complex>
+
+struct wrapped {
+  float value;
+  operator float() const { return value; }
+};
+
+void qualified_calls(checker &c) {
+  const float x = 4.0F * c.one;
+  const sycl::half h = x;
+  EXPECT_TYPE(float, sycl::pow(x, 2));
+  EXPECT_TYPE(double, sycl::pow(x, 2.0));
+  EXPECT_TYPE(float, sycl::fmin(h, x));
+  EXPECT_TYPE(sycl::half, sycl::clamp(h, 0, 1));
+  EXPECT_TYPE(short, sycl::abs(short{}));
+  EXPECT_TYPE(sycl::float2, sycl::fabs(sycl::float4().lo()));
+  EXPECT(sycl::fmax(0, x) == 4 && sycl::min(x, 3) == 3 && sycl::abs(-x) == 4);
+  EXPECT(sycl::sqrt(wrapped{x}) == 2 && sycl::max<float>(x, 1) == 4);
+  EXPECT(sycl::min(5LL, 4L * c.one) == 4 && sycl::min(sycl::id<1>(3), std::size_t{2}) == 2);
+  EXPECT(sycl::native::divide(x, 2) == 2 && sycl::half_precision::recip(x) == 0.25);
+  EXPECT(holds(sycl::half_precision::rsqrt(sycl::float2(x, 16)), 0.5, 0.25));
+}
+
+namespace with_sycl_open {
+using namespace sycl;
+
+int step(int from, int by) { return from + by; }
+template <typename T> T sign(T x) { return x + 100; }
+
+void calls(checker &c) {
+  const float x = 4.0F * c.one;
+  EXPECT_TYPE(float, sqrt(x));
+  EXPECT_TYPE(double, sqrt(4));
+  EXPECT_TYPE(double, pow(x, 2.0));
+  EXPECT(sqrt(x) + sqrt(4.0) + sqrt(4 * c.one) == 6 && fabs(-x) == 4 && !isnan(x));
+  EXPECT(abs(-c.one) == 1 && abs(-1.5 * c.one) == 1.5 && abs(-(1L << 40) * c.one) == 1L << 40);
+  EXPECT(min(c.one, 2) == 1 && max(x, 5.0) == 5);
+}
+} // namespace with_sycl_open
+
+namespace with_both_open {
+using namespace std;
+using namespace sycl;
+using with_sycl_open::sign;
+using with_sycl_open::step;
+
+void calls(checker &c) {
+  const float x = 4.0F * c.one;
+  EXPECT(sqrt(x) + sqrt(4.0) + sqrt(4 * c.one) + sqrt(half(x)) == 8);
+  EXPECT(fabs(pow(x, 2) + pow(2, c.one) + pow(x, 0.5) - 20) < 1e-5);
+  EXPECT(fmax(x, 1) + fma(x, 2, 1.0) + ldexp(x, 1) == 21 && isfinite(x) && !signbit(x));
+  EXPECT(abs(-c.one) == 1 && abs(-x) == 4 && abs(half(-x)) == 4);
+  EXPECT(min(c.one, 2) == 1 && max(x, 5.0F) == 5 && clamp(x, 0.0F, 1.0F) == 1);
+  EXPECT(min<size_t>(c.one, 2) == 1 && min({3, 2, 4}) == 2 && popcount(7U * c.one) == 3);
+  int exponent = 0;
+  EXPECT(frexp(x, &exponent) == 0.5 && exponent == 3);
+  EXPECT(bit_cast<int>(x) == 0x40800000 && norm(complex<float>(3, x)) == 25);
+  EXPECT(distance(&exponent, &exponent + 1) == 1 && distance(x, 1.0F) == 3);
+
+  const int2 a(c.one, 5);
+  const int2 b(3, 4);
+  EXPECT(holds(min(a, b), 1, 4) && holds(clamp(a, b - 1, b), 2, 4) && holds(max(a, 2), 2, 5));
+  EXPECT(holds(max(a.swizzle<1, 0>(), b.swizzle<1, 0>()), 5, 3));
+  EXPECT(holds(min(mfloat2(x, 0), mfloat2(1)), 1, 0));
+
+  // The program's own functions win.
+  EXPECT(step(1, 2) == 3 && sign(x) == 104);
+}
+} // namespace with_both_open
+
+int main() {
+  run_on_host_and_device<qualified_calls, with_sycl_open::calls, with_both_open::calls>();
+}
