@@ -53,7 +53,7 @@ template <typename V> element_t<V> some_element();
   constexpr auto operator op## =                                                                   \
       (A && a, const B &b)->std::enable_if_t<std::is_same_v<decltype(a op b), value_t<A>>, A &> {  \
     elementwise::write(a, a op b);                                                                 \
-    return a;                                                                                      \
+    return static_cast<A &>(a);                                                                    \
   }
 __OLSYCL_BINARY(+)
 __OLSYCL_BINARY(-)
