@@ -45,7 +45,9 @@ void half_arithmetic(checker &c) {
   h /= 1024;
   h *= h;
   h -= 0.5;
-  EXPECT(h++ == 3.5 && --h == 3.5F && h < 4 && 3U < h && h >= h && !!h);
+  EXPECT(h++ == 3.5);
+  EXPECT(--h == 3.5F);
+  EXPECT(h < 4 && 3U < h && h >= h && !!h);
   float sum = 1;
   sum += h;
   EXPECT(sum == 4.5);

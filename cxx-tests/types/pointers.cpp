@@ -39,7 +39,9 @@ void pointer_arithmetic(checker &c) {
   auto p = first + c.one;
   EXPECT_TYPE(decorated_private_ptr<int>, p);
   EXPECT(*p == 10 && p[1] == 20 && p[1U] == 20 && p - first == 1);
-  EXPECT(*p++ == 10 && *--p == 10 && *(p += 2) == 0 && *(p - 1) == 20);
+  EXPECT(*p++ == 10);
+  EXPECT(*--p == 10);
+  EXPECT(*(p += 2) == 0 && *(p - 1) == 20);
   EXPECT(first < p && p >= p && p != first && p != nullptr && nullptr < p && !(p <= nullptr));
   EXPECT(*std::min_element(first, p) == 10);
 

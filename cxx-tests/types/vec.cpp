@@ -57,7 +57,8 @@ void arithmetic(checker &c) {
   EXPECT(holds((1 << v) >> 1, 1, 2, 4, 8));
   EXPECT(holds(((v & 6) | 8) ^ v, 9, 8, 9, 8));
   EXPECT(holds(-v, -1, -2, -3, -4) && holds(+v, 1, 2, 3, 4) && holds(~v, -2, -3, -4, -5));
-  EXPECT(holds(v++, 1, 2, 3, 4) && holds(--v, 1, 2, 3, 4));
+  EXPECT(holds(v++, 1, 2, 3, 4));
+  EXPECT(holds(--v, 1, 2, 3, 4));
   (v *= v) -= v.x();
   EXPECT(holds(v, 0, 3, 8, 15));
   EXPECT(holds(uchar2(200, c.one) + 100, 44, 101));

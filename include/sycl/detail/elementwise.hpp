@@ -13,11 +13,13 @@ using combined_t = std::enable_if_t<(fits<A, V> || std::is_convertible_v<const A
                                         (fits<B, V> || std::is_convertible_v<const B &, V>),
                                     V>;
 
-template <typename V, typename A> constexpr element_t<V> read(const A &a, std::size_t index) {
-  if constexpr (fits<A, V>)
-    return static_cast<element_t<V>>(detail::lane(a, index));
+// An operand as a `V`. Copying a vec whole tells the optimiser its alignment, which a GPU needs to
+// load it in one instruction.
+template <typename V, typename A> constexpr V as_value(const A &a) {
+  if constexpr (std::is_base_of_v<V, A> || !fits<A, V>)
+    return static_cast<const V &>(a);
   else
-    return static_cast<const V &>(a)[index];
+    return V(a);
 }
 
 // Specialised by swizzles, which cannot be written if they name a lane twice.
@@ -31,8 +33,12 @@ using if_writable_t = std::enable_if_t<
 
 // `value` is a copy, so the target may be a view of its source.
 template <typename A> constexpr void write(A &target, value_t<A> value) {
-  for (std::size_t i = 0; i < lanes_of<A>; ++i)
-    target[i] = value[i];
+  if constexpr (std::is_base_of_v<value_t<A>, A>) {
+    static_cast<value_t<A> &>(target) = value;
+  } else {
+    for (std::size_t i = 0; i < lanes_of<A>; ++i)
+      target[i] = value[i];
+  }
 }
 
 template <typename V> element_t<V> some_element();
@@ -41,10 +47,11 @@ template <typename V> element_t<V> some_element();
   template <typename A, typename B, typename V = combined_t<A, B>,                                 \
             typename = decltype(some_element<V>() op some_element<V>())>                           \
   constexpr V operator op(const A &a, const B &b) {                                                \
-    V result{};                                                                                    \
+    V result = elementwise::as_value<V>(a);                                                        \
+    const V other = elementwise::as_value<V>(b);                                                   \
     for (std::size_t i = 0; i < V::size(); ++i) {                                                  \
-      const auto x = elementwise::read<V>(a, i);                                                   \
-      const auto y = elementwise::read<V>(b, i);                                                   \
+      const element_t<V> x = result[i];                                                            \
+      const element_t<V> y = other[i];                                                             \
       result[i] = static_cast<element_t<V>>(x op y);                                               \
     }                                                                                              \
     return result;                                                                                 \
@@ -71,9 +78,11 @@ __OLSYCL_BINARY(>>)
   template <typename A, typename B, typename V = combined_t<A, B>,                                 \
             typename = decltype(some_element<V>() op some_element<V>())>                           \
   constexpr truths_t<V> operator op(const A &a, const B &b) {                                      \
+    const V x = elementwise::as_value<V>(a);                                                       \
+    const V y = elementwise::as_value<V>(b);                                                       \
     truths_t<V> result{};                                                                          \
     for (std::size_t i = 0; i < V::size(); ++i)                                                    \
-      result[i] = truth_in<V>(elementwise::read<V>(a, i) op elementwise::read<V>(b, i));           \
+      result[i] = truth_in<V>(x[i] op y[i]);                                                       \
     return result;                                                                                 \
   }
 __OLSYCL_TEST(==)
@@ -93,9 +102,9 @@ constexpr V operator+(const A &a) {
 
 template <typename A, typename V = combined_t<A, A>, typename = decltype(-some_element<V>())>
 constexpr V operator-(const A &a) {
-  V result{};
+  V result = a;
   for (std::size_t i = 0; i < V::size(); ++i)
-    result[i] = static_cast<element_t<V>>(-a[i]);
+    result[i] = static_cast<element_t<V>>(-result[i]);
   return result;
 }
 
