@@ -113,7 +113,8 @@ fn entry_point(out: &mut String, api: &Api, item: &Function) {
     emit!(out, "let validate = || {{");
     for check in item.checks() {
         let test = rust_condition(item, &check.condition);
-        emit!(out, "refuse_if({test}, {}, \"{}\")?;", check.code, check.condition);
+        let details = format!("validation failure: {}", check.condition);
+ emit!(out, "refuse_if({test}, {}, \"{details}\")?;", check.code);
     }
     emit!(out, "Ok(())\n}};");
     emit!(out, "let run = || unsafe {{ calls::{}({arguments}) }};", snake_case(symbol));

@@ -1,0 +1,5 @@
+// Generated from offload-api/ by `cargo run -p offload-api`. Do not edit.
+
+#pragma once
+
+#include "../OffloadAPI.h"

@@ -1,0 +1,25 @@
+#include "../harness.h"
+
+TEST(waits_for_earlier_work_and_can_repeat) {
+  atomic_int count = 0;
+  close_gate(queue);
+  count_on(queue, &count);
+  ol_event_handle_t event = new_event(queue);
+  open_gate_soon();
+  OK(olSyncEvent(event));
+  CHECK(count == 1);
+  OK(olSyncEvent(event));
+}
+
+OUR_TEST(reports_a_kernels_fault) {
+  needs_kernels_to_run();
+  ol_kernel_launch_size_args_t shape = groups_of(1, 1);
+  ol_symbol_handle_t fault = kernel_of(new_program(), "fault");
+  close_gate(queue);
+  OK(olLaunchKernel(queue, device, fault, NULL, 0, &shape));
+  ol_event_handle_t event = new_event(queue);
+  open_gate();
+  FAILS(BACKEND_FAILURE, olSyncEvent(event));
+}
+
+TEST(refuses_null) { FAILS(INVALID_NULL_HANDLE, olSyncEvent(NULL)); }

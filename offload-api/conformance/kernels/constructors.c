@@ -1,0 +1,11 @@
+// The suite's device code with global constructors, which must run by priority.
+
+#include "suite.c" // NOLINT(bugprone-suspicious-include)
+
+uint32_t constructed;
+
+__attribute__((constructor(202))) static void second(void) { constructed = constructed * 10 + 2; }
+
+__attribute__((constructor(201))) static void first(void) { constructed = constructed * 10 + 1; }
+
+__gpu_kernel void read_constructed(uint32_t *out) { *out = constructed; }
