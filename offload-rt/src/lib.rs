@@ -11,6 +11,7 @@
 //! of the others.
 
 mod backend;
+mod c_api;
 mod cpu;
 mod device;
 mod error;
@@ -23,6 +24,7 @@ mod reclaim;
 mod settings;
 mod sync;
 
+pub use c_api::traced;
 pub use device::Device;
 use error::failure;
 pub use error::{Error, ErrorKind, Result};

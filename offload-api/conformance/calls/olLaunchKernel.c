@@ -52,7 +52,8 @@ TEST(refuses_bad_arguments) {
   FAILS(INVALID_ARGUMENT, olLaunchKernel(queue, device, kernel, NULL, 8, &shape));
   FAILS(INVALID_DEVICE, olLaunchKernel(queue, host, kernel, NULL, 0, &shape));
   FAILS(SYMBOL_KIND, olLaunchKernel(queue, device, variable_of(program, "tally"), NULL, 0, &shape));
-  FAILS(INVALID_ARGUMENT, olLaunchKernel(queue, device, kernel_of(program, "scale"), "", 1, &shape));
+  FAILS(INVALID_ARGUMENT,
+        olLaunchKernel(queue, device, kernel_of(program, "scale"), "", 1, &shape));
 }
 
 TEST(refuses_too_large_a_group) {
@@ -65,8 +66,10 @@ TEST(refuses_too_large_a_group) {
 OUR_TEST(refuses_impossible_shapes_and_goes_on) {
   const uint32_t most = UINT32_MAX;
   const ol_kernel_launch_size_args_t shapes[] = {
-      {1, {1, 1, 1}, {0, 1, 1}, 0},          {1, {1, 0, 0}, {1, 1, 1}, 0},
-      {3, {1, 1, 1}, {most, most, most}, 0}, {3, {most, most, most}, {8, 8, 8}, 0},
+      {1, {1, 1, 1}, {0, 1, 1}, 0},
+      {1, {1, 0, 0}, {1, 1, 1}, 0},
+      {3, {1, 1, 1}, {most, most, most}, 0},
+      {3, {most, most, most}, {8, 8, 8}, 0},
   };
   ol_symbol_handle_t kernel = kernel_of(new_program(), "nothing");
   for (size_t i = 0; i < sizeof shapes / sizeof *shapes; ++i)

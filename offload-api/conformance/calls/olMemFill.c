@@ -10,7 +10,8 @@ static void fill_and_compare(ol_queue_handle_t on, size_t pattern_size) {
   OK(olMemcpy(queue, back, host, memory, device, SIZE));
   OK(olSyncQueue(queue));
   for (size_t i = 0; i < SIZE; ++i)
-    CHECK(back[i] == (i < START || i >= START + length ? '-' : pattern[(i - START) % pattern_size]));
+    CHECK(back[i] ==
+          (i < START || i >= START + length ? '-' : pattern[(i - START) % pattern_size]));
 }
 
 TEST(repeats_patterns_of_any_length) {

@@ -15,7 +15,9 @@ TEST(copies_in_order_on_a_queue) { round_trip(queue); }
 
 TEST(copies_at_once_without_one) { round_trip(NULL); }
 
-TEST(copies_nothing) { OK(olMemcpy(queue, allocate(OL_ALLOC_TYPE_DEVICE, 1), device, "", host, 0)); }
+TEST(copies_nothing) {
+  OK(olMemcpy(queue, allocate(OL_ALLOC_TYPE_DEVICE, 1), device, "", host, 0));
+}
 
 TEST(copies_from_host_to_host) {
   char text[4] = "";

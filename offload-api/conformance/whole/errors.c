@@ -33,8 +33,9 @@ OUR_TEST(tells_every_kind_of_handle_from_every_other) {
   ol_program_handle_t program = new_program();
   size_t size;
   enum { PLATFORM, DEVICE, QUEUE, EVENT, PROGRAM, SYMBOL, HANDLES = 9 };
-  void *handles[HANDLES] = {platform_of(device),         device, queue,     new_event(queue), program,
-                            kernel_of(program, "scale"), &size,  (void *)1, (void *)-1};
+  void *handles[HANDLES] = {
+      platform_of(device),         device, queue,     new_event(queue), program,
+      kernel_of(program, "scale"), &size,  (void *)1, (void *)-1};
   for (int i = 0; i < HANDLES; ++i) {
     ol_symbol_handle_t symbol;
 #define ONLY(kind, code) (i == kind ? OL_ERRC_SUCCESS : OL_ERRC_##code)

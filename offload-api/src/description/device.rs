@@ -81,7 +81,11 @@ fn device_properties() -> Enum {
         .property("VENDOR", "char[]", "Who makes it.")
         .property("DRIVER_VERSION", "char[]", "The version of its driver.")
         .property("MAX_WORK_GROUP_SIZE", "uint32_t", "The most work-items in a group.")
-        .property("MAX_WORK_GROUP_SIZE_PER_DIMENSION", "ol_dimensions_t", "A group's largest sides.")
+        .property(
+            "MAX_WORK_GROUP_SIZE_PER_DIMENSION",
+            "ol_dimensions_t",
+            "A group's largest sides.",
+        )
         .property("MAX_WORK_SIZE", "uint32_t", "The most work-items in a launch, saturated.")
         .property("MAX_WORK_SIZE_PER_DIMENSION", "ol_dimensions_t", "A launch's largest sides.")
         .property("VENDOR_ID", "uint32_t", "Its maker's PCI number.")

@@ -52,8 +52,11 @@ fn old_enumerators() -> Vec<Macro> {
 
 fn devices() -> Vec<Function> {
     vec![
-        function("olGetPlatformCount", "Counts the platforms.")
-            .param("uint32_t *", "NumPlatforms", "Receives the count."),
+        function("olGetPlatformCount", "Counts the platforms.").param(
+            "uint32_t *",
+            "NumPlatforms",
+            "Receives the count.",
+        ),
         function("olGetPlatform", "Lists the platforms. The host's is last.")
             .param("uint32_t", "NumEntries", "The most to list.")
             .param("ol_platform_handle_t *", "Platforms", "Receives them.")
@@ -107,10 +110,16 @@ fn waits_and_memory() -> Vec<Function> {
         with_event(copy.param("size_t", "Size", "How many there are."))
     };
     vec![
-        function("olFinishQueue", "Waits as `olSyncQueue` does. The queue lives on.")
-            .param("ol_queue_handle_t", "Queue", "The queue."),
-        function("olWaitEvent", "Waits as `olSyncEvent` does.")
-            .param("ol_event_handle_t", "Event", "The event."),
+        function("olFinishQueue", "Waits as `olSyncQueue` does. The queue lives on.").param(
+            "ol_queue_handle_t",
+            "Queue",
+            "The queue.",
+        ),
+        function("olWaitEvent", "Waits as `olSyncEvent` does.").param(
+            "ol_event_handle_t",
+            "Event",
+            "The event.",
+        ),
         function("olMemFree", "Frees an allocation.")
             .param("ol_device_handle_t", "Device", "The device that it was made for.")
             .param("ol_alloc_type_t", "Type", "The type that it was made with.")

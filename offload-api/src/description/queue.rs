@@ -47,8 +47,11 @@ pub fn add(api: &mut Api) {
         function("olCreateEvent", "Marks the present end of a queue.")
             .param("ol_queue_handle_t", "Queue", "The queue.")
             .param("ol_event_handle_t *", "Event", "Receives the event."),
-        function("olDestroyEvent", "Destroys an event. Queues that wait for it still do.")
-            .param("ol_event_handle_t", "Event", "The event."),
+        function("olDestroyEvent", "Destroys an event. Queues that wait for it still do.").param(
+            "ol_event_handle_t",
+            "Event",
+            "The event.",
+        ),
         function("olSyncEvent", "Waits for the work before an event.")
             .param("ol_event_handle_t", "Event", "The event.")
             .fails("BACKEND_FAILURE", "A kernel faulted."),

@@ -11,7 +11,11 @@ pub fn header(api: &Api, base: Option<&Api>) -> String {
     match base {
         Some(base) => {
             emit!(out, "#include \"{}\"\n", base.header);
-            emit!(out, "// {} has these names too. From here on they mean this API's.", base.header);
+            emit!(
+                out,
+                "// {} has these names too. From here on they mean this API's.",
+                base.header
+            );
             renames(api).iter().for_each(|(from, to)| emit!(out, "#define {from} {to}"));
         }
         None => emit!(out, "#include <stdbool.h>\n#include <stddef.h>\n#include <stdint.h>"),
@@ -35,7 +39,10 @@ pub fn header(api: &Api, base: Option<&Api>) -> String {
         typedef(&mut out, item.doc, &format!("struct {0} {{\n{members}}} {0}", item.name));
     }
     api.functions.iter().for_each(|it| function(&mut out, it));
-    emit!(out, "// For each function, a struct that points to its arguments, for OffloadPrint.hpp.");
+    emit!(
+        out,
+        "// For each function, a struct that points to its arguments, for OffloadPrint.hpp."
+    );
     for item in api.functions.iter().filter(|it| !it.params.is_empty()) {
         let member = |it: &Variable| it.c_type.declare(&format!("*p{};\n", it.name));
         let members: String = item.variables().map(member).collect();

@@ -11,7 +11,12 @@ pub fn types(apis: &[&Api]) -> String {
     for api in apis {
         for handle in &api.handles {
             comment(&mut out, handle.doc);
-            emit!(out, "pub type {0} = crate::c_api::handles::Handle<{1}>;", handle.name(), handle.pointee());
+            emit!(
+                out,
+                "pub type {0} = crate::c_api::handles::Handle<{1}>;",
+                handle.name(),
+                handle.pointee()
+            );
             emit!(out, "pub enum {} {{}}\n", handle.pointee());
         }
         api.enums.iter().for_each(|it| enumeration(&mut out, api, it));
@@ -30,7 +35,11 @@ pub fn types(apis: &[&Api]) -> String {
                 other => format!("-> {}", rust_type(api, other)),
             };
             comment(&mut out, it.doc);
-            emit!(out, "pub type {} = Option<unsafe extern \"C\" fn({params}) {returns}>;\n", it.name);
+            emit!(
+                out,
+                "pub type {} = Option<unsafe extern \"C\" fn({params}) {returns}>;\n",
+                it.name
+            );
         }
         api.structs.iter().for_each(|it| structure(&mut out, api, it));
     }
@@ -104,7 +113,8 @@ pub fn entry_points(api: &Api) -> String {
 
 fn entry_point(out: &mut String, api: &Api, item: &Function) {
     let symbol = api.symbol(item.name);
-    let params = || item.variables().map(|it| format!("{}: {}", it.name, rust_type(api, it.c_type)));
+    let params =
+        || item.variables().map(|it| format!("{}: {}", it.name, rust_type(api, it.c_type)));
     let arguments = comma_list(item.variables().map(|it| it.name));
     let head = "#[unsafe(no_mangle)]\nunsafe extern \"C\" fn";
 
@@ -114,7 +124,7 @@ fn entry_point(out: &mut String, api: &Api, item: &Function) {
     for check in item.checks() {
         let test = rust_condition(item, &check.condition);
         let details = format!("validation failure: {}", check.condition);
- emit!(out, "refuse_if({test}, {}, \"{details}\")?;", check.code);
+        emit!(out, "refuse_if({test}, {}, \"{details}\")?;", check.code);
     }
     emit!(out, "Ok(())\n}};");
     emit!(out, "let run = || unsafe {{ calls::{}({arguments}) }};", snake_case(symbol));

@@ -3,10 +3,11 @@
 use super::failure::{Failure, Outcome};
 use super::generated::types::*;
 use super::show::{Line, Show};
+use crate::sync::lock;
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU8, Ordering};
-use std::sync::{Mutex, PoisonError};
 
 /// The `olInit` calls not yet undone. Held while the API starts or stops.
 static USERS: Mutex<u64> = Mutex::new(0);
@@ -25,7 +26,7 @@ pub fn trace_is_requested() -> bool {
 
 /// Counts a user. For the first, runs `start` and reads the environment.
 pub fn add_user(start: impl FnOnce() -> Outcome) -> Outcome {
-    let mut users = USERS.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut users = lock(&USERS);
     if *users == 0 {
         start()?;
         let validating = std::env::var_os("OFFLOAD_DISABLE_VALIDATION").is_none();
@@ -39,7 +40,7 @@ pub fn add_user(start: impl FnOnce() -> Outcome) -> Outcome {
 
 /// Forgets a user. After the last, refuses further calls and runs `stop`.
 pub fn remove_user(stop: impl FnOnce() -> Outcome) -> Outcome {
-    let mut users = USERS.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut users = lock(&USERS);
     *users = users.checked_sub(1).ok_or_else(uninitialized)?;
     if *users > 0 {
         return Ok(());

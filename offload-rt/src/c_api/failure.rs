@@ -2,11 +2,12 @@
 
 use super::generated::types::*;
 use super::pointers::Text;
+use crate::sync::lock;
 use crate::{Error, ErrorKind};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ffi::CString;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 /// C never frees an error, so each function keeps only this many messages for one code.
 const MESSAGES_KEPT: usize = 256;
@@ -34,7 +35,7 @@ impl Failure {
         type Messages = BTreeMap<String, &'static ol_error_struct_t>;
         static ERRORS: Mutex<BTreeMap<(&str, u32), Messages>> = Mutex::new(BTreeMap::new());
 
-        let mut errors = ERRORS.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut errors = lock(&ERRORS);
         let messages = errors.entry((function, self.code.0)).or_default();
         let mut details = &self.details[..self.details.floor_char_boundary(MESSAGE_BYTES_KEPT)];
         let is_constant = matches!(self.details, Cow::Borrowed(_));

@@ -7,10 +7,11 @@
 use super::failure::{Failure, Outcome};
 use super::generated::types::*;
 use super::show::{Line, Show};
+use crate::sync::lock;
 use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::ops::Deref;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::sync::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 const INDEX_BITS: u32 = 28;
@@ -176,25 +177,25 @@ impl<K: Kind, T> Table<K, T> {
     }
 
     pub fn retain(&self, handle: Handle<K>) -> Outcome {
-        self.lock(handle)?.references += 1;
+        self.write(handle)?.references += 1;
         Ok(())
     }
 
     /// Drops a reference, and gives the object if it was the last.
     pub fn release(&self, handle: Handle<K>) -> Outcome<Option<T>> {
-        let mut contents = self.lock(handle)?;
+        let mut contents = self.write(handle)?;
         contents.references -= 1;
         Ok(if contents.references == 0 { self.vacate(handle.index(), contents) } else { None })
     }
 
     /// Takes an object out, whatever its references.
     pub fn remove(&self, handle: Handle<K>) -> Outcome<T> {
-        self.vacate(handle.index(), self.lock(handle)?).ok_or_else(|| handle.invalid())
+        self.vacate(handle.index(), self.write(handle)?).ok_or_else(|| handle.invalid())
     }
 
     /// Takes every object out. Their handles stay invalid.
     pub fn drain(&self) -> Vec<T> {
-        let end = self.vacancies().next_unused;
+        let end = lock(&self.vacancies).next_unused;
         let take = |index| {
             self.vacate(index, self.slot(index)?.write().unwrap_or_else(PoisonError::into_inner))
         };
@@ -207,18 +208,14 @@ impl<K: Kind, T> Table<K, T> {
         Some(&self.chunks[chunk as usize].get()?[index - (1 << chunk)].0)
     }
 
-    fn lock(&self, handle: Handle<K>) -> Outcome<RwLockWriteGuard<'_, Contents<T>>> {
+    fn write(&self, handle: Handle<K>) -> Outcome<RwLockWriteGuard<'_, Contents<T>>> {
         let slot = self.slot(handle.index());
         let contents = slot.map(|slot| slot.write().unwrap_or_else(PoisonError::into_inner));
         contents.filter(|it| it.belongs_to(handle)).ok_or_else(|| handle.invalid())
     }
 
-    fn vacancies(&self) -> MutexGuard<'_, Vacancies> {
-        self.vacancies.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn vacancy(&self) -> Outcome<usize> {
-        let mut vacancies = self.vacancies();
+        let mut vacancies = lock(&self.vacancies);
         if let Some(index) = vacancies.reusable.pop() {
             return Ok(index);
         }
@@ -234,7 +231,7 @@ impl<K: Kind, T> Table<K, T> {
         let object = contents.object.take()?;
         contents.generation = contents.generation.wrapping_add(1);
         drop(contents);
-        self.vacancies().reusable.push(index);
+        lock(&self.vacancies).reusable.push(index);
         Some(object)
     }
 }
@@ -257,7 +254,7 @@ mod tests {
         let first: Vec<_> = (0..1000).map(|value| table.insert(value).unwrap()).collect();
         assert_eq!(table.drain(), Vec::from_iter(0..1000));
         let second: Vec<_> = (0..1000).map(|value| table.insert(value).unwrap()).collect();
-        assert_eq!(table.vacancies().next_unused, 1001);
+        assert_eq!(lock(&table.vacancies).next_unused, 1001);
         for (value, (&stale, &live)) in first.iter().zip(&second).enumerate() {
             assert_eq!(table.get(stale).err().unwrap().code, OL_ERRC_INVALID_EVENT);
             assert_eq!(*table.get(live).unwrap(), value);

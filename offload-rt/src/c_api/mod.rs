@@ -9,6 +9,7 @@ mod entry;
 mod failure;
 mod generated;
 mod handles;
+mod kernel_arguments;
 mod objects;
 mod pointers;
 mod show;

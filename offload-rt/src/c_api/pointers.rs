@@ -11,10 +11,11 @@ use std::ffi::{CStr, c_char, c_void};
 /// Fails if a pointer that the call needs is null.
 #[inline]
 pub fn non_null<T>(pointer: *const T) -> Outcome {
-    if pointer.is_null() {
-        return Err(Failure::new(OL_ERRC_INVALID_NULL_POINTER, "a required pointer is null"));
-    }
-    Ok(())
+    if pointer.is_null() { Err(null_pointer()) } else { Ok(()) }
+}
+
+pub fn null_pointer() -> Failure {
+    Failure::new(OL_ERRC_INVALID_NULL_POINTER, "a required pointer is null")
 }
 
 /// A pointer to one value or, where the header says so, to several.

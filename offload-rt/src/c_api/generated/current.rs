@@ -41,7 +41,11 @@ unsafe extern "C" fn olIterateDevices(
     UserData: *mut c_void,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(Callback.is_none(), OL_ERRC_INVALID_NULL_POINTER, "NULL == Callback")?;
+        refuse_if(
+            Callback.is_none(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == Callback",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::iterate_devices(Callback, UserData) };
@@ -69,9 +73,17 @@ unsafe extern "C" fn olGetPlatformInfo(
     PropValue: *mut c_void,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(PropSize == 0, OL_ERRC_INVALID_SIZE, "PropSize == 0")?;
-        refuse_if(Platform.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Platform")?;
-        refuse_if(PropValue.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == PropValue")?;
+        refuse_if(PropSize == 0, OL_ERRC_INVALID_SIZE, "validation failure: PropSize == 0")?;
+        refuse_if(
+            Platform.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Platform",
+        )?;
+        refuse_if(
+            PropValue.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == PropValue",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::get_platform_info(Platform, PropName, PropSize, PropValue) };
@@ -102,8 +114,16 @@ unsafe extern "C" fn olGetPlatformInfoSize(
     PropSizeRet: Pointer<usize>,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(Platform.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Platform")?;
-        refuse_if(PropSizeRet.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == PropSizeRet")?;
+        refuse_if(
+            Platform.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Platform",
+        )?;
+        refuse_if(
+            PropSizeRet.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == PropSizeRet",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::get_platform_info_size(Platform, PropName, PropSizeRet) };
@@ -133,9 +153,17 @@ unsafe extern "C" fn olGetDeviceInfo(
     PropValue: *mut c_void,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(PropSize == 0, OL_ERRC_INVALID_SIZE, "PropSize == 0")?;
-        refuse_if(Device.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Device")?;
-        refuse_if(PropValue.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == PropValue")?;
+        refuse_if(PropSize == 0, OL_ERRC_INVALID_SIZE, "validation failure: PropSize == 0")?;
+        refuse_if(
+            Device.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Device",
+        )?;
+        refuse_if(
+            PropValue.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == PropValue",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::get_device_info(Device, PropName, PropSize, PropValue) };
@@ -166,8 +194,16 @@ unsafe extern "C" fn olGetDeviceInfoSize(
     PropSizeRet: Pointer<usize>,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(Device.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Device")?;
-        refuse_if(PropSizeRet.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == PropSizeRet")?;
+        refuse_if(
+            Device.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Device",
+        )?;
+        refuse_if(
+            PropSizeRet.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == PropSizeRet",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::get_device_info_size(Device, PropName, PropSizeRet) };
@@ -197,9 +233,17 @@ unsafe extern "C" fn olMemAlloc(
     AllocationOut: Pointer<*mut c_void>,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(Size == 0, OL_ERRC_INVALID_SIZE, "Size == 0")?;
-        refuse_if(Device.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Device")?;
-        refuse_if(AllocationOut.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == AllocationOut")?;
+        refuse_if(Size == 0, OL_ERRC_INVALID_SIZE, "validation failure: Size == 0")?;
+        refuse_if(
+            Device.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Device",
+        )?;
+        refuse_if(
+            AllocationOut.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == AllocationOut",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::mem_alloc(Device, Type, Size, AllocationOut) };
@@ -226,7 +270,11 @@ unsafe extern "C" fn olMemAllocWithCodeLoc(
 #[unsafe(no_mangle)]
 unsafe extern "C" fn olMemFree(Address: *mut c_void) -> ol_result_t {
     let validate = || {
-        refuse_if(Address.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == Address")?;
+        refuse_if(
+            Address.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == Address",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::mem_free(Address) };
@@ -253,10 +301,18 @@ unsafe extern "C" fn olMemRegister(
     PinnedPtr: Pointer<*mut c_void>,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(Size == 0, OL_ERRC_INVALID_SIZE, "Size == 0")?;
-        refuse_if(Device.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Device")?;
-        refuse_if(Ptr.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == Ptr")?;
-        refuse_if(PinnedPtr.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == PinnedPtr")?;
+        refuse_if(Size == 0, OL_ERRC_INVALID_SIZE, "validation failure: Size == 0")?;
+        refuse_if(
+            Device.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Device",
+        )?;
+        refuse_if(Ptr.is_null(), OL_ERRC_INVALID_NULL_POINTER, "validation failure: NULL == Ptr")?;
+        refuse_if(
+            PinnedPtr.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == PinnedPtr",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::mem_register(Device, Ptr, Size, Flags, PinnedPtr) };
@@ -285,8 +341,12 @@ unsafe extern "C" fn olMemRegisterWithCodeLoc(
 #[unsafe(no_mangle)]
 unsafe extern "C" fn olMemUnregister(Device: ol_device_handle_t, Ptr: *mut c_void) -> ol_result_t {
     let validate = || {
-        refuse_if(Device.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Device")?;
-        refuse_if(Ptr.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == Ptr")?;
+        refuse_if(
+            Device.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Device",
+        )?;
+        refuse_if(Ptr.is_null(), OL_ERRC_INVALID_NULL_POINTER, "validation failure: NULL == Ptr")?;
         Ok(())
     };
     let run = || unsafe { calls::mem_unregister(Device, Ptr) };
@@ -316,10 +376,26 @@ unsafe extern "C" fn olMemcpy(
     Size: usize,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(DstDevice.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == DstDevice")?;
-        refuse_if(SrcDevice.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == SrcDevice")?;
-        refuse_if(DstPtr.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == DstPtr")?;
-        refuse_if(SrcPtr.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == SrcPtr")?;
+        refuse_if(
+            DstDevice.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == DstDevice",
+        )?;
+        refuse_if(
+            SrcDevice.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == SrcDevice",
+        )?;
+        refuse_if(
+            DstPtr.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == DstPtr",
+        )?;
+        refuse_if(
+            SrcPtr.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == SrcPtr",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::memcpy(Queue, DstPtr, DstDevice, SrcPtr, SrcDevice, Size) };
@@ -356,14 +432,18 @@ unsafe extern "C" fn olMemFill(
     FillSize: usize,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(PatternSize == 0, OL_ERRC_INVALID_SIZE, "PatternSize == 0")?;
+        refuse_if(PatternSize == 0, OL_ERRC_INVALID_SIZE, "validation failure: PatternSize == 0")?;
         refuse_if(
             FillSize % PatternSize != 0,
             OL_ERRC_INVALID_SIZE,
-            "FillSize % PatternSize != 0",
+            "validation failure: FillSize % PatternSize != 0",
         )?;
-        refuse_if(Ptr.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == Ptr")?;
-        refuse_if(PatternPtr.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == PatternPtr")?;
+        refuse_if(Ptr.is_null(), OL_ERRC_INVALID_NULL_POINTER, "validation failure: NULL == Ptr")?;
+        refuse_if(
+            PatternPtr.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == PatternPtr",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::mem_fill(Queue, Ptr, PatternSize, PatternPtr, FillSize) };
@@ -397,9 +477,13 @@ unsafe extern "C" fn olGetMemInfo(
     PropValue: *mut c_void,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(PropSize == 0, OL_ERRC_INVALID_SIZE, "PropSize == 0")?;
-        refuse_if(Ptr.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == Ptr")?;
-        refuse_if(PropValue.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == PropValue")?;
+        refuse_if(PropSize == 0, OL_ERRC_INVALID_SIZE, "validation failure: PropSize == 0")?;
+        refuse_if(Ptr.is_null(), OL_ERRC_INVALID_NULL_POINTER, "validation failure: NULL == Ptr")?;
+        refuse_if(
+            PropValue.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == PropValue",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::get_mem_info(Ptr, PropName, PropSize, PropValue) };
@@ -430,8 +514,12 @@ unsafe extern "C" fn olGetMemInfoSize(
     PropSizeRet: Pointer<usize>,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(Ptr.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == Ptr")?;
-        refuse_if(PropSizeRet.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == PropSizeRet")?;
+        refuse_if(Ptr.is_null(), OL_ERRC_INVALID_NULL_POINTER, "validation failure: NULL == Ptr")?;
+        refuse_if(
+            PropSizeRet.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == PropSizeRet",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::get_mem_info_size(Ptr, PropName, PropSizeRet) };
@@ -459,8 +547,16 @@ unsafe extern "C" fn olCreateQueue(
     Queue: Pointer<ol_queue_handle_t>,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(Device.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Device")?;
-        refuse_if(Queue.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == Queue")?;
+        refuse_if(
+            Device.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Device",
+        )?;
+        refuse_if(
+            Queue.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == Queue",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::create_queue(Device, Queue) };
@@ -483,7 +579,11 @@ unsafe extern "C" fn olCreateQueueWithCodeLoc(
 #[unsafe(no_mangle)]
 unsafe extern "C" fn olDestroyQueue(Queue: ol_queue_handle_t) -> ol_result_t {
     let validate = || {
-        refuse_if(Queue.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Queue")?;
+        refuse_if(
+            Queue.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Queue",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::destroy_queue(Queue) };
@@ -504,7 +604,11 @@ unsafe extern "C" fn olDestroyQueueWithCodeLoc(
 #[unsafe(no_mangle)]
 unsafe extern "C" fn olSyncQueue(Queue: ol_queue_handle_t) -> ol_result_t {
     let validate = || {
-        refuse_if(Queue.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Queue")?;
+        refuse_if(
+            Queue.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Queue",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::sync_queue(Queue) };
@@ -529,8 +633,16 @@ unsafe extern "C" fn olWaitEvents(
     NumEvents: usize,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(Queue.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Queue")?;
-        refuse_if(Events.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == Events")?;
+        refuse_if(
+            Queue.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Queue",
+        )?;
+        refuse_if(
+            Events.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == Events",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::wait_events(Queue, Events, NumEvents) };
@@ -559,8 +671,16 @@ unsafe extern "C" fn olLaunchHostFunction(
     UserData: *mut c_void,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(Queue.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Queue")?;
-        refuse_if(Callback.is_none(), OL_ERRC_INVALID_NULL_POINTER, "NULL == Callback")?;
+        refuse_if(
+            Queue.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Queue",
+        )?;
+        refuse_if(
+            Callback.is_none(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == Callback",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::launch_host_function(Queue, Callback, UserData) };
@@ -588,8 +708,16 @@ unsafe extern "C" fn olCreateEvent(
     Event: Pointer<ol_event_handle_t>,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(Queue.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Queue")?;
-        refuse_if(Event.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == Event")?;
+        refuse_if(
+            Queue.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Queue",
+        )?;
+        refuse_if(
+            Event.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == Event",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::create_event(Queue, Event) };
@@ -612,7 +740,11 @@ unsafe extern "C" fn olCreateEventWithCodeLoc(
 #[unsafe(no_mangle)]
 unsafe extern "C" fn olDestroyEvent(Event: ol_event_handle_t) -> ol_result_t {
     let validate = || {
-        refuse_if(Event.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Event")?;
+        refuse_if(
+            Event.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Event",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::destroy_event(Event) };
@@ -633,7 +765,11 @@ unsafe extern "C" fn olDestroyEventWithCodeLoc(
 #[unsafe(no_mangle)]
 unsafe extern "C" fn olSyncEvent(Event: ol_event_handle_t) -> ol_result_t {
     let validate = || {
-        refuse_if(Event.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Event")?;
+        refuse_if(
+            Event.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Event",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::sync_event(Event) };
@@ -659,9 +795,17 @@ unsafe extern "C" fn olGetQueueInfo(
     PropValue: *mut c_void,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(PropSize == 0, OL_ERRC_INVALID_SIZE, "PropSize == 0")?;
-        refuse_if(Queue.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Queue")?;
-        refuse_if(PropValue.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == PropValue")?;
+        refuse_if(PropSize == 0, OL_ERRC_INVALID_SIZE, "validation failure: PropSize == 0")?;
+        refuse_if(
+            Queue.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Queue",
+        )?;
+        refuse_if(
+            PropValue.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == PropValue",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::get_queue_info(Queue, PropName, PropSize, PropValue) };
@@ -692,8 +836,16 @@ unsafe extern "C" fn olGetQueueInfoSize(
     PropSizeRet: Pointer<usize>,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(Queue.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Queue")?;
-        refuse_if(PropSizeRet.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == PropSizeRet")?;
+        refuse_if(
+            Queue.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Queue",
+        )?;
+        refuse_if(
+            PropSizeRet.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == PropSizeRet",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::get_queue_info_size(Queue, PropName, PropSizeRet) };
@@ -723,9 +875,17 @@ unsafe extern "C" fn olGetEventInfo(
     PropValue: *mut c_void,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(PropSize == 0, OL_ERRC_INVALID_SIZE, "PropSize == 0")?;
-        refuse_if(Event.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Event")?;
-        refuse_if(PropValue.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == PropValue")?;
+        refuse_if(PropSize == 0, OL_ERRC_INVALID_SIZE, "validation failure: PropSize == 0")?;
+        refuse_if(
+            Event.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Event",
+        )?;
+        refuse_if(
+            PropValue.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == PropValue",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::get_event_info(Event, PropName, PropSize, PropValue) };
@@ -756,8 +916,16 @@ unsafe extern "C" fn olGetEventInfoSize(
     PropSizeRet: Pointer<usize>,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(Event.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Event")?;
-        refuse_if(PropSizeRet.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == PropSizeRet")?;
+        refuse_if(
+            Event.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Event",
+        )?;
+        refuse_if(
+            PropSizeRet.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == PropSizeRet",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::get_event_info_size(Event, PropName, PropSizeRet) };
@@ -787,9 +955,21 @@ unsafe extern "C" fn olCreateProgram(
     Program: Pointer<ol_program_handle_t>,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(Device.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Device")?;
-        refuse_if(ProgData.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == ProgData")?;
-        refuse_if(Program.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == Program")?;
+        refuse_if(
+            Device.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Device",
+        )?;
+        refuse_if(
+            ProgData.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == ProgData",
+        )?;
+        refuse_if(
+            Program.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == Program",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::create_program(Device, ProgData, ProgDataSize, Program) };
@@ -816,7 +996,11 @@ unsafe extern "C" fn olCreateProgramWithCodeLoc(
 #[unsafe(no_mangle)]
 unsafe extern "C" fn olDestroyProgram(Program: ol_program_handle_t) -> ol_result_t {
     let validate = || {
-        refuse_if(Program.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Program")?;
+        refuse_if(
+            Program.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Program",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::destroy_program(Program) };
@@ -842,9 +1026,21 @@ unsafe extern "C" fn olIsValidBinary(
     Valid: Pointer<bool>,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(Device.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Device")?;
-        refuse_if(ProgData.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == ProgData")?;
-        refuse_if(Valid.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == Valid")?;
+        refuse_if(
+            Device.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Device",
+        )?;
+        refuse_if(
+            ProgData.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == ProgData",
+        )?;
+        refuse_if(
+            Valid.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == Valid",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::is_valid_binary(Device, ProgData, ProgDataSize, Valid) };
@@ -876,9 +1072,21 @@ unsafe extern "C" fn olGetSymbol(
     Symbol: Pointer<ol_symbol_handle_t>,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(Program.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Program")?;
-        refuse_if(Name.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == Name")?;
-        refuse_if(Symbol.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == Symbol")?;
+        refuse_if(
+            Program.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Program",
+        )?;
+        refuse_if(
+            Name.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == Name",
+        )?;
+        refuse_if(
+            Symbol.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == Symbol",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::get_symbol(Program, Name, Kind, Symbol) };
@@ -915,14 +1123,22 @@ unsafe extern "C" fn olLaunchKernel(
         refuse_if(
             ArgumentsSize > 0 && ArgumentsData.is_null(),
             OL_ERRC_INVALID_ARGUMENT,
-            "ArgumentsSize > 0 && ArgumentsData == NULL",
+            "validation failure: ArgumentsSize > 0 && ArgumentsData == NULL",
         )?;
-        refuse_if(Device.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Device")?;
-        refuse_if(Kernel.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Kernel")?;
+        refuse_if(
+            Device.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Device",
+        )?;
+        refuse_if(
+            Kernel.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Kernel",
+        )?;
         refuse_if(
             LaunchSizeArgs.is_null(),
             OL_ERRC_INVALID_NULL_POINTER,
-            "NULL == LaunchSizeArgs",
+            "validation failure: NULL == LaunchSizeArgs",
         )?;
         Ok(())
     };
@@ -961,9 +1177,21 @@ unsafe extern "C" fn olCalculateOptimalOccupancy(
     GroupSize: Pointer<usize>,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(Device.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Device")?;
-        refuse_if(Kernel.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Kernel")?;
-        refuse_if(GroupSize.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == GroupSize")?;
+        refuse_if(
+            Device.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Device",
+        )?;
+        refuse_if(
+            Kernel.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Kernel",
+        )?;
+        refuse_if(
+            GroupSize.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == GroupSize",
+        )?;
         Ok(())
     };
     let run =
@@ -996,9 +1224,17 @@ unsafe extern "C" fn olGetSymbolInfo(
     PropValue: *mut c_void,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(PropSize == 0, OL_ERRC_INVALID_SIZE, "PropSize == 0")?;
-        refuse_if(Symbol.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Symbol")?;
-        refuse_if(PropValue.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == PropValue")?;
+        refuse_if(PropSize == 0, OL_ERRC_INVALID_SIZE, "validation failure: PropSize == 0")?;
+        refuse_if(
+            Symbol.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Symbol",
+        )?;
+        refuse_if(
+            PropValue.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == PropValue",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::get_symbol_info(Symbol, PropName, PropSize, PropValue) };
@@ -1029,8 +1265,16 @@ unsafe extern "C" fn olGetSymbolInfoSize(
     PropSizeRet: Pointer<usize>,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(Symbol.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Symbol")?;
-        refuse_if(PropSizeRet.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == PropSizeRet")?;
+        refuse_if(
+            Symbol.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Symbol",
+        )?;
+        refuse_if(
+            PropSizeRet.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == PropSizeRet",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::get_symbol_info_size(Symbol, PropName, PropSizeRet) };

@@ -12,7 +12,11 @@ use std::ffi::c_void;
 #[unsafe(no_mangle)]
 unsafe extern "C" fn olGetPlatformCount(NumPlatforms: Pointer<u32>) -> ol_result_t {
     let validate = || {
-        refuse_if(NumPlatforms.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == NumPlatforms")?;
+        refuse_if(
+            NumPlatforms.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == NumPlatforms",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::get_platform_count(NumPlatforms) };
@@ -36,8 +40,12 @@ unsafe extern "C" fn olGetPlatform(
     Platforms: Pointer<ol_platform_handle_t>,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(NumEntries == 0, OL_ERRC_INVALID_SIZE, "NumEntries == 0")?;
-        refuse_if(Platforms.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == Platforms")?;
+        refuse_if(NumEntries == 0, OL_ERRC_INVALID_SIZE, "validation failure: NumEntries == 0")?;
+        refuse_if(
+            Platforms.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == Platforms",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::get_platform(NumEntries, Platforms) };
@@ -63,8 +71,16 @@ unsafe extern "C" fn olGetDeviceCount(
     NumDevices: Pointer<u32>,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(Platform.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Platform")?;
-        refuse_if(NumDevices.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == NumDevices")?;
+        refuse_if(
+            Platform.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Platform",
+        )?;
+        refuse_if(
+            NumDevices.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == NumDevices",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::get_device_count(Platform, NumDevices) };
@@ -91,9 +107,17 @@ unsafe extern "C" fn olGetDevice(
     Devices: Pointer<ol_device_handle_t>,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(NumEntries == 0, OL_ERRC_INVALID_SIZE, "NumEntries == 0")?;
-        refuse_if(Platform.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Platform")?;
-        refuse_if(Devices.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == Devices")?;
+        refuse_if(NumEntries == 0, OL_ERRC_INVALID_SIZE, "validation failure: NumEntries == 0")?;
+        refuse_if(
+            Platform.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Platform",
+        )?;
+        refuse_if(
+            Devices.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == Devices",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::get_device(Platform, NumEntries, Devices) };
@@ -118,7 +142,11 @@ unsafe extern "C" fn olGetDeviceWithCodeLoc(
 #[unsafe(no_mangle)]
 unsafe extern "C" fn olRetainQueue(Queue: ol_queue_handle_t) -> ol_result_t {
     let validate = || {
-        refuse_if(Queue.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Queue")?;
+        refuse_if(
+            Queue.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Queue",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::retain_queue(Queue) };
@@ -139,7 +167,11 @@ unsafe extern "C" fn olRetainQueueWithCodeLoc(
 #[unsafe(no_mangle)]
 unsafe extern "C" fn olReleaseQueue(Queue: ol_queue_handle_t) -> ol_result_t {
     let validate = || {
-        refuse_if(Queue.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Queue")?;
+        refuse_if(
+            Queue.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Queue",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::release_queue(Queue) };
@@ -160,7 +192,11 @@ unsafe extern "C" fn olReleaseQueueWithCodeLoc(
 #[unsafe(no_mangle)]
 unsafe extern "C" fn olRetainEvent(Event: ol_event_handle_t) -> ol_result_t {
     let validate = || {
-        refuse_if(Event.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Event")?;
+        refuse_if(
+            Event.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Event",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::retain_event(Event) };
@@ -181,7 +217,11 @@ unsafe extern "C" fn olRetainEventWithCodeLoc(
 #[unsafe(no_mangle)]
 unsafe extern "C" fn olReleaseEvent(Event: ol_event_handle_t) -> ol_result_t {
     let validate = || {
-        refuse_if(Event.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Event")?;
+        refuse_if(
+            Event.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Event",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::release_event(Event) };
@@ -202,7 +242,11 @@ unsafe extern "C" fn olReleaseEventWithCodeLoc(
 #[unsafe(no_mangle)]
 unsafe extern "C" fn olRetainProgram(Program: ol_program_handle_t) -> ol_result_t {
     let validate = || {
-        refuse_if(Program.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Program")?;
+        refuse_if(
+            Program.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Program",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::retain_program(Program) };
@@ -223,7 +267,11 @@ unsafe extern "C" fn olRetainProgramWithCodeLoc(
 #[unsafe(no_mangle)]
 unsafe extern "C" fn olReleaseProgram(Program: ol_program_handle_t) -> ol_result_t {
     let validate = || {
-        refuse_if(Program.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Program")?;
+        refuse_if(
+            Program.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Program",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::release_program(Program) };
@@ -244,7 +292,11 @@ unsafe extern "C" fn olReleaseProgramWithCodeLoc(
 #[unsafe(no_mangle)]
 unsafe extern "C" fn olRetainKernel(Kernel: ol_kernel_handle_t) -> ol_result_t {
     let validate = || {
-        refuse_if(Kernel.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Kernel")?;
+        refuse_if(
+            Kernel.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Kernel",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::retain_kernel(Kernel) };
@@ -265,7 +317,11 @@ unsafe extern "C" fn olRetainKernelWithCodeLoc(
 #[unsafe(no_mangle)]
 unsafe extern "C" fn olReleaseKernel(Kernel: ol_kernel_handle_t) -> ol_result_t {
     let validate = || {
-        refuse_if(Kernel.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Kernel")?;
+        refuse_if(
+            Kernel.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Kernel",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::release_kernel(Kernel) };
@@ -286,7 +342,11 @@ unsafe extern "C" fn olReleaseKernelWithCodeLoc(
 #[unsafe(no_mangle)]
 unsafe extern "C" fn olFinishQueue(Queue: ol_queue_handle_t) -> ol_result_t {
     let validate = || {
-        refuse_if(Queue.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Queue")?;
+        refuse_if(
+            Queue.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Queue",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::finish_queue(Queue) };
@@ -307,7 +367,11 @@ unsafe extern "C" fn olFinishQueueWithCodeLoc(
 #[unsafe(no_mangle)]
 unsafe extern "C" fn olWaitEvent(Event: ol_event_handle_t) -> ol_result_t {
     let validate = || {
-        refuse_if(Event.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Event")?;
+        refuse_if(
+            Event.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Event",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::wait_event(Event) };
@@ -332,8 +396,16 @@ unsafe extern "C" fn olInitialMemFree(
     Address: *mut c_void,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(Device.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Device")?;
-        refuse_if(Address.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == Address")?;
+        refuse_if(
+            Device.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Device",
+        )?;
+        refuse_if(
+            Address.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == Address",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::initial_mem_free(Device, Type, Address) };
@@ -364,9 +436,21 @@ unsafe extern "C" fn olEnqueueDataWrite(
     EventOut: Pointer<ol_event_handle_t>,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(Queue.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Queue")?;
-        refuse_if(SrcPtr.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == SrcPtr")?;
-        refuse_if(DstPtr.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == DstPtr")?;
+        refuse_if(
+            Queue.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Queue",
+        )?;
+        refuse_if(
+            SrcPtr.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == SrcPtr",
+        )?;
+        refuse_if(
+            DstPtr.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == DstPtr",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::enqueue_data_write(Queue, SrcPtr, DstPtr, Size, EventOut) };
@@ -401,9 +485,21 @@ unsafe extern "C" fn olEnqueueDataRead(
     EventOut: Pointer<ol_event_handle_t>,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(Queue.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Queue")?;
-        refuse_if(SrcPtr.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == SrcPtr")?;
-        refuse_if(DstPtr.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == DstPtr")?;
+        refuse_if(
+            Queue.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Queue",
+        )?;
+        refuse_if(
+            SrcPtr.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == SrcPtr",
+        )?;
+        refuse_if(
+            DstPtr.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == DstPtr",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::enqueue_data_read(Queue, SrcPtr, DstPtr, Size, EventOut) };
@@ -439,10 +535,26 @@ unsafe extern "C" fn olEnqueueDataCopy(
     EventOut: Pointer<ol_event_handle_t>,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(Queue.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Queue")?;
-        refuse_if(DstDevice.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == DstDevice")?;
-        refuse_if(SrcPtr.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == SrcPtr")?;
-        refuse_if(DstPtr.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == DstPtr")?;
+        refuse_if(
+            Queue.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Queue",
+        )?;
+        refuse_if(
+            DstDevice.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == DstDevice",
+        )?;
+        refuse_if(
+            SrcPtr.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == SrcPtr",
+        )?;
+        refuse_if(
+            DstPtr.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == DstPtr",
+        )?;
         Ok(())
     };
     let run =
@@ -478,9 +590,21 @@ unsafe extern "C" fn olCreateKernel(
     Kernel: Pointer<ol_kernel_handle_t>,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(Program.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Program")?;
-        refuse_if(KernelName.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == KernelName")?;
-        refuse_if(Kernel.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == Kernel")?;
+        refuse_if(
+            Program.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Program",
+        )?;
+        refuse_if(
+            KernelName.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == KernelName",
+        )?;
+        refuse_if(
+            Kernel.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == Kernel",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::create_kernel(Program, KernelName, Kernel) };
@@ -510,8 +634,16 @@ unsafe extern "C" fn olSetKernelArgValue(
     ArgData: *const c_void,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(Kernel.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Kernel")?;
-        refuse_if(ArgData.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == ArgData")?;
+        refuse_if(
+            Kernel.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Kernel",
+        )?;
+        refuse_if(
+            ArgData.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == ArgData",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::set_kernel_arg_value(Kernel, Index, Size, ArgData) };
@@ -542,8 +674,16 @@ unsafe extern "C" fn olSetKernelArgsData(
     ArgsDataSize: usize,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(Kernel.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Kernel")?;
-        refuse_if(ArgsData.is_null(), OL_ERRC_INVALID_NULL_POINTER, "NULL == ArgsData")?;
+        refuse_if(
+            Kernel.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Kernel",
+        )?;
+        refuse_if(
+            ArgsData.is_null(),
+            OL_ERRC_INVALID_NULL_POINTER,
+            "validation failure: NULL == ArgsData",
+        )?;
         Ok(())
     };
     let run = || unsafe { calls::set_kernel_args_data(Kernel, ArgsData, ArgsDataSize) };
@@ -573,12 +713,20 @@ unsafe extern "C" fn olEnqueueKernelLaunch(
     EventOut: Pointer<ol_event_handle_t>,
 ) -> ol_result_t {
     let validate = || {
-        refuse_if(Queue.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Queue")?;
-        refuse_if(Kernel.is_null(), OL_ERRC_INVALID_NULL_HANDLE, "NULL == Kernel")?;
+        refuse_if(
+            Queue.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Queue",
+        )?;
+        refuse_if(
+            Kernel.is_null(),
+            OL_ERRC_INVALID_NULL_HANDLE,
+            "validation failure: NULL == Kernel",
+        )?;
         refuse_if(
             LaunchSizeArgs.is_null(),
             OL_ERRC_INVALID_NULL_POINTER,
-            "NULL == LaunchSizeArgs",
+            "validation failure: NULL == LaunchSizeArgs",
         )?;
         Ok(())
     };

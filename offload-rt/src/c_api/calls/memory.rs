@@ -1,0 +1,157 @@
+//! Allocations, registrations, copies and fills.
+
+use super::property::Answer;
+use crate::c_api::failure::{Failure, Outcome, unknown_enumerator};
+use crate::c_api::generated::types::*;
+use crate::c_api::objects::host_device;
+use crate::c_api::pointers::{Pointer, bytes, non_null};
+use crate::sync::lock;
+use crate::{Device, MemoryKind, allocation_at, freed_allocation_at};
+use std::collections::BTreeMap;
+use std::ffi::c_void;
+use std::sync::Mutex;
+
+/// The serial number of each allocation made here, by address. SYCL's are not among them.
+static ALLOCATIONS: Mutex<BTreeMap<usize, u64>> = Mutex::new(BTreeMap::new());
+static REGISTRATIONS: Mutex<Vec<Registration>> = Mutex::new(Vec::new());
+
+struct Registration {
+    device: &'static Device,
+    range: std::ops::Range<usize>,
+}
+
+impl From<MemoryKind> for ol_alloc_type_t {
+    fn from(kind: MemoryKind) -> Self {
+        match kind {
+            MemoryKind::Host => OL_ALLOC_TYPE_HOST,
+            MemoryKind::Device => OL_ALLOC_TYPE_DEVICE,
+            MemoryKind::Managed => OL_ALLOC_TYPE_MANAGED,
+        }
+    }
+}
+
+pub fn mem_alloc(
+    device: ol_device_handle_t,
+    alloc_type: ol_alloc_type_t,
+    size: usize,
+    out: Pointer<*mut c_void>,
+) -> Outcome {
+    let kind = [MemoryKind::Host, MemoryKind::Device, MemoryKind::Managed]
+        .into_iter()
+        .find(|&kind| alloc_type == kind.into())
+        .ok_or_else(|| unknown_enumerator("ol_alloc_type_t", alloc_type.0))?;
+    let address = device.object()?.alloc(kind, size, 0)?;
+    lock(&ALLOCATIONS).extend(allocation_at(address).map(|made| (made.base, made.serial)));
+    out.write(address.cast())
+}
+
+pub fn mem_free(address: *mut c_void) -> Outcome {
+    // First, because the address can be handed out again as soon as it is free.
+    lock(&ALLOCATIONS).remove(&address.addr());
+    Ok(crate::free(address.cast())?)
+}
+
+pub unsafe fn mem_register(
+    device: ol_device_handle_t,
+    address: *mut c_void,
+    size: usize,
+    _reserved: ol_memory_register_flags_t,
+    out: Pointer<*mut c_void>,
+) -> Outcome {
+    let device = device.object()?;
+    non_null(address)?;
+    // SAFETY: the C caller keeps the range until it is unregistered.
+    let pinned = unsafe { device.register(address.cast(), size) }?;
+    let range = address.addr()..address.addr() + size;
+    lock(&REGISTRATIONS).push(Registration { device, range });
+    out.write(pinned.cast())
+}
+
+pub fn mem_unregister(device: ol_device_handle_t, address: *mut c_void) -> Outcome {
+    let device = device.object()?;
+    device.unregister(address.cast())?;
+    let mut registrations = lock(&REGISTRATIONS);
+    let undone = registrations.iter().rposition(|it| {
+        it.device.platform() == device.platform() && it.range.contains(&address.addr())
+    });
+    undone.map(|index| registrations.remove(index));
+    Ok(())
+}
+
+/// Frees and unregisters what the caller left. The caller is gone, so failures have no reader.
+pub(super) fn release_all() {
+    for (base, serial) in std::mem::take(&mut *lock(&ALLOCATIONS)) {
+        if allocation_at(base as *const u8).is_some_and(|found| found.serial == serial) {
+            let _ = crate::free(base as *mut u8);
+        }
+    }
+    for Registration { device, range } in std::mem::take(&mut *lock(&REGISTRATIONS)) {
+        let _ = device.unregister(range.start as *mut u8);
+    }
+}
+
+/// The host's allocator may have reused a freed address, and so may the driver for the program's
+/// own calls to it. Only what is labelled as a device's, and is not the driver's, is misuse.
+fn refuse_freed(address: *const c_void, label: &Device) -> Outcome {
+    let Some(driver) = &label.driver else { return Ok(()) };
+    if freed_allocation_at(address.cast()).is_some() && !driver.holds(address.addr()) {
+        let details = format!("{address:p} is in an allocation that was freed");
+        return Err(Failure::new(OL_ERRC_INVALID_ARGUMENT, details));
+    }
+    Ok(())
+}
+
+pub unsafe fn memcpy(
+    queue: ol_queue_handle_t,
+    to: *mut c_void,
+    to_device: ol_device_handle_t,
+    from: *const c_void,
+    from_device: ol_device_handle_t,
+    size: usize,
+) -> Outcome {
+    let (to_device, from_device) = (to_device.object()?, from_device.object()?);
+    refuse_freed(to, to_device)?;
+    refuse_freed(from, from_device)?;
+    let device = if to_device.is_gpu() { to_device } else { from_device };
+    // SAFETY: the C caller passed ranges that last until the copy is done.
+    unsafe {
+        if queue.is_null() {
+            device.copy(to.cast(), from.cast(), size)?;
+        } else {
+            queue.object()?.copy(to.cast(), from.cast(), size)?;
+        }
+    }
+    Ok(())
+}
+
+pub unsafe fn mem_fill(
+    queue: ol_queue_handle_t,
+    to: *mut c_void,
+    pattern_size: usize,
+    pattern: *const c_void,
+    size: usize,
+) -> Outcome {
+    // SAFETY: the C caller passed a pattern, and a range that lasts until the fill is done.
+    unsafe {
+        let pattern = bytes(pattern, pattern_size)?;
+        if queue.is_null() {
+            host_device().fill(to.cast(), pattern, size)?;
+        } else {
+            queue.object()?.fill(to.cast(), pattern, size)?;
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn allocation_property(address: *const c_void, name: ol_mem_info_t) -> Outcome<Answer> {
+    let allocation = allocation_at(address.cast()).ok_or_else(|| {
+        Failure::new(OL_ERRC_NOT_FOUND, "the address is not in a live allocation")
+    })?;
+    Ok(match name {
+        OL_MEM_INFO_DEVICE => ol_device_handle_t::of(allocation.device).into(),
+        OL_MEM_INFO_BASE => allocation.base.into(),
+        OL_MEM_INFO_SIZE => allocation.size.into(),
+        OL_MEM_INFO_TYPE => ol_alloc_type_t::from(allocation.kind).0.into(),
+        _ => return Err(unknown_enumerator("ol_mem_info_t", name.0)),
+    })
+}

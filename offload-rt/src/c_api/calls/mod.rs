@@ -1,0 +1,28 @@
+//! One function for each entry point, under its name in snake case.
+//!
+//! Those that take a `void *` are unsafe: it must be null or what the header asks for.
+
+mod device;
+mod initial;
+mod launch;
+mod memory;
+mod program;
+mod property;
+mod queue;
+
+pub use {device::*, initial::*, launch::*, memory::*, program::*, property::*, queue::*};
+
+use super::failure::Outcome;
+use super::{entry, objects};
+
+pub fn init() -> Outcome {
+    entry::add_user(objects::find_devices)
+}
+
+pub fn shut_down() -> Outcome {
+    entry::remove_user(|| {
+        objects::destroy_all();
+        memory::release_all();
+        Ok(())
+    })
+}

@@ -1,0 +1,147 @@
+//! Calls into the core that `OFFLOAD_TRACE` shows as the `ol*` calls which they amount to.
+//!
+//! Each takes and gives what the method of its name does. Objects print as their addresses. With
+//! tracing off, the cost is a load and a branch.
+
+use super::entry::{rest_of_trace, trace_is_requested, write_trace};
+use super::failure::Failure;
+use super::generated::types::*;
+use super::show::{Line, Show};
+use crate::{Device, Geometry, Kernel, MemoryKind, Program, Queue, Result, Ticket};
+use std::ptr::{from_ref, null};
+use std::sync::{Arc, LazyLock};
+
+/// Read here too, because a SYCL program never calls `olInit`.
+static ENABLED: LazyLock<bool> = LazyLock::new(trace_is_requested);
+
+#[inline(always)]
+fn traced<T>(
+    name: &str,
+    result: Result<T>,
+    fields: impl FnOnce(&mut Line, Option<&T>),
+) -> Result<T> {
+    if *ENABLED {
+        let failure = result.as_ref().err().cloned().map(Failure::from);
+        let rest = rest_of_trace(|line| fields(line, result.as_ref().ok()), failure.as_ref());
+        write_trace(&format!("---> {name}{rest}"));
+    }
+    result
+}
+
+/// Prints a value as the C call's pointer to it would.
+fn indirect<T: Show>(line: &mut Line, name: &str, value: T) {
+    line.field(name, from_ref(&value));
+    line.pointee(value);
+}
+
+/// [`Device::alloc`], as `olMemAlloc`.
+#[inline]
+pub fn alloc(
+    device: &'static Device,
+    kind: MemoryKind,
+    size: usize,
+    align: usize,
+) -> Result<*mut u8> {
+    traced("olMemAlloc", device.alloc(kind, size, align), |line, address| {
+        line.field("Device", from_ref(device));
+        line.field("Type", ol_alloc_type_t::from(kind));
+        line.field("Size", size);
+        indirect(line, "AllocationOut", address.map_or(null(), |it| it.cast_const()));
+    })
+}
+
+/// [`free`](crate::free), as `olMemFree`.
+#[inline]
+pub fn free(address: *mut u8) -> Result<()> {
+    traced("olMemFree", crate::free(address), |line, _| line.field("Address", address))
+}
+
+/// [`Program::kernel`], as `olGetSymbol`, which ties a kernel's name to the launches' address.
+#[inline]
+pub fn kernel(program: &Program, name: &str) -> Result<Arc<Kernel>> {
+    traced("olGetSymbol", program.kernel(name), |line, kernel| {
+        line.field("Program", from_ref(program));
+        indirect(line, "Name", name);
+        line.field("Kind", OL_SYMBOL_KIND_KERNEL);
+        indirect(line, "Symbol", kernel.map_or(null(), Arc::as_ptr));
+    })
+}
+
+/// [`Queue::launch`], as `olLaunchKernel`. A range shows as groups of one work-item.
+///
+/// # Safety
+/// As for that method.
+#[inline]
+pub unsafe fn launch(
+    queue: &Queue,
+    kernel: &Arc<Kernel>,
+    args: &[u8],
+    geometry: Geometry,
+    local_bytes: u64,
+) -> Result<Ticket> {
+    // SAFETY: as the caller promises.
+    let result = unsafe { queue.launch(kernel, args, geometry, local_bytes) };
+    traced("olLaunchKernel", result, |line, _| {
+        let (count, size) = match geometry {
+            Geometry::Groups { count, size } => (count, size),
+            Geometry::Range(items) => (items, [1; 3]),
+        };
+        let axes = |sizes: [u64; 3]| {
+            let [x, y, z] = sizes.map(|size| size.try_into().unwrap_or(u32::MAX));
+            ol_dimensions_t { x, y, z }
+        };
+        let shape = ol_kernel_launch_size_args_t {
+            Dimensions: (1..3).rfind(|&i| count[i] > 1 || size[i] > 1).unwrap_or(0) + 1,
+            NumGroups: axes(count),
+            GroupSize: axes(size),
+            DynSharedMemory: local_bytes as usize,
+        };
+        line.field("Queue", from_ref(queue));
+        line.field("Device", from_ref(queue.device()));
+        line.field("Kernel", Arc::as_ptr(kernel));
+        line.field("ArgumentsData", args.as_ptr());
+        line.field("ArgumentsSize", args.len());
+        indirect(line, "LaunchSizeArgs", shape);
+    })
+}
+
+/// [`Queue::copy`], as `olMemcpy`. Memory outside any allocation shows no device.
+///
+/// # Safety
+/// As for that method.
+#[inline]
+pub unsafe fn copy(queue: &Queue, to: *mut u8, from: *const u8, size: usize) -> Result<Ticket> {
+    // SAFETY: as the caller promises.
+    traced("olMemcpy", unsafe { queue.copy(to, from, size) }, |line, _| {
+        let owner =
+            |address| crate::allocation_at(address).map_or(null(), |it| from_ref(it.device));
+        line.field("Queue", from_ref(queue));
+        line.field("DstPtr", to);
+        line.field("DstDevice", owner(to.cast_const()));
+        line.field("SrcPtr", from);
+        line.field("SrcDevice", owner(from));
+        line.field("Size", size);
+    })
+}
+
+/// [`Queue::fill`], as `olMemFill`.
+///
+/// # Safety
+/// As for that method.
+#[inline]
+pub unsafe fn fill(queue: &Queue, to: *mut u8, pattern: &[u8], size: usize) -> Result<Ticket> {
+    // SAFETY: as the caller promises.
+    traced("olMemFill", unsafe { queue.fill(to, pattern, size) }, |line, _| {
+        line.field("Queue", from_ref(queue));
+        line.field("Ptr", to);
+        line.field("PatternSize", pattern.len());
+        line.field("PatternPtr", pattern.as_ptr());
+        line.field("FillSize", size);
+    })
+}
+
+/// [`Queue::wait`], as `olSyncQueue`.
+#[inline]
+pub fn wait(queue: &Queue, ticket: Ticket) -> Result<()> {
+    traced("olSyncQueue", queue.wait(ticket), |line, _| line.field("Queue", from_ref(queue)))
+}
