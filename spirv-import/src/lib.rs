@@ -1,18 +1,44 @@
 //! Reads Kernel-model SPIR-V and translates it into portable IR.
+//!
+//! Nothing here links LLVM: the translation is text. It leaves operand types and dominance to
+//! LLVM's parser and verifier, which the caller runs.
 #![forbid(unsafe_code)]
 
-use kernel_desc::Signature;
+mod binary;
+mod error;
+mod function;
+mod ir;
+mod limits;
+mod module;
+mod opencl;
+mod writer;
 
-/// Why a module cannot be used.
-#[derive(Debug, thiserror::Error)]
-#[error("SPIR-V is not read yet")]
-pub struct Error;
+pub use error::{Error, Position, Problem};
+use kernel_desc::Signature;
+use module::Module;
 
 /// What a module declares.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Summary {
-    /// Its kernels.
+    /// Its kernels, with their required sizes.
     pub signatures: Vec<Signature>,
+    /// Its specialization constants.
+    pub spec_constants: Vec<SpecConstant>,
+    /// The functions and variables that it expects from elsewhere, without the built-ins.
+    pub imports: Vec<String>,
+    /// The functions and variables that it offers, without the kernels.
+    pub exports: Vec<String>,
+}
+
+/// A scalar with a `SpecId`. A translation gives it its default.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SpecConstant {
+    /// Its `SpecId`.
+    pub spec_id: u32,
+    /// Its size in bytes, which is 1 for a Boolean.
+    pub size: u32,
+    /// The bits of its default.
+    pub default: u128,
 }
 
 /// A module as portable IR.
@@ -26,16 +52,24 @@ pub struct Translation {
 
 /// Whether `bytes` start with SPIR-V's magic number, in either byte order.
 pub fn is_spirv(bytes: &[u8]) -> bool {
-    let magic = rspirv::spirv::MAGIC_NUMBER;
-    bytes.starts_with(&magic.to_le_bytes()) || bytes.starts_with(&magic.to_be_bytes())
+    binary::word_reader(bytes).is_some()
 }
 
 /// Reads what a module declares, without translating its code.
-pub fn read(_bytes: &[u8]) -> Result<Summary, Error> {
-    Err(Error)
+pub fn read(bytes: &[u8]) -> Result<Summary, Error> {
+    let words = binary::words(bytes)?;
+    let module = Module::parse(&words)?;
+    Ok(Summary {
+        signatures: module.signatures()?,
+        imports: module.imports(),
+        exports: module.exports().into_iter().map(|(_, name)| name.to_owned()).collect(),
+        spec_constants: module.spec_constants,
+    })
 }
 
-/// Translates a module.
-pub fn translate(_bytes: &[u8]) -> Result<Translation, Error> {
-    Err(Error)
+/// Translates a module's kernels and exports, and all that they reach.
+pub fn translate(bytes: &[u8]) -> Result<Translation, Error> {
+    let words = binary::words(bytes)?;
+    let module = Module::parse(&words)?;
+    Ok(Translation { signatures: module.signatures()?, ir: writer::write(&module)? })
 }
