@@ -46,4 +46,4 @@ $(PLUGIN): $(PLUGIN_OBJECTS)
 
 target/plugin/%.o: kernel-codegen/plugin/%.cpp $(wildcard kernel-codegen/plugin/*.hpp)
 	@mkdir -p $(@D)
-	$(CLANGXX) -std=c++17 -fPIC -fno-exceptions -Wall -Wextra -isystem $(LLVM_PREFIX)/include -c $< -o $@
+	$(CLANGXX) -std=c++17 -DNDEBUG -fPIC -fno-exceptions -Wall -Wextra -isystem $(LLVM_PREFIX)/include -c $< -o $@

@@ -54,7 +54,7 @@ fn toolchain_key() -> &'static Xxh3 {
 }
 
 /// The model and features of the first processor, as Linux words them on each architecture.
-fn processor_lines() -> impl Iterator<Item = String> {
+pub fn processor_lines() -> impl Iterator<Item = String> {
     const FIELDS: [&str; 8] =
         ["vendor_id", "cpu family", "model", "flags", "Features", "CPU part", "isa", "cpu\t"];
     File::open("/proc/cpuinfo")
@@ -65,7 +65,7 @@ fn processor_lines() -> impl Iterator<Item = String> {
 }
 
 /// Entries hold code that we run, so only those that no other user could have written count.
-fn is_private(file: &Metadata) -> bool {
+pub fn is_private(file: &Metadata) -> bool {
     file.uid() == rustix::process::geteuid().as_raw() && file.mode() & 0o022 == 0
 }
 

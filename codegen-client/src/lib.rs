@@ -7,7 +7,7 @@ mod helper;
 mod install;
 mod job;
 
-pub use cache::{cache_dir, run_cached};
+pub use cache::{cache_dir, is_private, processor_lines, run_cached};
 pub use helper::{CodegenError, run};
 pub use install::Install;
 pub use job::{BAD_INPUT_STATUS, Job, Request, SourceKernel};

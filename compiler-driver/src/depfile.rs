@@ -1,0 +1,126 @@
+//! The `-M` family. A depfile lists what either pass read, and none of our own files.
+
+use crate::error::{Result, read_file};
+use crate::flags::Flag;
+use std::collections::HashSet;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+/// The name of every header that the driver writes.
+pub const GENERATED_HEADER: &str = "olsycl-generated.hpp";
+
+#[derive(Debug, Default)]
+pub struct Dependencies {
+    /// `-M`, `-MM`, `-MD` or `-MMD`.
+    kind: Option<String>,
+    /// Whether the list is the command's only output.
+    pub only: bool,
+    pub file: Option<PathBuf>,
+    /// `-MT` and `-MQ`.
+    targets: Vec<OsString>,
+    phony: bool,
+    missing_headers: bool,
+}
+
+impl Dependencies {
+    /// Records `flag` if it is of this family.
+    pub fn take(&mut self, flag: &Flag) -> bool {
+        let name = flag.name();
+        let forwarded = |kind| Some((kind, flag.value(&format!("-Wp,{kind},"))?));
+        if let Some((kind, file)) = ["-MD", "-MMD"].into_iter().find_map(forwarded) {
+            (self.kind, self.file) = (Some(kind.into()), Some(file.into()));
+        } else if let Some(file) = flag.value("-MF") {
+            self.file = Some(file.into());
+        } else if name.starts_with("-MT") || name.starts_with("-MQ") {
+            self.targets.extend(flag.words.iter().cloned());
+        } else {
+            match &*name {
+                "-M" | "-MM" => (self.kind, self.only) = (Some(name.into()), true),
+                "-MD" | "-MMD" if self.only => {}
+                "-MD" | "-MMD" => self.kind = Some(name.into()),
+                "-MP" => self.phony = true,
+                "-MG" => self.missing_headers = true,
+                _ => return false,
+            }
+        }
+        true
+    }
+
+    pub fn wanted(&self) -> bool {
+        self.kind.is_some()
+    }
+
+    /// The flags that have one pass write its list to `file`.
+    pub fn flags(&self, file: &Path, default_target: &Path) -> Vec<OsString> {
+        let Some(kind) = &self.kind else { return Vec::new() };
+        let mut flags = vec![kind.into(), "-MF".into(), file.into()];
+        flags.extend(self.targets.iter().cloned());
+        if self.targets.is_empty() {
+            flags.extend(["-MQ".into(), default_target.into()]);
+        }
+        flags.extend(self.missing_headers.then(|| "-MG".into()));
+        flags
+    }
+
+    /// One rule from the lists that the passes wrote. A pass that did not run has none.
+    pub fn merge(&self, lists: &[PathBuf]) -> Result<Vec<u8>> {
+        let present = lists.iter().filter(|list| list.exists());
+        let texts = present.map(|list| read_file(list)).collect::<Result<Vec<_>>>()?;
+        let rules: Vec<_> = texts.iter().map(|text| split_rule(text)).collect();
+        let mut seen = HashSet::new();
+        let inputs: Vec<&[u8]> = (rules.iter().flat_map(|(_, inputs)| inputs.iter().copied()))
+            .filter(|input| !input.ends_with(GENERATED_HEADER.as_bytes()) && seen.insert(*input))
+            .collect();
+
+        let mut rule = rules.first().map(|(targets, _)| targets.join(&b' ')).unwrap_or_default();
+        for (index, input) in inputs.iter().enumerate() {
+            rule.extend([if index == 0 { &b" "[..] } else { b" \\\n  " }, input].concat());
+        }
+        rule.push(b'\n');
+        if self.phony {
+            inputs.iter().skip(1).for_each(|header| rule.extend([header, &b":\n"[..]].concat()));
+        }
+        Ok(rule)
+    }
+}
+
+/// The files that a rule of clang's depends on.
+pub fn inputs(rule: &[u8]) -> Vec<PathBuf> {
+    let unescape = |word: &[u8]| {
+        let escapes = |at: usize| matches!(word[at..], [b'\\', b' ' | b'#', ..] | [b'$', b'$', ..]);
+        let (mut plain, mut at) = (Vec::new(), 0);
+        while at < word.len() {
+            at += usize::from(escapes(at));
+            plain.push(word[at]);
+            at += 1;
+        }
+        PathBuf::from(OsStr::from_bytes(&plain))
+    };
+    split_rule(rule).1.into_iter().map(unescape).collect()
+}
+
+/// A rule's targets (the last with its colon) and its inputs, still escaped for make.
+fn split_rule(rule: &[u8]) -> (Vec<&[u8]>, Vec<&[u8]>) {
+    let mut previous = 0;
+    let separates = |&byte: &u8| {
+        let escaped = std::mem::replace(&mut previous, byte) == b'\\';
+        byte == b'\n' || (byte == b' ' && !escaped)
+    };
+    let mut targets: Vec<_> =
+        rule.split(separates).filter(|w| !matches!(w, [] | [b'\\'])).collect();
+    let colon = targets.iter().position(|word| word.ends_with(b":"));
+    let inputs = targets.split_off(colon.map_or(0, |index| index + 1));
+    (targets, inputs)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escaped_names_stay_whole() {
+        let paths = inputs(b"a\\ b.o c.o: a\\ b.cpp \\\n  x\\#$$.h\n");
+        assert_eq!(paths, ["a b.cpp", "x#$.h"].map(PathBuf::from));
+    }
+}

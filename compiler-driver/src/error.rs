@@ -1,0 +1,55 @@
+//! Why a command fails.
+
+use crate::diagnostics;
+use std::io;
+use std::path::PathBuf;
+
+pub type Result<T> = std::result::Result<T, DriverError>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum DriverError {
+    /// The diagnostics are already on the screen.
+    #[error("compilation failed")]
+    Reported,
+    #[error("{0}")]
+    Usage(String),
+    #[error(
+        "cannot run clang 22 ({}): {reason}; install it (on Debian, the package clang-22), \
+         or name it with OLSYCL_CLANG",
+        program.display()
+    )]
+    MissingClang { program: PathBuf, reason: io::Error },
+    #[error("{} is missing; install olsycl again", .0.display())]
+    BrokenInstall(PathBuf),
+    #[error("{} ended with {status}", program.display())]
+    Killed { program: PathBuf, status: std::process::ExitStatus },
+    #[error("cannot {action} {}: {reason}", path.display())]
+    Io { action: &'static str, path: PathBuf, reason: io::Error },
+    #[error("cannot read the clang plug-in's report: {0}")]
+    Report(#[from] serde_json::Error),
+    #[error("cannot generate the device code of {}: {reason}", file.display())]
+    Codegen { file: PathBuf, reason: codegen_client::CodegenError },
+    #[error("cannot read the device images of {}: {reason}", file.display())]
+    Images { file: PathBuf, reason: device_image::FindError },
+}
+
+impl DriverError {
+    /// For `map_err`: the failure to `action` the file at `path`.
+    pub fn io(action: &'static str, path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
+        move |reason| Self::Io { action, path: path.into(), reason }
+    }
+
+    pub fn print(&self) {
+        if !matches!(self, Self::Reported) {
+            diagnostics::print(format!("olsycl++: error: {self}\n").as_bytes());
+        }
+    }
+}
+
+pub fn read_file(path: &std::path::Path) -> Result<Vec<u8>> {
+    std::fs::read(path).map_err(DriverError::io("read", path))
+}
+
+pub fn write_file(path: &std::path::Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    std::fs::write(path, contents).map_err(DriverError::io("write", path))
+}

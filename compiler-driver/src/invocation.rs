@@ -1,0 +1,298 @@
+//! The command line, sorted into what to do, to which files, with which flags.
+
+use crate::depfile::Dependencies;
+use crate::error::{DriverError, Result};
+use crate::flags::{self, Flag, Role};
+use crate::foreign::{self, Translation};
+use crate::targets;
+use device_image::Target;
+use std::ffi::{OsStr, OsString};
+use std::io::IsTerminal;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+/// Where to stop. Of several, the earliest counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Mode {
+    Preprocess,
+    SyntaxOnly,
+    Assembly,
+    Object,
+    #[default]
+    Link,
+}
+
+impl Mode {
+    /// The flag that takes one source this far.
+    pub fn flag(self) -> &'static str {
+        match self {
+            Self::Preprocess => "-E",
+            Self::SyntaxOnly => "-fsyntax-only",
+            Self::Assembly => "-S",
+            Self::Object | Self::Link => "-c",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    Cxx,
+    /// Precompiled for the host, and never linked.
+    CxxHeader,
+    /// Has no device side: C, assembly, IR or preprocessed source.
+    Other,
+}
+
+#[derive(Debug)]
+pub struct Source {
+    /// `-` for standard input.
+    pub path: PathBuf,
+    pub language: Language,
+    /// The value of the `-x` that governs it.
+    named_language: Option<OsString>,
+}
+
+impl Source {
+    pub fn is_stdin(&self) -> bool {
+        self.path == Path::new("-")
+    }
+
+    /// How clang is told of it.
+    pub fn words(&self) -> [&OsStr; 3] {
+        let language = self.named_language.as_deref().unwrap_or(OsStr::new("none"));
+        [OsStr::new("-x"), language, self.path.as_os_str()]
+    }
+
+    /// The file in the current folder that is named after it.
+    pub fn sibling(&self, extension: &str) -> PathBuf {
+        Path::new(self.path.file_name().unwrap_or_default()).with_extension(extension)
+    }
+}
+
+/// The linker cares for the order of these.
+#[derive(Debug)]
+pub enum Item {
+    Flag(Flag),
+    Source(Source),
+    LinkerInput(PathBuf),
+}
+
+#[derive(Debug, Default)]
+pub struct Invocation {
+    pub items: Vec<Item>,
+    pub mode: Mode,
+    pub output: Option<PathBuf>,
+    pub dependencies: Dependencies,
+    pub targets: Vec<Target>,
+    /// Other compilers' flags that mean nothing here.
+    pub ignored: Vec<String>,
+    /// The `-x` in force.
+    language: Option<OsString>,
+}
+
+impl Invocation {
+    pub fn parse(args: Vec<OsString>) -> Result<Self> {
+        let mut invocation = Self::default();
+        invocation.add_all(args)?;
+        if invocation.dependencies.only {
+            invocation.mode = Mode::Preprocess;
+        }
+        let several = invocation.mode != Mode::Link && invocation.sources().nth(1).is_some();
+        if several && invocation.output.is_some() && invocation.mode != Mode::SyntaxOnly {
+            return Err(DriverError::Usage(
+                "cannot specify -o when generating multiple output files".into(),
+            ));
+        }
+        Ok(invocation)
+    }
+
+    fn add_all(&mut self, args: Vec<OsString>) -> Result<()> {
+        let mut args = args.into_iter().filter(|arg| !arg.is_empty());
+        while let Some(arg) = args.next() {
+            let name = arg.to_string_lossy().into_owned();
+            if name == "--" {
+                args.by_ref().for_each(|file| self.add_input(file.into()));
+            } else if name == "-" || !name.starts_with('-') {
+                self.add_input(arg.into());
+            } else if flags::takes_value(&name) || foreign::takes_value(&name) {
+                let missing = || DriverError::Usage(format!("argument to '{name}' is missing"));
+                self.add_flag(Flag::new(vec![arg, args.next().ok_or_else(missing)?]))?;
+            } else {
+                self.add_flag(Flag::new(vec![arg]))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_input(&mut self, path: PathBuf) {
+        let extension = path.extension().unwrap_or_default().to_string_lossy();
+        let language = match self.language.as_ref().map(|name| name.as_bytes()) {
+            Some(b"c++") => Language::Cxx,
+            Some(b"c++-header") => Language::CxxHeader,
+            Some(_) => Language::Other,
+            // As for clang++ and g++, a `.c` file is C++.
+            None if flags::matches("cpp cc cxx c++ cp C CC CPP CXX C++ c", &extension) => {
+                Language::Cxx
+            }
+            None if flags::matches("h hpp hh hxx H", &extension) => Language::CxxHeader,
+            None if flags::matches("s S i ii ll bc cppm", &extension) => Language::Other,
+            None if path == Path::new("-") => Language::Other,
+            None => return self.items.push(Item::LinkerInput(path)),
+        };
+        let named_language = self.language.clone();
+        self.items.push(Item::Source(Source { path, language, named_language }));
+    }
+
+    fn add_flag(&mut self, flag: Flag) -> Result<()> {
+        let name = flag.name().into_owned();
+        let separate = flag.words.get(1).map(|value| value.to_string_lossy());
+        // `--name=value` or `--name value`.
+        let long = |option: &str| match flag.words.len() {
+            1 => flag.value(&format!("{option}=")),
+            _ => flag.value(option),
+        };
+        let stops = [Mode::Preprocess, Mode::SyntaxOnly, Mode::Assembly, Mode::Object];
+        if let Some(translation) = foreign::translate(&name, separate.as_deref()) {
+            match translation {
+                Translation::Mapped(flags) => {
+                    self.add_all(flags.iter().map(Into::into).collect())?
+                }
+                Translation::Ignored if self.ignored.contains(&name) => {}
+                Translation::Ignored => self.ignored.push(name),
+                Translation::Refused => {
+                    return Err(DriverError::Usage(format!(
+                        "{name} is not supported: olsycl++ keeps host and device code in one object"
+                    )));
+                }
+            }
+        } else if let Some(mode) = stops.into_iter().find(|mode| mode.flag() == name) {
+            self.mode = self.mode.min(mode);
+        } else if let Some(path) = flag.value("-o").or_else(|| long("--output")) {
+            self.output = Some(path.into());
+        } else if let Some(language) = flag.value("-x").or_else(|| long("--language")) {
+            self.language = (language != "none").then(|| language.to_owned());
+        } else if let Some(list) = long("--targets") {
+            targets::add(&mut self.targets, &list.to_string_lossy())?;
+        } else if !self.dependencies.take(&flag) {
+            self.add_clang_flag(flag);
+        }
+        Ok(())
+    }
+
+    fn add_clang_flag(&mut self, mut flag: Flag) {
+        let for_one_pass = match &*flag.name() {
+            "-Xarch_host" => Some(Role::Host),
+            "-Xarch_device" => Some(Role::Device),
+            _ => None,
+        };
+        if let Some(role) = for_one_pass {
+            flag = Flag { words: flag.words.split_off(1), role };
+        }
+        // CMake names its precompiled header this way, and the device pass cannot load that.
+        let follows_pch = matches!(self.items.last(), Some(Item::Flag(last))
+            if last.words == ["-Xclang", "-include-pch"]);
+        if flag.value("-Xclang").is_some_and(|value| follows_pch || value == "-include-pch") {
+            flag.role = Role::HostExtra;
+        }
+        self.items.push(Item::Flag(flag));
+    }
+
+    pub fn flags(&self) -> impl DoubleEndedIterator<Item = &Flag> + Clone {
+        self.items.iter().filter_map(|item| if let Item::Flag(f) = item { Some(f) } else { None })
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.items.iter().filter_map(|item| if let Item::Source(s) = item { Some(s) } else { None })
+    }
+
+    /// Whether any flag fits one of [`flags::matches`]'s `patterns`.
+    pub fn has_flag(&self, patterns: &str) -> bool {
+        self.last_flag(patterns).is_some()
+    }
+
+    pub fn last_flag(&self, patterns: &str) -> Option<&Flag> {
+        self.flags().rev().find(|flag| flags::matches(patterns, &flag.name()))
+    }
+
+    fn has_linker_input(&self) -> bool {
+        self.has_flag("-l*") || self.items.iter().any(|item| matches!(item, Item::LinkerInput(_)))
+    }
+
+    /// Whether there is nothing to build, so that clang has a question to answer or an error to give.
+    pub fn is_query(&self) -> bool {
+        let has_work =
+            self.sources().next().is_some() || (self.mode == Mode::Link && self.has_linker_input());
+        !has_work || self.flags().any(|flag| flags::is_query(&flag.name()))
+    }
+
+    pub fn links(&self) -> bool {
+        let compiles = self.sources().any(|source| source.language != Language::CxxHeader);
+        self.mode == Mode::Link && (compiles || self.has_linker_input())
+    }
+
+    /// Whether messages are in colour. Clang cannot tell, since its messages pass through us.
+    pub fn colours(&self) -> bool {
+        let choice = self.last_flag("-f?color-diagnostics -f?diagnostics-color*").map(Flag::name);
+        match choice.as_deref() {
+            None | Some("-fdiagnostics-color=auto") => {
+                let unset = |name| std::env::var_os(name).is_none_or(|value| value.is_empty());
+                std::io::stderr().is_terminal()
+                    && unset("NO_COLOR")
+                    && std::env::var_os("TERM").is_some_and(|terminal| terminal != "dumb")
+            }
+            Some(flag) => !flag.starts_with("-fno-") && !flag.ends_with("=never"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(line: &str) -> Result<Invocation> {
+        Invocation::parse(line.split(' ').map(Into::into).collect())
+    }
+
+    #[test]
+    fn values_are_not_taken_for_files() {
+        let invocation = parse("-I a.cpp -o b.cpp -Xsycl-target-backend c.cpp d.cpp e.o").unwrap();
+        let sources: Vec<_> = invocation.sources().map(|source| &source.path).collect();
+        assert_eq!(sources, ["d.cpp"]);
+        assert_eq!(invocation.output.unwrap(), Path::new("b.cpp"));
+        assert_eq!(invocation.ignored, ["-Xsycl-target-backend"]);
+    }
+
+    #[test]
+    fn x_governs_the_files_after_it() {
+        let invocation = parse("a.c -x c b.c -xc++ c.txt -x none d.S").unwrap();
+        let languages: Vec<_> = invocation.sources().map(|source| source.language).collect();
+        assert_eq!(languages, [Language::Cxx, Language::Other, Language::Cxx, Language::Other]);
+    }
+
+    #[test]
+    fn the_earliest_stop_counts() {
+        assert_eq!(parse("-S -c a.cpp").unwrap().mode, Mode::Assembly);
+        assert_eq!(parse("-c -MM a.cpp").unwrap().mode, Mode::Preprocess);
+        assert_eq!(parse("-c -MMD a.cpp").unwrap().mode, Mode::Object);
+    }
+
+    #[test]
+    fn other_compilers_flags_are_mapped() {
+        let invocation = parse("-fsycl -qopenmp -fp-model strict -xHost a.cpp").unwrap();
+        let names: Vec<_> = invocation.flags().map(Flag::name).collect();
+        assert_eq!(names, ["-fopenmp", "-ffp-model=strict", "-march=native"]);
+        assert!(invocation.ignored.is_empty());
+    }
+
+    #[test]
+    fn bad_command_lines_are_named() {
+        for (line, message) in [
+            ("a.cpp -o", "'-o' is missing"),
+            ("-c a.cpp b.cpp -o x.o", "multiple output files"),
+            ("-fsycl-device-only a.cpp", "-fsycl-device-only is not supported"),
+            ("--targets=cpu,tpu a.cpp", "'tpu'"),
+        ] {
+            assert!(parse(line).unwrap_err().to_string().contains(message), "{line}");
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! The link step.
+
+use crate::clang::{Clang, joined};
+use crate::error::{DriverError, Result, read_file, write_file};
+use crate::invocation::Invocation;
+use crate::{embed, response_file, targets};
+use codegen_client::Install;
+use device_image::Image;
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::path::Path;
+
+/// Longer lines go through a response file, well before the system's limit.
+const MAX_LINE_BYTES: usize = 100_000;
+
+/// Links `line`, which has the user's flags and files with objects in place of sources.
+pub fn link(
+    invocation: &Invocation,
+    clang: &Clang,
+    mut line: Vec<OsString>,
+    scratch: &Path,
+) -> Result<()> {
+    let output = invocation.output.as_deref().unwrap_or(Path::new("a.out"));
+    let relocatable = invocation.has_flag("-r");
+    line.extend(["-o".into(), output.into()]);
+    if !relocatable && !invocation.has_flag("-static -static-pie") {
+        let folder = Install::current().lib_dir();
+        line.push("-Wl,--push-state,--as-needed".into());
+        line.push(folder.join("libolsycl.so").into());
+        line.extend(["-Wl,--pop-state", "-Xlinker", "-rpath", "-Xlinker"].map(Into::into));
+        line.extend([folder.clone().into(), joined("-L", &folder)]);
+    }
+    run(clang, &line, scratch)?;
+    if invocation.targets.is_empty() || relocatable || !output.is_file() {
+        return Ok(());
+    }
+
+    // Only now is it known which objects the linker took, and so what kernels import.
+    let relinked = finished_object(invocation, clang, output, scratch).and_then(|object| {
+        let Some(object) = object else { return Ok(()) };
+        line.push(object);
+        run(clang, &line, scratch)
+    });
+    relinked.inspect_err(|_| drop(std::fs::remove_file(output)))
+}
+
+fn run(clang: &Clang, line: &[OsString], scratch: &Path) -> Result<()> {
+    if line.iter().map(|word| word.len() + 1).sum::<usize>() <= MAX_LINE_BYTES {
+        return clang.run_aloud(clang.bare_command().args(line));
+    }
+    let file = scratch.join("link.rsp");
+    write_file(&file, response_file::join(line))?;
+    clang.run_aloud(clang.bare_command().arg(joined("@", &file)))
+}
+
+/// An object with `--targets`' code for those images of `program` that have imports, if any do.
+fn finished_object(
+    invocation: &Invocation,
+    clang: &Clang,
+    program: &Path,
+    scratch: &Path,
+) -> Result<Option<OsString>> {
+    let images = device_image::find_images(&read_file(program)?)
+        .map_err(|reason| DriverError::Images { file: program.into(), reason })?;
+    let mut symbols = HashSet::new();
+    let mut finished = Vec::new();
+    for image in images.iter().filter(|i| !i.imports.is_empty() && !i.kernels.is_empty()) {
+        if symbols.insert(embed::finished_symbol(image)) {
+            let mut copy = image.clone();
+            targets::finish(&mut copy, &providers(image, &images), &invocation.targets, program)?;
+            finished.push(copy);
+        }
+    }
+    if finished.is_empty() {
+        return Ok(None);
+    }
+    let (source, object) = (scratch.join("finished.cpp"), scratch.join("finished.o"));
+    write_file(&source, embed::finished_images(&finished))?;
+    let mut command = clang.bare_command();
+    command.args(["-c", "-fPIC", "-w", "-idirafter"]).arg(Install::current().include_dir());
+    command
+        .arg(joined("-ffile-prefix-map=", &scratch.join("=")))
+        .arg(source)
+        .arg("-o")
+        .arg(&object);
+    clang.run_aloud(&mut command)?;
+    Ok(Some(object.into()))
+}
+
+/// The images that define `image`'s imports, and theirs in turn.
+fn providers<'a>(image: &'a Image, images: &'a [Image]) -> Vec<&'a Image> {
+    let mut needed = vec![image];
+    let mut next = 0;
+    while let Some(importer) = needed.get(next).copied() {
+        for function in &importer.imports {
+            let defines = |candidate: &&Image| candidate.exports.contains(function);
+            if !needed.iter().any(defines) {
+                needed.extend(images.iter().find(defines));
+            }
+        }
+        next += 1;
+    }
+    needed.split_off(1)
+}

@@ -1,0 +1,61 @@
+//! `--targets`: finished device code beside the portable IR.
+
+use crate::error::{DriverError, Result};
+use codegen_client::{Job, Request};
+use device_image::{Image, Target};
+use std::path::Path;
+
+/// The oldest GPUs with independent thread scheduling. Their PTX runs on all later ones.
+const DEFAULT_SM: u32 = 70;
+
+const DEFAULT_PROCESSORS: &[&str] = if cfg!(target_arch = "x86_64") {
+    &["x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"]
+} else {
+    &["generic"]
+};
+
+/// Adds the targets of a list such as `cpu,cuda:sm_90`.
+pub fn add(targets: &mut Vec<Target>, list: &str) -> Result<()> {
+    for entry in list.split(',') {
+        let named = parse(entry).ok_or_else(|| {
+            DriverError::Usage(format!(
+                "--targets has no '{entry}'; it takes cpu, cpu:PROCESSOR, cuda and cuda:sm_NN"
+            ))
+        })?;
+        for target in named {
+            if !targets.contains(&target) {
+                targets.push(target);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn parse(entry: &str) -> Option<Vec<Target>> {
+    let cpu = |processor: &&str| Target::Cpu { processor: (*processor).to_owned() };
+    Some(match entry.split_once(':') {
+        None if entry == "cpu" => DEFAULT_PROCESSORS.iter().map(cpu).collect(),
+        None if entry == "cuda" => vec![Target::Cuda { sm: DEFAULT_SM }],
+        Some(("cpu", processor)) if !processor.is_empty() => vec![cpu(&processor)],
+        Some(("cuda", gpu)) => vec![Target::Cuda { sm: gpu.strip_prefix("sm_")?.parse().ok()? }],
+        _ => return None,
+    })
+}
+
+/// Adds code for `targets` to an image of `file`. `libraries` define its imports.
+pub fn finish(
+    image: &mut Image,
+    libraries: &[&Image],
+    targets: &[Target],
+    file: &Path,
+) -> Result<()> {
+    let inputs: Vec<_> = [&*image].iter().chain(libraries).map(|input| input.to_bytes()).collect();
+    for target in targets {
+        let job = Job::Compile { target: target.clone(), kernel: None };
+        let request = Request { job, inputs: inputs.iter().map(Vec::as_slice).collect() };
+        let answer = codegen_client::run_cached(&request)
+            .map_err(|reason| DriverError::Codegen { file: file.into(), reason })?;
+        image.code.extend(answer.code);
+    }
+    Ok(())
+}

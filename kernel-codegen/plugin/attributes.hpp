@@ -1,0 +1,246 @@
+// Teaches clang SYCL's kernel attributes and SYCL_EXTERNAL.
+//
+// On a lambda, a kernel attribute stands where C++ gives it to the function's type. Clang shows
+// plug-ins no such attribute, and would not substitute template arguments into it. So as the tokens
+// go by, the arguments are repeated in a `kernel_attribute<Kind, arguments...>`, at a place where
+// clang does instantiate them: an annotation of the declaration, or a typedef in the body.
+#pragma once
+
+#include "source.hpp"
+
+#include <clang/Basic/ParsedAttrInfo.h>
+#include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/ParsedAttr.h>
+
+#include <array>
+
+namespace olsycl {
+
+// Those before `Hint` are reported, under their names.
+enum class AttributeKind : uint8_t { WorkGroupSize, SubGroupSize, Aspects, Hint, TypeHint };
+inline constexpr std::array<StringRef, 5> attributeNames = {
+    "reqd_work_group_size", "reqd_sub_group_size", "device_has", "work_group_size_hint",
+    "vec_type_hint"};
+inline constexpr std::array<StringRef, 3> attributeScopes = {"sycl", "intel", "cl"};
+inline constexpr StringRef clSubGroupSize = "intel_reqd_sub_group_size";
+inline constexpr StringRef attributeTypedef = "__olsycl_attribute";
+
+// Makes the attributes as written known, and otherwise ignored.
+class KernelAttributeInfo final : public ParsedAttrInfo {
+public:
+  KernelAttributeInfo() : ParsedAttrInfo(AttributeCommonInfo::IgnoredAttribute) {
+    for (const StringRef scope : attributeScopes)
+      for (const StringRef name : attributeNames)
+        names.push_back((scope + "::" + name).str());
+    names.push_back(("cl::" + clSubGroupSize).str());
+    for (const std::string &name : names)
+      spellings.push_back({AttributeCommonInfo::AS_CXX11, name.c_str()});
+    Spellings = spellings;
+    OptArgs = 1;
+  }
+
+private:
+  std::vector<std::string> names;
+  std::vector<Spelling> spellings;
+};
+
+// Clang's own [[clang::sycl_external]] may only start a declaration.
+class ExternalAttributeInfo final : public ParsedAttrInfo {
+public:
+  ExternalAttributeInfo() {
+    static constexpr Spelling spelling = {AttributeCommonInfo::AS_GNU, "olsycl_external"};
+    Spellings = spelling;
+  }
+
+  AttrHandling handleDeclAttribute(Sema &, Decl *decl, const ParsedAttr &parsed) const override {
+    auto *function = dyn_cast<FunctionDecl>(decl);
+    if (!function || !decl->getLangOpts().SYCLIsDevice || function->isInAnonymousNamespace() ||
+        (function->isStatic() && !isa<CXXMethodDecl>(function)))
+      return AttributeNotApplied;
+    function->addAttr(SYCLExternalAttr::CreateImplicit(decl->getASTContext(), parsed.getRange()));
+    return AttributeApplied;
+  }
+};
+
+// Watches the tokens that the parser receives, and adds to them.
+class AttributeRepeater {
+public:
+  explicit AttributeRepeater(Preprocessor &preprocessor) : preprocessor(preprocessor) {}
+
+  void operator()(const Token &token) {
+    if (token.isAnnotation())
+      return;
+    if (kind)
+      readArgument(token);
+    else if (squares != 0)
+      readSpecifier(token);
+    else if (token.is(tok::l_square) && recent[0] == tok::l_square)
+      openSpecifier();
+    else if (!forBody.empty())
+      awaitBody(token);
+    recent = {token.getKind(), recent[0], recent[1], recent[2]};
+  }
+
+private:
+  using Tokens = std::vector<Token>;
+
+  void openSpecifier() {
+    squares = 2;
+    // In a run of specifiers, the first decides.
+    if (recent[1] == tok::r_square && recent[2] == tok::r_square)
+      return;
+    const bool afterOperatorName = recent[2] == tok::l_paren && recent[3] == tok::kw_operator;
+    trailing = recent[1] == tok::r_paren
+                   ? !afterOperatorName
+                   : llvm::is_contained({tok::kw_const, tok::kw_volatile, tok::kw_mutable,
+                                         tok::kw_constexpr, tok::kw_static, tok::kw_noexcept,
+                                         tok::amp, tok::ampamp},
+                                        recent[1]);
+  }
+
+  void readSpecifier(const Token &token) {
+    squares += int{token.is(tok::l_square)} - int{token.is(tok::r_square)};
+    if (token.isNot(tok::identifier))
+      return;
+    const StringRef name = token.getIdentifierInfo()->getName();
+    const bool scoped = recent[0] == tok::coloncolon && inKnownScope;
+    inKnownScope = llvm::is_contained(attributeScopes, name);
+    const auto *known = llvm::find(attributeNames, name);
+    if (scoped && name == clSubGroupSize)
+      kind = AttributeKind::SubGroupSize;
+    else if (scoped && known != attributeNames.end())
+      kind = static_cast<AttributeKind>(known - attributeNames.begin());
+    else
+      return;
+    // The arguments as written become an unevaluated operand, so that they capture nothing.
+    location = token.getLocation();
+    arguments.clear();
+    parentheses = 0;
+    insert(spell(kind == AttributeKind::TypeHint
+                     ? "( sizeof"
+                     : "( sizeof :: sycl :: detail :: attribute_arguments"));
+  }
+
+  void readArgument(const Token &token) {
+    parentheses += int{token.is(tok::l_paren)} - int{token.is(tok::r_paren)};
+    if (parentheses > 0) {
+      arguments.push_back(token);
+      return;
+    }
+    Tokens after = spell(")");
+    if (kind < AttributeKind::Hint && !arguments.empty()) {
+      if (trailing) {
+        append(forBody, "__attribute__ ( ( __unused__ ) ) typedef");
+        appendType(forBody, *kind);
+        append(forBody, (attributeTypedef + Twine(++typedefs) + " ;").str());
+      } else {
+        append(after, ", _Clang :: __annotate__ ( \"olsycl.attribute\" , static_cast <");
+        appendType(after, *kind);
+        append(after, "> ( nullptr ) )");
+      }
+    }
+    insert(after);
+    kind.reset();
+  }
+
+  void awaitBody(const Token &token) {
+    parentheses += int{token.is(tok::l_paren)} - int{token.is(tok::r_paren)};
+    if (parentheses > 0 || !token.isOneOf(tok::l_brace, tok::semi))
+      return;
+    DiagnosticsEngine &diagnostics = preprocessor.getDiagnostics();
+    if (token.is(tok::l_brace))
+      insert(forBody);
+    else
+      diagnostics.Report(location, diagnostics.getCustomDiagID(
+                                       DiagnosticsEngine::Error,
+                                       "a kernel attribute after the parameters needs the "
+                                       "function's body; move it to the start of the declaration"));
+    forBody.clear();
+  }
+
+  void appendType(Tokens &tokens, AttributeKind attribute) {
+    append(tokens, ":: sycl :: detail :: kernel_attribute < " +
+                       std::to_string(static_cast<int>(attribute)));
+    // The first argument token is the opening parenthesis.
+    if (arguments.size() > 1)
+      append(tokens, ",");
+    llvm::append_range(tokens, llvm::drop_begin(arguments));
+    append(tokens, "> *");
+  }
+
+  void append(Tokens &tokens, StringRef words) { llvm::append_range(tokens, spell(words)); }
+
+  // Makes a token of each of the space-separated `words`.
+  Tokens spell(StringRef words) {
+    Tokens tokens;
+    for (const StringRef word : llvm::split(words, ' ')) {
+      Token &token = tokens.emplace_back();
+      token.startToken();
+      preprocessor.CreateString(word, token, location, location);
+      // The lexer's buffer must outlive a literal's token, as the scratch copy does.
+      const char *copy = preprocessor.getSourceManager().getCharacterData(token.getLocation());
+      const SourceLocation place = token.getLocation();
+      Lexer(SourceLocation(), preprocessor.getLangOpts(), copy, copy, copy + word.size())
+          .LexFromRawLexer(token);
+      token.setLocation(place);
+      token.clearFlag(Token::StartOfLine);
+      if (token.is(tok::raw_identifier))
+        preprocessor.LookUpIdentifierInfo(token);
+    }
+    return tokens;
+  }
+
+  // Reinjected tokens do not come back to the watcher.
+  void insert(const Tokens &tokens) {
+    preprocessor.EnterTokenStream(ArrayRef(tokens).copy(preprocessor.getPreprocessorAllocator()),
+                                  /*DisableMacroExpansion=*/true, /*IsReinject=*/true);
+  }
+
+  Preprocessor &preprocessor;
+  // The latest first.
+  std::array<tok::TokenKind, 4> recent{};
+  int squares = 0;
+  int parentheses = 0;
+  bool trailing = false;
+  bool inKnownScope = false;
+  std::optional<AttributeKind> kind;
+  SourceLocation location;
+  Tokens arguments;
+  Tokens forBody;
+  unsigned typedefs = 0;
+};
+
+// The attributes of a kernel's call operator, with their arguments as written.
+inline json::Array kernelAttributes(const Source &source, const FunctionDecl *callOperator) {
+  json::Array attributes;
+  const auto add = [&](QualType pointer, SourceLocation location) {
+    const auto *marker =
+        dyn_cast_if_present<ClassTemplateSpecializationDecl>(pointer->getPointeeCXXRecordDecl());
+    if (!marker)
+      return;
+    const TemplateArgumentList &parts = marker->getTemplateArgs();
+    json::Array values;
+    for (const TemplateArgument &value : parts[1].pack_elements())
+      values.push_back(value.getKind() == TemplateArgument::Integral
+                           ? value.getAsIntegral().tryExtValue()
+                           : std::nullopt);
+    attributes.push_back(
+        json::Object{{"name", attributeNames.at(parts[0].getAsIntegral().getExtValue())},
+                     {"arguments", std::move(values)},
+                     {"position", source.position(location)}});
+  };
+  for (const auto *attribute : callOperator->specific_attrs<AnnotateAttr>())
+    if (attribute->getAnnotation() == "olsycl.attribute" && attribute->args_size() == 1)
+      add((*attribute->args_begin())->getType(), attribute->getLocation());
+  if (const auto *body = dyn_cast<CompoundStmt>(callOperator->getBody()))
+    for (const Stmt *statement : body->body()) {
+      const auto *declaration = dyn_cast<DeclStmt>(statement);
+      const auto *alias = declaration ? dyn_cast<TypedefDecl>(*declaration->decl_begin()) : nullptr;
+      if (!alias || !alias->getName().starts_with(attributeTypedef))
+        break;
+      add(alias->getUnderlyingType(), alias->getLocation());
+    }
+  return attributes;
+}
+
+} // namespace olsycl

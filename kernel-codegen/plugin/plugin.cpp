@@ -1,0 +1,186 @@
+// The clang plug-in that olsycl++ loads into both passes. It writes what only the syntax tree knows
+// to a JSON file, which compiler-driver/src/report.rs reads.
+//
+// Clang's headers are slow to compile, so the plug-in is one translation unit.
+#include "attributes.hpp"
+#include "call_graph.hpp"
+#include "captures.hpp"
+#include "layout.hpp"
+
+#include <clang/AST/ASTLambda.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendPluginRegistry.h>
+#include <clang/Sema/SemaConsumer.h>
+
+namespace olsycl {
+namespace {
+
+void writeFile(StringRef path, DiagnosticsEngine &diagnostics,
+               llvm::function_ref<void(llvm::raw_ostream &)> print) {
+  llvm::Error failure = llvm::writeToOutput(path, [&](llvm::raw_ostream &file) {
+    print(file);
+    return llvm::Error::success();
+  });
+  if (failure)
+    diagnostics.Report(diagnostics.getCustomDiagID(DiagnosticsEngine::Error, "cannot write %0"))
+        << toString(std::move(failure));
+}
+
+// The user's lambda or functor inside one of our wrappers, or null if `record` is no wrapper.
+const CXXRecordDecl *wrappedKernel(const CXXRecordDecl *record) {
+  for (const FieldDecl *field : record->fields())
+    if (const CXXRecordDecl *held = field->getType()->getAsCXXRecordDecl())
+      if (holdsUserKernel(field)) {
+        const CXXRecordDecl *inner = wrappedKernel(held);
+        return inner ? inner : held;
+      }
+  for (const CXXBaseSpecifier &base : record->bases())
+    if (const CXXRecordDecl *held = wrappedKernel(base.getType()->getAsCXXRecordDecl()))
+      return held;
+  return nullptr;
+}
+
+// The function around a local class. Its template arguments tell one instantiation from another.
+std::string enclosingFunction(const Source &source, const CXXRecordDecl *record) {
+  for (const DeclContext *scope = record; scope; scope = scope->getParent())
+    if (const auto *function = dyn_cast<FunctionDecl>(scope))
+      if (!isLambdaCallOperator(function))
+        return source.name(function);
+  return "";
+}
+
+class Reporter final : public SemaConsumer {
+public:
+  explicit Reporter(std::string path) : path(std::move(path)) {}
+
+  void InitializeSema(Sema &parser) override { sema = &parser; }
+
+  bool HandleTopLevelDecl(DeclGroupRef group) override {
+    if (sema && sema->getLangOpts().SYCLIsDevice)
+      for (const Decl *decl : group)
+        collectExports(decl);
+    return true;
+  }
+
+  void HandleTranslationUnit(ASTContext &context) override {
+    if (context.getDiagnostics().hasUncompilableErrorOccurred())
+      return;
+    const Source source(context);
+    json::Array kernels;
+    json::Array mistakes;
+    CaptureCheck captures(source, *sema, mistakes);
+    CallGraph graph(source, mistakes);
+
+    for (const FunctionDecl *handle : kernelHandles(context)) {
+      const TemplateArgumentList &arguments = *handle->getTemplateSpecializationArgs();
+      const QualType name = arguments[0].getAsType();
+      const QualType object = arguments[1].getAsType();
+      const CXXRecordDecl *record = object->getAsCXXRecordDecl();
+      const CXXRecordDecl *wrapped = record ? wrappedKernel(record) : nullptr;
+      const CXXRecordDecl *user = wrapped ? wrapped : record;
+      const SourceLocation location =
+          user ? user->getLocation() : handle->getPointOfInstantiation();
+      json::Object kernel{{"name", text(SYCLUniqueStableNameExpr::ComputeName(context, name))},
+                          {"position", source.position(location)},
+                          {"function", user ? enclosingFunction(source, user) : ""},
+                          {"with_handler", arguments[3].getAsIntegral().getBoolValue()},
+                          {"layout", LayoutTable::of(source, object)}};
+      if (const SYCLKernelInfo *device = context.findSYCLKernelInfo(name)) {
+        const FunctionDecl *entry = device->getKernelEntryPointDecl();
+        captures.checkKernel(object, location);
+        graph.check(entry, location, /*isKernel=*/true);
+        if (const FunctionDecl *body = user ? graph.callOperator(entry, user) : nullptr)
+          kernel["attributes"] = kernelAttributes(source, body);
+      }
+      kernels.push_back(std::move(kernel));
+    }
+    for (const FunctionDecl *function : exports)
+      graph.check(function, function->getLocation(), /*isKernel=*/false);
+
+    const json::Value report = json::Object{{"kernels", std::move(kernels)},
+                                            {"has_exports", !exports.empty()},
+                                            {"mistakes", std::move(mistakes)}};
+    writeFile(path, context.getDiagnostics(), [&](llvm::raw_ostream &file) { file << report; });
+  }
+
+private:
+  static std::vector<const FunctionDecl *> kernelHandles(ASTContext &context) {
+    const auto *sycl = find<NamespaceDecl>(context.getTranslationUnitDecl(), "sycl");
+    const auto *detail = find<NamespaceDecl>(sycl, "detail");
+    std::vector<const FunctionDecl *> handles;
+    if (const auto *pattern = find<FunctionTemplateDecl>(detail, "kernel_handle"))
+      for (const FunctionDecl *handle : pattern->specializations())
+        if (handle->hasBody())
+          handles.push_back(handle);
+    return handles;
+  }
+
+  void collectExports(const Decl *decl) {
+    if (isa<NamespaceDecl, LinkageSpecDecl>(decl))
+      for (const Decl *member : cast<DeclContext>(decl)->decls())
+        collectExports(member);
+    const auto *function = dyn_cast<FunctionDecl>(decl);
+    if (function && function->hasAttr<SYCLExternalAttr>() && !function->isDependentContext() &&
+        function->doesThisDeclarationHaveABody())
+      exports.push_back(function);
+  }
+
+  std::string path;
+  Sema *sema = nullptr;
+  std::vector<const FunctionDecl *> exports;
+};
+
+// Lists a precompiled header's identifiers, one to a line, with a `#` before the macros it defines.
+class NameLister final : public ASTConsumer {
+public:
+  NameLister(std::string path, Preprocessor &preprocessor)
+      : path(std::move(path)), preprocessor(preprocessor) {}
+
+  void HandleTranslationUnit(ASTContext &context) override {
+    writeFile(path, context.getDiagnostics(), [&](llvm::raw_ostream &file) {
+      file << '\n';
+      for (const auto &entry : context.Idents) {
+        const MacroInfo *macro = preprocessor.getMacroInfo(entry.getValue());
+        const bool fromHeader = macro && !macro->isBuiltinMacro() &&
+                                context.getSourceManager().getFileID(macro->getDefinitionLoc()) !=
+                                    preprocessor.getPredefinesFileID();
+        file << (fromHeader ? "#" : "") << text(entry.getKey()) << '\n';
+      }
+    });
+  }
+
+private:
+  std::string path;
+  Preprocessor &preprocessor;
+};
+
+// Takes `report=FILE` or `names=FILE`. With neither, the plug-in only supplies the attributes.
+class Action final : public PluginASTAction {
+  ActionType getActionType() override { return AddBeforeMainAction; }
+
+  bool ParseArgs(const CompilerInstance &, const std::vector<std::string> &arguments) override {
+    if (!arguments.empty())
+      argument = arguments.back();
+    return true;
+  }
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef) override {
+    Preprocessor &preprocessor = compiler.getPreprocessor();
+    preprocessor.setTokenWatcher(AttributeRepeater(preprocessor));
+    const auto [task, path] = StringRef(argument).split('=');
+    if (task == "report")
+      return std::make_unique<Reporter>(path.str());
+    if (task == "names")
+      return std::make_unique<NameLister>(path.str(), preprocessor);
+    return std::make_unique<ASTConsumer>();
+  }
+
+  std::string argument;
+};
+
+const FrontendPluginRegistry::Add<Action> action("olsycl", "reports SYCL kernels");
+const ParsedAttrInfoRegistry::Add<KernelAttributeInfo> kernelAttribute("olsycl-kernel", "");
+const ParsedAttrInfoRegistry::Add<ExternalAttributeInfo> externalAttribute("olsycl-external", "");
+
+} // namespace
+} // namespace olsycl
