@@ -3,4 +3,11 @@
 
 #include <sycl/atomic.hpp>
 #include <sycl/atomic_ref.hpp>
+#include <sycl/ext/oneapi/experimental/printf.hpp>
+#include <sycl/ext/oneapi/group_local_memory.hpp>
+#include <sycl/functional.hpp>
+#include <sycl/group_algorithms.hpp>
+#include <sycl/joint_algorithms.hpp>
 #include <sycl/nd_item.hpp>
+#include <sycl/reduction.hpp>
+#include <sycl/stream.hpp>

@@ -44,7 +44,7 @@ template <class Kernel> struct task_caller {
 
   static void call(const Kernel &kernel) {
     this_item::mark_range_kernel();
-    run_kernel(kernel);
+    detail::run_kernel(kernel);
   }
 };
 
@@ -53,9 +53,9 @@ template <class Kernel, int Dimensions> struct range_caller {
 
   static void call(const Kernel &kernel, const id<Dimensions> &offset = {}) {
     this_item::mark_range_kernel();
-    run_kernel(kernel,
-               internals::make<item<Dimensions>>(this_item::global_id<Dimensions>(),
-                                                 this_item::global_size<Dimensions>(), offset));
+    detail::run_kernel(
+        kernel, internals::make<item<Dimensions>>(this_item::global_id<Dimensions>(),
+                                                  this_item::global_size<Dimensions>(), offset));
   }
   static void call(const kernel_with<Kernel, id<Dimensions>> &object) {
     call(object.kernel, object.extra);
@@ -66,7 +66,7 @@ template <class Kernel, int Dimensions> struct nd_range_caller {
   static constexpr bool with_handler = takes_kernel_handler<Kernel, nd_item<Dimensions>>;
 
   static void call(const Kernel &kernel, const id<Dimensions> &offset = {}) {
-    run_kernel(kernel, internals::make<nd_item<Dimensions>>(offset));
+    detail::run_kernel(kernel, internals::make<nd_item<Dimensions>>(offset));
   }
   static void call(const kernel_with<Kernel, id<Dimensions>> &object) {
     call(object.kernel, object.extra);
@@ -79,7 +79,7 @@ template <class Kernel, int Dimensions> struct hierarchical_caller {
 
   static void call(const Kernel &kernel,
                    const range<Dimensions> &local_range = range<Dimensions>() + 1) {
-    run_kernel(kernel, internals::make<group<Dimensions>>(local_range));
+    detail::run_kernel(kernel, internals::make<group<Dimensions>>(local_range));
   }
   static void call(const kernel_with<Kernel, range<Dimensions>> &object) {
     call(object.kernel, object.extra);

@@ -6,9 +6,9 @@
 #include <sycl/index_space.hpp>
 
 #ifdef __SYCL_DEVICE_ONLY__
-#define __OLSYCL_BUILTIN(call, on_host) __olsycl_##call
+#define __OLSYCL_ON_DEVICE(call, on_host) __olsycl_##call
 #else
-#define __OLSYCL_BUILTIN(call, on_host) on_host
+#define __OLSYCL_ON_DEVICE(call, on_host) on_host
 #endif
 
 namespace sycl {
@@ -23,11 +23,11 @@ namespace this_item {
 #define __OLSYCL_AXES(Type, name)                                                                  \
   template <int Dimensions> Type<Dimensions> name() noexcept {                                     \
     Type<Dimensions> result;                                                                       \
-    result[Dimensions - 1] = __OLSYCL_BUILTIN(name(0), 1);                                         \
+    result[Dimensions - 1] = __OLSYCL_ON_DEVICE(name(0), 1);                                       \
     if constexpr (Dimensions > 1)                                                                  \
-      result[Dimensions - 2] = __OLSYCL_BUILTIN(name(1), 1);                                       \
+      result[Dimensions - 2] = __OLSYCL_ON_DEVICE(name(1), 1);                                     \
     if constexpr (Dimensions > 2)                                                                  \
-      result[Dimensions - 3] = __OLSYCL_BUILTIN(name(2), 1);                                       \
+      result[Dimensions - 3] = __OLSYCL_ON_DEVICE(name(2), 1);                                     \
     return result;                                                                                 \
   }
 
@@ -44,14 +44,14 @@ template <int Dimensions> std::size_t local_linear_id() noexcept {
   return linearize(local_id<Dimensions>(), local_size<Dimensions>());
 }
 
-inline void mark_range_kernel() noexcept { __OLSYCL_BUILTIN(range_kernel(), ); }
-inline unsigned sub_group_width() noexcept { return __OLSYCL_BUILTIN(sub_group_size(), 1); }
-inline bool on_cpu() noexcept { return __OLSYCL_BUILTIN(is_cpu(), 1) != 0; }
-inline void sync_work_group() noexcept { __OLSYCL_BUILTIN(group_barrier(), ); }
-inline void sync_sub_group() noexcept { __OLSYCL_BUILTIN(sub_group_barrier(), ); }
+inline void mark_range_kernel() noexcept { __OLSYCL_ON_DEVICE(range_kernel(), ); }
+inline unsigned sub_group_width() noexcept { return __OLSYCL_ON_DEVICE(sub_group_size(), 1); }
+inline bool on_cpu() noexcept { return __OLSYCL_ON_DEVICE(is_cpu(), 1) != 0; }
+inline void sync_work_group() noexcept { __OLSYCL_ON_DEVICE(group_barrier(), ); }
+inline void sync_sub_group() noexcept { __OLSYCL_ON_DEVICE(sub_group_barrier(), ); }
 
 inline bool any_lane([[maybe_unused]] bool predicate) noexcept {
-  return __OLSYCL_BUILTIN(ballot(predicate), 0) != 0;
+  return __OLSYCL_ON_DEVICE(ballot(predicate), 0) != 0;
 }
 
 // The `value` of work-item `lane` of the sub-group; unspecified if there is none.
@@ -62,20 +62,21 @@ template <class T> T shuffle(const T &value, [[maybe_unused]] unsigned lane) noe
   unsigned words[(sizeof(T) + 3) / 4] = {};
   __builtin_memcpy(words, static_cast<const void *>(__builtin_addressof(value)), sizeof(T));
   for (unsigned &word : words)
-    word = __OLSYCL_BUILTIN(shuffle(word, lane), 0);
+    word = __OLSYCL_ON_DEVICE(shuffle(word, lane), 0);
   __builtin_memcpy(static_cast<void *>(__builtin_addressof(result)), words, sizeof(T));
   return result;
 }
 
 // Work-group memory that is the call site's own.
 template <class T> [[gnu::always_inline]] inline T *static_local() noexcept {
-  return static_cast<T *>(__OLSYCL_BUILTIN(static_local(sizeof(T), alignof(T)), nullptr));
+  return static_cast<T *>(__OLSYCL_ON_DEVICE(static_local(sizeof(T), alignof(T)), nullptr));
 }
 
 // Work-group memory that every collective shares, so each is done with it by its last barrier.
 template <class T>
 [[gnu::always_inline]] inline T *group_scratch([[maybe_unused]] unsigned count) noexcept {
-  return static_cast<T *>(__OLSYCL_BUILTIN(group_scratch(sizeof(T) * count, alignof(T)), nullptr));
+  return static_cast<T *>(
+      __OLSYCL_ON_DEVICE(group_scratch(sizeof(T) * count, alignof(T)), nullptr));
 }
 
 } // namespace this_item
@@ -83,4 +84,4 @@ template <class T>
 } // namespace _V1
 } // namespace sycl
 
-#undef __OLSYCL_BUILTIN
+#undef __OLSYCL_ON_DEVICE
