@@ -1,3 +1,19 @@
-//! The `olsycl` command.
+//! The `olsycl` command. Under the name `olsycl++` it is the compiler.
 
-fn main() {}
+mod cli;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let args: Vec<_> = std::env::args_os().collect();
+    let name = args.first().and_then(|program| Path::new(program).file_name());
+    // Before clap sees them: every argument of the compiler is clang's, `--help` too.
+    if name.is_some_and(|name| name.as_encoded_bytes().ends_with(b"++")) {
+        compiler_driver::main(args[1..].to_vec())
+    } else if args.get(1).is_some_and(|command| command == "c++") {
+        compiler_driver::main(args[2..].to_vec())
+    } else {
+        cli::main(args)
+    }
+}

@@ -66,11 +66,10 @@ impl Contents {
 
     fn array(&mut self, name: &str, at: usize, tokens: &mut Tokens<'_>) -> Result<(), Fault> {
         match name {
-            "kernel_signatures" => {
-                if self.table.replace(elements(tokens, descriptor)?).is_some() {
-                    return Err(Fault(at, Problem::SecondTable));
-                }
+            "kernel_signatures" if self.table.is_some() => {
+                return Err(Fault(at, Problem::SecondTable));
             }
+            "kernel_signatures" => self.table = Some(elements(tokens, descriptor)?),
             "kernel_names" => self.listed = elements(tokens, |t| Ok((t.next.at, t.string()?)))?,
             "kernel_args_sizes" => self.listed_counts = elements(tokens, Tokens::number)?,
             "olsycl_spec_constants" => {

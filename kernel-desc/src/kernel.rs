@@ -1,6 +1,6 @@
 //! What is known of one kernel on the host's side.
 
-use crate::{Layout, ParamDesc};
+use crate::{ArgKind, Layout, ParamDesc, ParamKind, Signature};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -38,6 +38,13 @@ pub struct Param {
     pub size: Option<u32>,
 }
 
+impl Param {
+    /// The bytes that it takes in the kernel object, as stated or as its descriptor implies.
+    pub fn object_bytes(&self) -> Option<u32> {
+        self.size.or(self.desc.object_bytes())
+    }
+}
+
 impl From<ParamDesc> for Param {
     fn from(desc: ParamDesc) -> Self {
         Self { desc, name: None, type_name: None, size: None }
@@ -63,6 +70,21 @@ pub struct KernelInfo {
     /// The kernel object down to its scalars.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub layout: Option<Layout>,
+}
+
+/// The descriptors for which the kernel object is the argument buffer itself.
+impl From<&Signature> for KernelInfo {
+    fn from(signature: &Signature) -> Self {
+        let params = signature.args.iter().zip(signature.arg_spans()).map(|(arg, span)| {
+            let kind = match arg.kind {
+                ArgKind::Value => ParamKind::StdLayout,
+                ArgKind::GlobalPointer => ParamKind::Pointer,
+                ArgKind::LocalPointer => ParamKind::WorkGroupMemory,
+            };
+            ParamDesc { kind, info: arg.size as i32, offset: span.start as i32 }.into()
+        });
+        Self { name: signature.name.clone(), params: params.collect(), ..Self::default() }
+    }
 }
 
 /// A kernel's or function's symbol as a person would write it; other names stay as they are.

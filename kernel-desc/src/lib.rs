@@ -22,5 +22,5 @@ pub use kernel::{KernelInfo, Param, SourcePosition, readable_name};
 pub use layout::{Bits, Field, Layout, Shape, Type, TypeId};
 pub use mismatch::{Mismatch, PlanError};
 pub use plan::{Binding, Plan};
-pub use registry::{Registry, RegistryError};
+pub use registry::{Registry, RegistryError, kernels_to_json};
 pub use signature::{Arg, ArgKind, Attributes, Iteration, Signature, SpecConstant};

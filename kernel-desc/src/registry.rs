@@ -2,6 +2,7 @@
 
 use crate::{KernelInfo, LayoutError, ParamKind, readable_name};
 use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
 const FORMAT: u64 = 1;
@@ -42,15 +43,21 @@ pub struct Registry {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored<Kernels, Constants> {
+struct Stored<'a> {
     format: u64,
-    kernels: Kernels,
-    #[serde(default = "none", skip_serializing_if = "Option::is_none")]
-    spec_constants: Option<Constants>,
+    kernels: Cow<'a, [KernelInfo]>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    spec_constants: BTreeMap<String, String>,
 }
 
-fn none<T>() -> Option<T> {
-    None
+fn store(kernels: &[KernelInfo], spec_constants: BTreeMap<String, String>) -> String {
+    let stored = Stored { format: FORMAT, kernels: kernels.into(), spec_constants };
+    serde_json::to_string_pretty(&stored).expect("a registry has only string keys")
+}
+
+/// `kernels` in a registry's format, even if two of them share a name, as a program's may.
+pub fn kernels_to_json(kernels: &[KernelInfo]) -> String {
+    store(kernels, BTreeMap::new())
 }
 
 impl Registry {
@@ -108,9 +115,7 @@ impl Registry {
 
     /// The registry as it is stored.
     pub fn to_json(&self) -> String {
-        let spec_constants = Some(&self.spec_constants).filter(|constants| !constants.is_empty());
-        let stored = Stored { format: FORMAT, kernels: &self.kernels, spec_constants };
-        serde_json::to_string_pretty(&stored).expect("a registry has only string keys")
+        store(&self.kernels, self.spec_constants.clone())
     }
 
     /// Reads a stored registry. Keys that it does not know are ignored.
@@ -125,9 +130,8 @@ impl Registry {
         if format != FORMAT {
             return Err(RegistryError::Format(format));
         }
-        let stored: Stored<Vec<KernelInfo>, _> = serde_json::from_str(text)?;
-        let spec_constants = stored.spec_constants.unwrap_or_default();
-        Ok(Self { spec_constants, ..Self::of(stored.kernels)? })
+        let Stored { kernels, spec_constants, .. } = serde_json::from_str(text)?;
+        Ok(Self { spec_constants, ..Self::of(kernels.into_owned())? })
     }
 
     fn check_agrees(&self, new: &KernelInfo) -> Result<(), RegistryError> {

@@ -1,0 +1,81 @@
+//! Reads any file that describes kernels.
+
+use super::Error;
+use codegen_client::{Job, Request};
+use device_image::Kernel;
+use kernel_desc::{KernelInfo, Registry, RegistryError};
+use std::collections::HashMap;
+use std::path::Path;
+
+/// Bare, and inside the wrapper that some targets add.
+const BITCODE_MAGICS: [&[u8]; 2] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"];
+
+pub enum Input {
+    /// A header, footer or registry.
+    Descriptors(Registry),
+    /// Device code. Two files of one program may each have a kernel of the same name.
+    Images(Vec<Kernel>),
+}
+
+impl Input {
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let read = || Self::parse(&std::fs::read(path)?);
+        read().map_err(|error| Error::File(path.to_owned(), error))
+    }
+
+    fn parse(bytes: &[u8]) -> Result<Self, Box<dyn std::error::Error>> {
+        let images = if device_image::may_hold_images(bytes) {
+            device_image::find_images(bytes)?
+        } else if BITCODE_MAGICS.iter().any(|magic| bytes.starts_with(magic)) {
+            vec![codegen_client::run(&Request { job: Job::Import, inputs: vec![bytes] })?]
+        } else if spirv_import::is_spirv(bytes) {
+            let signatures = spirv_import::read(bytes)?.signatures.into_iter();
+            return Ok(Self::Images(
+                signatures.map(|signature| Kernel { signature, info: None }).collect(),
+            ));
+        } else {
+            let text = str::from_utf8(bytes).map_err(|error| {
+                format!("this is neither device code, an object, nor UTF-8 text ({error})")
+            })?;
+            let is_json = text.trim_start_matches('\u{feff}').trim_start().starts_with(['{', '[']);
+            let registry =
+                if is_json { Registry::from_json(text)? } else { integration_header::read(text)? };
+            return Ok(Self::Descriptors(registry));
+        };
+        let kernels: Vec<_> = images.into_iter().flat_map(|image| image.kernels).collect();
+        for layout in kernels.iter().filter_map(|kernel| kernel.info.as_ref()?.layout.as_ref()) {
+            layout.check()?;
+        }
+        Ok(Self::Images(without_repeats(kernels)))
+    }
+
+    fn into_registry(self) -> Result<Registry, RegistryError> {
+        match self {
+            Self::Descriptors(registry) => Ok(registry),
+            Self::Images(kernels) => Registry::of(kernels.iter().map(descriptors)),
+        }
+    }
+}
+
+pub fn read_registry(path: &Path) -> Result<Registry, Error> {
+    Input::read(path)?.into_registry().map_err(|error| Error::File(path.to_owned(), error.into()))
+}
+
+/// The descriptors that a kernel was built for, or else those of its argument buffer itself.
+pub fn descriptors(kernel: &Kernel) -> KernelInfo {
+    kernel.info.clone().unwrap_or_else(|| KernelInfo::from(&kernel.signature))
+}
+
+/// A kernel in an inline function is in the image of every file that uses it.
+fn without_repeats(kernels: Vec<Kernel>) -> Vec<Kernel> {
+    let mut kept: Vec<Kernel> = Vec::new();
+    let mut namesakes: HashMap<String, Vec<usize>> = HashMap::new();
+    for kernel in kernels {
+        let earlier = namesakes.entry(kernel.signature.name.clone()).or_default();
+        if !earlier.iter().any(|&index| kept[index] == kernel) {
+            earlier.push(kept.len());
+            kept.push(kernel);
+        }
+    }
+    kept
+}

@@ -1,0 +1,83 @@
+//! The subcommands other than the compiler.
+
+mod check;
+mod devices;
+mod input;
+mod inspect;
+mod picture;
+mod table;
+
+use clap::Parser;
+use input::Input;
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+/// SYCL and LLVM's Offload API on CPUs and GPUs.
+#[derive(Parser)]
+#[command(name = "olsycl", version)]
+enum Command {
+    /// Compile and link C++ with SYCL; the same as `olsycl++`. Takes clang's flags
+    #[command(name = "c++")]
+    Compile,
+    /// List the devices, and say why a back end has none
+    Devices {
+        /// Print only each device's name for OLSYCL_DEVICES
+        #[arg(long)]
+        names: bool,
+    },
+    /// Show the kernels in a header, registry, image, object, library or program
+    Inspect {
+        file: PathBuf,
+        /// Print them as a registry
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print a registry as an integration header
+    Header { registry: PathBuf },
+    /// Compare the descriptors in a header or registry with a device image
+    Check { header: PathBuf, image: PathBuf },
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Error {
+    #[error("{0}: {1}")]
+    File(PathBuf, Box<dyn std::error::Error>),
+    #[error(transparent)]
+    Runtime(#[from] offload_rt::Error),
+    #[error("{0} of {1} kernels cannot be launched with this image")]
+    Mismatches(usize, usize),
+    #[error("cannot write the output: {0}")]
+    Output(#[from] io::Error),
+}
+
+pub fn main(args: Vec<OsString>) -> ExitCode {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    let result = run(Command::parse_from(args), &mut out);
+    match result.and(out.flush().map_err(Error::from)) {
+        Ok(()) => ExitCode::SUCCESS,
+        // The reader has seen enough, as with `| head`.
+        Err(Error::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("olsycl: error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(command: Command, out: &mut impl Write) -> Result<(), Error> {
+    match command {
+        Command::Compile => unreachable!("`main` hands `c++` to the compiler"),
+        Command::Devices { names: true } => devices::print_names(out)?,
+        Command::Devices { names: false } => devices::print(out)?,
+        Command::Inspect { file, json: true } => inspect::print_json(&Input::read(&file)?, out)?,
+        Command::Inspect { file, json: false } => inspect::print(&Input::read(&file)?, out)?,
+        Command::Header { registry } => {
+            let header = integration_header::write_registry(&input::read_registry(&registry)?);
+            out.write_all(header.as_bytes())?;
+        }
+        Command::Check { header, image } => check::run(&header, &image, out)?,
+    }
+    Ok(())
+}
