@@ -3,6 +3,7 @@
 
 PROFILE ?= release
 PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
 LLVM_PREFIX ?= /usr/lib/llvm-22
 export LLVM_SYS_221_PREFIX := $(LLVM_PREFIX)
 
@@ -13,6 +14,30 @@ CLANGXX := $(LLVM_PREFIX)/bin/clang++
 PLUGIN := $(STAGE)/lib/olsycl/olsycl-plugin.so
 PLUGIN_OBJECTS := $(patsubst kernel-codegen/plugin/%.cpp,target/plugin/%.o,\
   $(wildcard kernel-codegen/plugin/*.cpp))
+
+.PHONY: build demo test bench install
+build: setup
+	@$(MAKE) --no-print-directory -j$(JOBS) stage
+
+demo: build
+	$(STAGE)/bin/olsycl++ -O2 examples/mandelbrot.cpp -o target/mandelbrot
+	@target/mandelbrot
+	@echo && $(STAGE)/bin/olsycl inspect target/mandelbrot
+
+test: setup-test build
+	cargo test --profile $(PROFILE) --workspace --no-fail-fast
+
+# SECTIONS chooses among the benchmarks, and DPCPP=path/to/icpx adds that peer.
+bench: setup-bench build
+	DPCPP='$(DPCPP)' cargo bench --bench compare -- $(SECTIONS)
+
+# The folder goes through the environment, so that any character in it stays text.
+install: export DESTINATION = $(DESTDIR)$(PREFIX)
+install: build
+	mkdir -p "$$DESTINATION"
+	cp -RP --remove-destination $(STAGE)/bin $(STAGE)/include $(STAGE)/lib "$$DESTINATION"
+
+include $(wildcard make/*.mk)
 
 .PHONY: stage stage-headers stage-driver stage-codegen stage-runtime stage-plugin
 stage: stage-headers stage-driver stage-codegen stage-runtime stage-plugin
@@ -36,6 +61,7 @@ stage-runtime:
 	@$(CLANGXX) -fuse-ld=lld -shared -nostdlib++ -o $(STAGE)/lib/libolsycl.so \
 	  -Wl,-soname,libolsycl.so,--version-script=libolsycl/exports.map,--gc-sections \
 	  -Wl,-z,nodelete,--strip-debug,--undefined-glob='ol*' $(BUILT)/libolsycl_runtime.a
+	@install -Dp -m644 libolsycl/olsycl.pc $(STAGE)/lib/pkgconfig/olsycl.pc
 	@ln -sf ../../libolsycl.so $(STAGE)/lib/olsycl/compat/libLLVMOffload.so.22.1
 
 stage-plugin: $(if $(PLUGIN_OBJECTS),$(PLUGIN))

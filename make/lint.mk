@@ -1,0 +1,35 @@
+# `make lint` runs the formatters in check mode, clippy and clang-tidy over all our code.
+
+C_FAMILY = $(shell git ls-files '*.c' '*.h' '*.cpp' '*.hpp' '*.cu')
+# A program that must not compile cannot be analysed.
+TIDY_SOURCES = $(shell git grep -L '// COMPILE-ERROR' -- '*.c' '*.cpp')
+TIDY := $(LLVM_PREFIX)/bin/clang-tidy --quiet
+# Our headers are analysed on their own below, and not again with each program.
+TIDY_FLAGS = -isystem include -isystem $(LLVM_PREFIX)/include -Icxx-tests \
+  $(if $(filter %.cpp,$*),-std=c++20 -Xclang -fsycl-is-host -Wno-unknown-attributes)
+PUBLIC_HEADERS = $(patsubst include/%,-include %,$(shell git ls-files 'include/*.h' 'include/*.hpp'))
+
+.PHONY: lint lint-rust lint-format lint-tidy tidy-host-headers tidy-device-headers
+lint: setup-lint
+	@$(MAKE) --no-print-directory lint-format lint-rust
+	@$(MAKE) --no-print-directory -j$(JOBS) -k -O lint-tidy
+
+lint-format:
+	cargo fmt --all --check
+	cargo fmt --manifest-path fuzz/Cargo.toml --check
+	@$(LLVM_PREFIX)/bin/clang-format --dry-run -Werror $(C_FAMILY)
+
+lint-rust:
+	cargo clippy --workspace --all-targets -- -D warnings
+	cargo clippy --manifest-path fuzz/Cargo.toml --no-default-features --target-dir target -- -D warnings
+
+lint-tidy: tidy-host-headers tidy-device-headers $(addprefix tidy/,$(TIDY_SOURCES))
+
+tidy-host-headers:
+	@$(TIDY) include/sycl/sycl.hpp -- -std=c++17 -Iinclude -Xclang -fsycl-is-host $(PUBLIC_HEADERS)
+
+tidy-device-headers:
+	@$(TIDY) include/sycl/sycl.hpp -- -std=c++17 -Iinclude -Xclang -fsycl-is-device
+
+tidy/%:
+	@$(TIDY) $* -- $(TIDY_FLAGS)

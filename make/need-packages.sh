@@ -1,0 +1,29 @@
+#!/bin/sh
+# Installs the named Debian packages if they are missing. On other systems it only names them.
+set -eu
+
+if ! grep -qsx 'ID=debian' /etc/os-release; then
+  [ -x "$LLVM_PREFIX/bin/llvm-config" ] && exit 0
+  echo "LLVM 22 is not in $LLVM_PREFIX. Install your system's equivalents of these Debian" >&2
+  echo "packages, then pass LLVM_PREFIX=DIR to make: $*" >&2
+  exit 1
+fi
+
+missing=
+for package in "$@"; do
+  dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
+    missing="$missing $package"
+done
+[ -n "$missing" ] || exit 0
+
+echo "Installing with apt-get:$missing"
+sudo=
+if [ "$(id -u)" != 0 ]; then
+  sudo=sudo
+  if ! command -v sudo >/dev/null; then
+    echo "That needs root, and there is no sudo. As root, run: apt-get install$missing" >&2
+    exit 1
+  fi
+fi
+$sudo apt-get update -qq
+$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $missing
