@@ -1,0 +1,43 @@
+//! `make bench`: olsycl beside its peers, in one run. `docs/performance.md` has the method.
+//!
+//! Arguments choose among the sections; without any, all run.
+
+mod programs;
+mod samples;
+mod start_up;
+mod toolchain;
+
+use programs::compare;
+use toolchain::Toolchain;
+
+const SUITE: [&str; 4] = ["stream", "memory_kernels", "arithmetic_kernels", "group_kernels"];
+
+fn main() {
+    let chosen: Vec<String> = std::env::args().skip(1).filter(|a| !a.starts_with('-')).collect();
+    let (ours, dpcpp) = (Toolchain::Olsycl { device: "cpu" }, Toolchain::dpcpp());
+    let sections: [(&str, &dyn Fn()); 5] = [
+        ("openmp", &|| {
+            compare("Streaming on the CPU", &["stream"], &ours, Some(&Toolchain::OpenMp))
+        }),
+        ("kernels", &|| compare("Kernels on the CPU", &SUITE, &ours, dpcpp.as_ref())),
+        ("launches", &|| compare("Launches on the CPU", &["launches"], &ours, dpcpp.as_ref())),
+        ("start-up", &|| start_up::compare(&ours, dpcpp.as_ref())),
+        ("cuda", &|| match Toolchain::gpu_and_nvcc() {
+            Some((gpu, nvcc)) => compare("Streaming on the GPU", &["stream"], &gpu, Some(&nvcc)),
+            None => println!("\nSkipped the GPU: it needs an NVIDIA device and nvcc."),
+        }),
+    ];
+    let names = sections.map(|(name, _)| name);
+    if let Some(unknown) = chosen.iter().find(|name| !names.contains(&name.as_str())) {
+        eprintln!("there is no section `{unknown}`; choose among: {}", names.join(" "));
+        std::process::exit(2);
+    }
+    if dpcpp.is_none() {
+        println!("Without DPCPP=path/to/icpx, some figures have no peer.");
+    }
+    for (name, run) in sections {
+        if chosen.is_empty() || chosen.iter().any(|choice| choice == name) {
+            run();
+        }
+    }
+}

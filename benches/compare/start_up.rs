@@ -1,0 +1,46 @@
+//! Compares compiling and running a one-kernel program, timed from outside.
+
+use crate::programs::ROUNDS;
+use crate::samples::{self, Samples};
+use crate::toolchain::Toolchain;
+use std::process::Command;
+use std::time::Instant;
+
+const PROGRAM: &str = "one_kernel";
+
+pub fn compare(ours: &Toolchain, peer: Option<&Toolchain>) {
+    let mut results = [Samples::default(), Samples::default()];
+    for _ in 0..ROUNDS {
+        for (toolchain, samples) in [Some(ours), peer].into_iter().flatten().zip(&mut results) {
+            let cache = test_support::tempdir().unwrap();
+            let cost = |mut command: Command| cost(command.env("OLSYCL_CACHE_DIR", cache.path()));
+            samples.add("compile, cache cold", cost(toolchain.build(PROGRAM)).seconds);
+            samples.add("compile, cache warm", cost(toolchain.build(PROGRAM)).seconds);
+            samples.add("run, cache cold", cost(toolchain.run(PROGRAM)).seconds);
+            let warm = cost(toolchain.run(PROGRAM));
+            samples.add("run, cache warm", warm.seconds);
+            samples.add("run, peak memory", warm.peak_bytes);
+        }
+    }
+    samples::print("One kernel", &results[0], peer.map(|peer| (peer.name(), &results[1])));
+}
+
+struct Cost {
+    seconds: f64,
+    peak_bytes: f64,
+}
+
+fn cost(command: &mut Command) -> Cost {
+    let start = Instant::now();
+    #[expect(clippy::zombie_processes, reason = "`wait4` reaps it, and also gives its memory")]
+    let child = command.spawn().unwrap();
+    let mut status = -1;
+    // SAFETY: `rusage` is plain numbers, and both pointers are to live locals.
+    let usage = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        libc::wait4(child.id() as libc::pid_t, &mut status, 0, &mut usage);
+        usage
+    };
+    assert_eq!(status, 0, "{command:?} failed");
+    Cost { seconds: start.elapsed().as_secs_f64(), peak_bytes: usage.ru_maxrss as f64 * 1024.0 }
+}

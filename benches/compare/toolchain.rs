@@ -1,0 +1,80 @@
+//! How each contestant builds and runs a program.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use test_support::{Run, checkout, command, llvm_tool, olsycl, olsycl_cxx};
+
+/// Both SYCL compilers get the same flags. DPC++ would otherwise use fast maths.
+const SYCL_FLAGS: [&str; 3] = ["-fsycl", "-O2", "-fp-model=precise"];
+
+pub enum Toolchain {
+    Olsycl { device: &'static str },
+    Dpcpp { compiler: PathBuf },
+    OpenMp,
+    Nvcc,
+}
+
+impl Toolchain {
+    pub fn dpcpp() -> Option<Self> {
+        let compiler = std::env::var_os("DPCPP").filter(|path| !path.is_empty())?.into();
+        Some(Self::Dpcpp { compiler })
+    }
+
+    pub fn gpu_and_nvcc() -> Option<(Self, Self)> {
+        let has_gpu = olsycl().args(["devices", "--names"]).succeeds().contains("cuda:0");
+        let has_nvcc = Command::new("nvcc").arg("--version").output().is_ok();
+        (has_gpu && has_nvcc).then_some((Self::Olsycl { device: "cuda:0" }, Self::Nvcc))
+    }
+
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Olsycl { .. } => "olsycl",
+            Self::Dpcpp { .. } => "DPC++",
+            Self::OpenMp => "OpenMP",
+            Self::Nvcc => "nvcc",
+        }
+    }
+
+    /// The command that builds this contestant's version of `program`.
+    pub fn build(&self, program: &str) -> Command {
+        let (mut build, flags, suffix) = match self {
+            Self::Olsycl { .. } => (olsycl_cxx(), &SYCL_FLAGS[..], ".cpp"),
+            Self::Dpcpp { compiler } => (self.prepared(compiler), &SYCL_FLAGS[..], ".cpp"),
+            Self::OpenMp => {
+                (llvm_tool("clang++"), &["-O3", "-march=native", "-fopenmp"][..], "_openmp.cpp")
+            }
+            Self::Nvcc => (command("nvcc"), &["-O3", "-arch=native"][..], "_cuda.cu"),
+        };
+        let source = checkout().join("benches/programs").join(format!("{program}{suffix}"));
+        build.args(flags).arg(source).arg("-o").arg(self.executable(program));
+        build
+    }
+
+    /// The command that runs what [`build`](Self::build) made.
+    pub fn run(&self, program: &str) -> Command {
+        self.prepared(&self.executable(program))
+    }
+
+    fn executable(&self, program: &str) -> PathBuf {
+        let folder = checkout().join("target/bench");
+        std::fs::create_dir_all(&folder).unwrap();
+        folder.join(format!("{program}-{}", self.name()))
+    }
+
+    fn prepared(&self, program: &Path) -> Command {
+        let mut run = command(program);
+        match self {
+            Self::Olsycl { device } => drop(run.env("OLSYCL_DEVICES", device)),
+            Self::Dpcpp { compiler } => {
+                let bin = compiler.parent().expect("DPCPP is a path");
+                let path = std::env::var("PATH").unwrap_or_default();
+                run.env("PATH", format!("{}:{path}", bin.display()))
+                    .env("LD_LIBRARY_PATH", bin.join("../lib"))
+                    .env("OCL_ICD_VENDORS", bin.join("../etc/OpenCL/vendors"))
+                    .env("ONEAPI_DEVICE_SELECTOR", "opencl:cpu");
+            }
+            Self::OpenMp | Self::Nvcc => {}
+        }
+        run
+    }
+}
