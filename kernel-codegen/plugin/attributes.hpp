@@ -2,7 +2,7 @@
 //
 // On a lambda, a kernel attribute stands where C++ gives it to the function's type. Clang shows
 // plug-ins no such attribute, and would not substitute template arguments into it. So as the tokens
-// go by, the arguments are repeated in a `kernel_attribute<Kind, arguments...>`, at a place where
+// go by, the arguments are repeated in a `size_attribute<Kind, arguments...>`, at a place where
 // clang does instantiate them: an annotation of the declaration, or a typedef in the body.
 #pragma once
 
@@ -16,27 +16,26 @@
 
 namespace olsycl {
 
-// Those before `Hint` are reported, under their names.
-enum class AttributeKind : uint8_t { WorkGroupSize, SubGroupSize, Aspects, Hint, TypeHint };
-inline constexpr std::array<StringRef, 5> attributeNames = {
-    "reqd_work_group_size", "reqd_sub_group_size", "device_has", "work_group_size_hint",
-    "vec_type_hint"};
+enum class AttributeKind : uint8_t { WorkGroupSize, SubGroupSize, Aspects };
+inline constexpr std::array<StringRef, 3> attributeNames = {"reqd_work_group_size",
+                                                            "reqd_sub_group_size", "device_has"};
+// Accepted, and of no effect.
+inline constexpr std::array<StringRef, 2> hintNames = {"work_group_size_hint", "vec_type_hint"};
 inline constexpr std::array<StringRef, 3> attributeScopes = {"sycl", "intel", "cl"};
 inline constexpr StringRef clSubGroupSize = "intel_reqd_sub_group_size";
 inline constexpr StringRef attributeTypedef = "__olsycl_attribute";
 
-// Makes the attributes as written known, and otherwise ignored.
+// Makes the attributes as written known. Clang skips their arguments, and then ignores them.
 class KernelAttributeInfo final : public ParsedAttrInfo {
 public:
   KernelAttributeInfo() : ParsedAttrInfo(AttributeCommonInfo::IgnoredAttribute) {
     for (const StringRef scope : attributeScopes)
-      for (const StringRef name : attributeNames)
+      for (const StringRef name : llvm::concat<const StringRef>(attributeNames, hintNames))
         names.push_back((scope + "::" + name).str());
     names.push_back(("cl::" + clSubGroupSize).str());
     for (const std::string &name : names)
       spellings.push_back({AttributeCommonInfo::AS_CXX11, name.c_str()});
     Spellings = spellings;
-    OptArgs = 1;
   }
 
 private:
@@ -70,7 +69,7 @@ public:
   void operator()(const Token &token) {
     if (token.isAnnotation())
       return;
-    if (kind)
+    if (inArguments)
       readArgument(token);
     else if (squares != 0)
       readSpecifier(token);
@@ -112,13 +111,10 @@ private:
       kind = static_cast<AttributeKind>(known - attributeNames.begin());
     else
       return;
-    // The arguments as written become an unevaluated operand, so that they capture nothing.
+    inArguments = true;
     location = token.getLocation();
     arguments.clear();
     parentheses = 0;
-    insert(spell(kind == AttributeKind::TypeHint
-                     ? "( sizeof"
-                     : "( sizeof :: sycl :: detail :: attribute_arguments"));
   }
 
   void readArgument(const Token &token) {
@@ -127,20 +123,20 @@ private:
       arguments.push_back(token);
       return;
     }
-    Tokens after = spell(")");
-    if (kind < AttributeKind::Hint && !arguments.empty()) {
-      if (trailing) {
-        append(forBody, "__attribute__ ( ( __unused__ ) ) typedef");
-        appendType(forBody, *kind);
-        append(forBody, (attributeTypedef + Twine(++typedefs) + " ;").str());
-      } else {
-        append(after, ", _Clang :: __annotate__ ( \"olsycl.attribute\" , static_cast <");
-        appendType(after, *kind);
-        append(after, "> ( nullptr ) )");
-      }
+    const AttributeKind attribute = kind;
+    inArguments = false;
+    if (arguments.empty()) {
+      readSpecifier(token);
+    } else if (trailing) {
+      append(forBody, "__attribute__ ( ( __unused__ ) ) typedef");
+      appendType(forBody, attribute);
+      append(forBody, (attributeTypedef + Twine(++typedefs) + " ;").str());
+    } else {
+      Tokens annotation = spell(", _Clang :: __annotate__ ( \"olsycl.attribute\" , static_cast <");
+      appendType(annotation, attribute);
+      append(annotation, "> ( nullptr ) )");
+      insert(annotation);
     }
-    insert(after);
-    kind.reset();
   }
 
   void awaitBody(const Token &token) {
@@ -159,8 +155,9 @@ private:
   }
 
   void appendType(Tokens &tokens, AttributeKind attribute) {
-    append(tokens, ":: sycl :: detail :: kernel_attribute < " +
-                       std::to_string(static_cast<int>(attribute)));
+    append(tokens, ":: sycl :: detail ::");
+    append(tokens, attribute == AttributeKind::Aspects ? "aspect_attribute <" : "size_attribute <");
+    append(tokens, std::to_string(static_cast<int>(attribute)));
     // The first argument token is the opening parenthesis.
     if (arguments.size() > 1)
       append(tokens, ",");
@@ -203,7 +200,8 @@ private:
   int parentheses = 0;
   bool trailing = false;
   bool inKnownScope = false;
-  std::optional<AttributeKind> kind;
+  bool inArguments = false;
+  AttributeKind kind{};
   SourceLocation location;
   Tokens arguments;
   Tokens forBody;

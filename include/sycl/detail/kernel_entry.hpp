@@ -5,22 +5,18 @@
 #include <sycl/detail/kernel_abi.h>
 #include <sycl/detail/kernel_desc.hpp>
 
-// The GNU spelling is the one that may stand anywhere among a declaration's specifiers.
+// olsycl++ defines it, so this is for editors and other tools.
 #ifndef SYCL_EXTERNAL
-#if __has_attribute(olsycl_external)
-#define SYCL_EXTERNAL __attribute__((olsycl_external))
-#else
 #define SYCL_EXTERNAL
-#endif
 #endif
 
 namespace sycl {
 inline namespace _V1 {
 namespace detail {
 
-// The plug-in turns a kernel attribute that follows a parameter list into a use of these two.
-template <int Kind, auto... Arguments> struct kernel_attribute;
-template <class... Arguments> char attribute_arguments(Arguments...);
+// The plug-in repeats a kernel attribute's arguments in one of these, to have them instantiated.
+template <int Kind, long long... Sizes> struct size_attribute;
+template <int Kind, auto... Aspects> struct aspect_attribute;
 
 // The image of the object file being compiled. olsycl++ specialises it for every `Name`, which
 // only delays the lookup until then.
