@@ -1,3 +1,44 @@
-//! The code generator, run as a helper process.
+//! The code generator, run as a helper process. `docs/code-generation.md` describes it.
 
-fn main() {}
+mod compile;
+mod cpu;
+mod error;
+mod import;
+mod llvm;
+mod package;
+mod portable;
+
+use codegen_client::{Job, Request};
+use device_image::Image;
+use error::Error;
+use std::io::{self, Read, Write};
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    match serve() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("{error}");
+            ExitCode::from(error.status())
+        }
+    }
+}
+
+fn serve() -> Result<(), Error> {
+    let mut bytes = Vec::new();
+    io::stdin().read_to_end(&mut bytes).map_err(Error::Request)?;
+    let answer = answer(Request::decode(&bytes).map_err(Error::Request)?)?;
+    let mut output = io::stdout().lock();
+    output.write_all(&answer.to_bytes()).and_then(|()| output.flush()).map_err(Error::Request)
+}
+
+fn answer(request: Request<'_>) -> Result<Image, Error> {
+    let Some((input, others)) = request.inputs.split_first() else {
+        return Err(Error::BadInput("the job has no input".into()));
+    };
+    match request.job {
+        Job::Package { kernels } => package::package(input, kernels),
+        Job::Import => import::import(input),
+        Job::Compile { target, kernel } => compile::compile(input, others, target, kernel),
+    }
+}

@@ -1,0 +1,63 @@
+//! Algorithms on a graph whose nodes are numbered from 0.
+
+/// Each node's successors.
+pub struct Graph(pub Vec<Vec<usize>>);
+
+impl Graph {
+    pub fn reversed(&self) -> Self {
+        let mut reversed = vec![Vec::new(); self.0.len()];
+        for (node, successors) in self.0.iter().enumerate() {
+            successors.iter().for_each(|&successor| reversed[successor].push(node));
+        }
+        Self(reversed)
+    }
+
+    /// The nodes that `starts` reach without entering `stop`, in reverse post-order.
+    pub fn reach(&self, starts: &[usize], stop: Option<usize>) -> Vec<usize> {
+        let mut seen = vec![false; self.0.len()];
+        stop.inspect(|&stop| seen[stop] = true);
+        let mut order = Vec::new();
+        let mut stack: Vec<_> = starts.iter().map(|&start| (start, false)).collect();
+        while let Some((node, leaving)) = stack.pop() {
+            if leaving {
+                order.push(node);
+            } else if !std::mem::replace(&mut seen[node], true) {
+                stack.push((node, true));
+                stack.extend(self.0[node].iter().map(|&successor| (successor, false)));
+            }
+        }
+        order.reverse();
+        order
+    }
+
+    /// For each node, the first that lies on every path from it to any of `exits`.
+    ///
+    /// This is the iterative algorithm of Cooper, Harvey and Kennedy, on the reversed graph.
+    pub fn post_dominators(&self, exits: &[usize]) -> Vec<Option<usize>> {
+        let end = self.0.len();
+        let mut backward = self.reversed();
+        backward.0.push(exits.to_vec());
+        let forward = backward.reversed();
+        let order = backward.reach(&[end], None);
+        let mut rank = vec![0; end + 1];
+        order.iter().enumerate().for_each(|(position, &node)| rank[node] = position);
+
+        let mut parent = vec![None; end + 1];
+        parent[end] = Some(end);
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for &node in &order[1..] {
+                let known = forward.0[node].iter().copied().filter(|&next| parent[next].is_some());
+                let meeting = known.reduce(|mut a, mut b| {
+                    while a != b {
+                        let later = if rank[a] > rank[b] { &mut a } else { &mut b };
+                        *later = parent[*later].unwrap_or(end);
+                    }
+                    a
+                });
+                changed |= std::mem::replace(&mut parent[node], meeting) != meeting;
+            }
+        }
+        parent[..end].iter().map(|parent| parent.filter(|&node| node != end)).collect()
+    }
+}

@@ -1,0 +1,68 @@
+//! The function that one work-item runs.
+
+use crate::llvm::{Builder, Function, Module, Opcode, Type, Value};
+use crate::portable::builtins::{self, Builtin};
+use crate::portable::{address, local_memory};
+use kernel_desc::{ArgKind, Signature};
+
+/// The alignment of the argument buffer.
+const BUFFER_ALIGN: u64 = 8;
+
+/// A flattened kernel as `void item(ptr arguments)`. It learns its place from builtins, and its
+/// work-group memory is variables.
+pub struct Item {
+    pub function: Function,
+}
+
+impl Item {
+    pub fn from_kernel(module: &Module, kernel: Function, signature: &Signature) -> Self {
+        let params = kernel.params().into_iter().enumerate();
+        let params: Vec<_> = params.map(|(at, param)| (param.ty(), kernel.by_value(at))).collect();
+        let function = kernel.retype(Type::void().function(&[Type::pointer()]), |item| {
+            let (b, buffer) = (Builder::at_start(item), item.params()[0]);
+            let places = signature.args.iter().zip(signature.arg_spans());
+            let read = places.zip(params).map(|((arg, span), (ty, by_value))| {
+                let place = b.offset(buffer, span.start as u64);
+                let align = 1 << (span.start as u64 | BUFFER_ALIGN).trailing_zeros();
+                if let Some((object, object_align)) = by_value {
+                    let copy = b.local(object);
+                    copy.set_align(object_align);
+                    b.copy_bytes((copy, object_align), (place, align), object.size());
+                    return b.convert(copy, ty);
+                }
+                if arg.kind == ArgKind::LocalPointer {
+                    let start = b.convert(*local_memory::dynamic_start(module), Type::pointer());
+                    return b
+                        .convert(b.element(Type::int(8), start, b.load(Type::int(64), place)), ty);
+                }
+                let value = b.load(ty, place);
+                value.set_align(align);
+                value
+            });
+            read.collect()
+        });
+        function.mark_read_only(0, signature.buffer_size() as u64);
+        for exit in function.instructions().filter(|call| call.calls("llvm.nvvm.exit")) {
+            Builder::cutting(exit).ret(None);
+        }
+        Self { function }
+    }
+
+    pub fn lower_sub_group_of_one(&self) {
+        builtins::lower(self.function, Builtin::SubGroupBarrier, |_, _| None);
+        builtins::lower(self.function, Builtin::Shuffle, |_, arguments| Some(arguments[0]));
+        builtins::lower(self.function, Builtin::Ballot, |b, arguments| {
+            Some(b.convert(b.is_nonzero(arguments[0]), Type::int(64)))
+        });
+    }
+}
+
+/// Whether `instruction` is a plain load from `objects` or from constant variables.
+pub fn loads_from(instruction: Value, objects: &[Value]) -> bool {
+    let is_fixed = |origin: &Value| {
+        objects.contains(origin) || origin.as_variable().is_some_and(|v| v.is_read_only())
+    };
+    instruction.is(Opcode::Load)
+        && instruction.is_plain_access()
+        && address::origins(instruction.operand(0)).iter().all(is_fixed)
+}

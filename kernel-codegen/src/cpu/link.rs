@@ -1,0 +1,66 @@
+//! Links an object into a shared object, with lld.
+
+use crate::error::Error;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+/// The libraries that CPU code calls: maths, C, and the compiler's helpers for `half` and `__int128`.
+const LIBRARIES: [&str; 4] = ["libm.so", "libc.so", "libgcc_s.so", "ld-linux"];
+
+/// A linker that waits for its object. It takes as long to start as a small kernel does to
+/// compile, so the two overlap.
+pub struct Linker(Option<Child>);
+
+impl Linker {
+    pub fn start() -> Result<Self, Error> {
+        let beside_llvm = Path::new(env!("LLVM_SYS_221_PREFIX")).join("bin/ld.lld");
+        let program = if beside_llvm.exists() { beside_llvm } else { "ld.lld".into() };
+        let child = Command::new(&program)
+            .args(["-shared", "--threads=1", "--eh-frame-hdr", "-z", "defs", "-z", "now"])
+            .args(["-o", "-", "/dev/stdin", "--as-needed"])
+            .args(libraries())
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .map_err(|e| {
+                Error::Link(format!("cannot run {}: {e}; install lld 22", program.display()))
+            })?;
+        Ok(Self(Some(child)))
+    }
+
+    pub fn link(mut self, object: &[u8]) -> Result<Vec<u8>, Error> {
+        let mut child = self.0.take().expect("a linker links once");
+        // If the linker has died, its own message says more than the broken pipe does.
+        let _ = child.stdin.take().map(|mut input| input.write_all(object));
+        let output = child.wait_with_output().map_err(|error| Error::Link(error.to_string()))?;
+        if output.status.success() {
+            return Ok(output.stdout);
+        }
+        let message = String::from_utf8_lossy(&output.stderr);
+        Err(Error::Link(format!("lld ended with {}: {}", output.status, message.trim())))
+    }
+}
+
+impl Drop for Linker {
+    fn drop(&mut self) {
+        if let Some(mut unused) = self.0.take() {
+            let _ = unused.kill().and_then(|()| unused.wait());
+        }
+    }
+}
+
+/// LLVM needs the same libraries, so the loader has already found them for this process.
+fn libraries() -> Vec<PathBuf> {
+    let maps = std::fs::read_to_string("/proc/self/maps").unwrap_or_default();
+    let files = || maps.lines().filter_map(|line| Some(Path::new(&line[line.find('/')?..])));
+    let named = |file: &Path, start| {
+        file.file_name().is_some_and(|n| n.to_string_lossy().starts_with(start))
+    };
+    LIBRARIES
+        .iter()
+        .filter_map(|start| files().find(|file| named(file, start)))
+        .map(Path::to_owned)
+        .collect()
+}

@@ -1,0 +1,129 @@
+//! The values that live across barriers, and how each gets to the other side.
+
+use super::item::loads_from;
+use super::regions::Regions;
+use super::uniformity::Uniformity;
+use crate::llvm::{Opcode, Value};
+use crate::portable::builtins::Builtin;
+use std::collections::{HashMap, HashSet};
+
+/// The most operations that are repeated to spare one value its place in memory.
+const LONGEST_RECIPE: u32 = 24;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Passage {
+    /// Computed again after the barrier, from indices, arguments and uniform values.
+    Recomputed,
+    /// Kept once for the whole group.
+    Uniform,
+    /// Kept for each work-item, in an array.
+    PerItem,
+}
+
+pub struct Live {
+    /// For each region, the values that it needs from earlier ones. Each follows its operands.
+    pub inputs: Vec<Vec<Value>>,
+    /// Every input, in a fixed order.
+    pub values: Vec<Value>,
+    pub passages: HashMap<Value, Passage>,
+}
+
+/// The block in which each operand of `user` that is `value` is read, with the operand's index.
+pub fn reads(regions: &Regions, user: Value, value: Value) -> Vec<(usize, usize)> {
+    let sources = if user.is(Opcode::Phi) { user.incoming() } else { Vec::new() };
+    let operands = user.operands().enumerate().filter(|(_, operand)| *operand == value);
+    let block = |index: usize| sources.get(index).map_or(user.block(), |(_, from)| *from);
+    operands.filter_map(|(index, _)| Some((regions.index_of(block(index))?, index))).collect()
+}
+
+impl Live {
+    pub fn of(regions: &Regions, uniformity: &Uniformity) -> Self {
+        let count = regions.regions.len();
+        let mut planner = Planner {
+            regions,
+            uniformity,
+            costs: HashMap::new(),
+            listed: HashSet::new(),
+            live: Self {
+                inputs: vec![Vec::new(); count],
+                values: Vec::new(),
+                passages: HashMap::new(),
+            },
+        };
+        if count == 1 {
+            return planner.live;
+        }
+        let backward = regions.across.reversed();
+        let starts: HashMap<usize, usize> =
+            (1..count).map(|r| (regions.regions[r].blocks[0], r)).collect();
+        for home in regions.across.reach(&regions.regions[0].blocks[..1], None) {
+            for value in regions.blocks[home].instructions() {
+                // Operands come first in this order, so their costs are known.
+                planner.price(value);
+                let users = value.users().into_iter().flat_map(|user| reads(regions, user, value));
+                let away: Vec<usize> = users.map(|(at, _)| at).filter(|at| *at != home).collect();
+                if !away.is_empty() {
+                    let live_in = backward.reach(&away, Some(home));
+                    live_in
+                        .iter()
+                        .filter_map(|at| starts.get(at))
+                        .for_each(|r| planner.need(*r, value));
+                }
+            }
+        }
+        planner.live
+    }
+}
+
+struct Planner<'a> {
+    regions: &'a Regions,
+    uniformity: &'a Uniformity,
+    /// The length of the recipe of each value that can be recomputed.
+    costs: HashMap<Value, u32>,
+    listed: HashSet<(usize, Value)>,
+    live: Live,
+}
+
+impl Planner<'_> {
+    fn price(&mut self, value: Value) {
+        use Opcode::*;
+        let is_cheap = match value.opcode() {
+            Some(UDiv | SDiv | URem | SRem) => value.operand(1).is_constant(),
+            // Each use of a frozen value must see the same choice.
+            Some(FDiv | FRem | Freeze) | None => false,
+            Some(Call) => Builtin::called_by(value).is_some_and(Builtin::takes_axis),
+            Some(opcode) => opcode.is_pure() || loads_from(value, &self.regions.private.fixed),
+        };
+        let cost = |operand: Value| match self.regions.block_of(operand) {
+            Some(_) if !self.uniformity.is_uniform(operand) => self.costs.get(&operand).copied(),
+            _ => Some(0),
+        };
+        let total = is_cheap.then(|| value.operands().map(cost).sum::<Option<u32>>()).flatten();
+        if let Some(total) = total.filter(|total| *total < LONGEST_RECIPE) {
+            self.costs.insert(value, total + 1);
+        }
+    }
+
+    fn need(&mut self, region: usize, value: Value) {
+        let mut stack = vec![(value, false)];
+        while let Some((value, operands_listed)) = stack.pop() {
+            if operands_listed {
+                self.live.inputs[region].push(value);
+            } else if self.regions.block_of(value).is_some() && self.listed.insert((region, value))
+            {
+                stack.push((value, true));
+                let passage = if self.costs.contains_key(&value) {
+                    stack.extend(value.operands().map(|operand| (operand, false)));
+                    Passage::Recomputed
+                } else if self.uniformity.is_uniform(value) {
+                    Passage::Uniform
+                } else {
+                    Passage::PerItem
+                };
+                if self.live.passages.insert(value, passage).is_none() {
+                    self.live.values.push(value);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Cuts a work-item's function at its barriers.
+
+use super::entry::Run;
+use super::graph::Graph;
+use super::private::{self, Private, Variable};
+use crate::error::Error;
+use crate::llvm::{Block, Opcode, Value};
+use crate::portable::builtins::{self, Builtin};
+use std::collections::HashMap;
+
+/// What a work-item runs from the kernel's start or from one barrier, up to the next barrier.
+/// Regions may share blocks.
+pub struct Region {
+    /// Indices of [`Regions::blocks`], the first being where the region starts.
+    pub blocks: Vec<usize>,
+}
+
+/// How a block leaves its regions.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    /// At the barrier after which this region starts. The block holds nothing else.
+    Barrier(usize),
+    Return,
+}
+
+pub struct Regions {
+    /// The block that runs once for each call, before any work-item.
+    pub setup: Block,
+    /// Every other block.
+    pub blocks: Vec<Block>,
+    index: HashMap<Block, usize>,
+    /// The flow of control, with no edge across a barrier.
+    pub within: Graph,
+    /// The whole flow of control.
+    pub across: Graph,
+    pub exits: HashMap<usize, Exit>,
+    /// The first starts the kernel.
+    pub regions: Vec<Region>,
+    pub private: Private,
+}
+
+impl Regions {
+    pub fn cut(run: &Run) -> Result<Self, Error> {
+        let function = run.function;
+        let setup = function.entry();
+        let private = private::set_up(run)?;
+
+        let mut waits = Vec::new();
+        for (builtin, call) in builtins::calls(function) {
+            if builtin == Builtin::GroupBarrier {
+                waits.push(call.split_block());
+                call.next().expect("a call ends no block").split_block();
+                call.erase();
+            }
+        }
+        let blocks: Vec<Block> = function.blocks().into_iter().filter(|b| *b != setup).collect();
+        let index: HashMap<_, _> = blocks.iter().enumerate().map(|(at, b)| (*b, at)).collect();
+        let successors =
+            |block: &Block| block.successors().iter().map(|next| index[next]).collect();
+        let across = Graph(blocks.iter().map(successors).collect());
+
+        let mut within = Graph(across.0.clone());
+        let mut starts = vec![index[&setup.successors()[0]]];
+        let mut exits = HashMap::new();
+        for wait in waits.iter().map(|wait| index[wait]) {
+            exits.insert(wait, Exit::Barrier(starts.len()));
+            starts.append(&mut within.0[wait]);
+        }
+        let returns = (0..blocks.len()).filter(|&at| blocks[at].terminator().is(Opcode::Ret));
+        exits.extend(returns.map(|at| (at, Exit::Return)));
+        let regions = starts.iter().map(|&s| Region { blocks: within.reach(&[s], None) }).collect();
+        Ok(Self { setup, blocks, index, within, across, exits, regions, private })
+    }
+
+    /// The block of an instruction that work-items run. Any other value is the same for them all.
+    pub fn block_of(&self, value: Value) -> Option<usize> {
+        value.is_instruction().then(|| self.index.get(&value.block()).copied()).flatten()
+    }
+
+    pub fn index_of(&self, block: Block) -> Option<usize> {
+        self.index.get(&block).copied()
+    }
+
+    pub fn instructions<'a>(&'a self, blocks: &'a [usize]) -> impl Iterator<Item = Value> + 'a {
+        blocks.iter().flat_map(|&at| self.blocks[at].instructions())
+    }
+
+    /// The ways out of `blocks`, each once.
+    pub fn exits_of(&self, blocks: &[usize]) -> Vec<Exit> {
+        let mut exits = Vec::new();
+        for exit in blocks.iter().filter_map(|at| self.exits.get(at)) {
+            if !exits.contains(exit) {
+                exits.push(*exit);
+            }
+        }
+        exits
+    }
+
+    /// Whether a barrier can run between two accesses to a private variable.
+    pub fn outlives_barrier(&self, variable: &Variable) -> bool {
+        let Some(accesses) = &variable.accesses else { return self.regions.len() > 1 };
+        let blocks: Vec<usize> = accesses.iter().filter_map(|each| self.block_of(*each)).collect();
+        let exits = self.exits_of(&self.within.reach(&blocks, None));
+        let resumed = exits.iter().filter_map(|exit| match exit {
+            Exit::Barrier(region) => Some(self.regions[*region].blocks[0]),
+            Exit::Return => None,
+        });
+        self.across.reach(&resumed.collect::<Vec<_>>(), None).iter().any(|at| blocks.contains(at))
+    }
+}

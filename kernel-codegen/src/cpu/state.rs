@@ -1,0 +1,226 @@
+//! Carries each work-item's values and variables from one region's loop to the next.
+
+use super::live::{self, Live, Passage};
+use super::regions::{Exit, Regions};
+use super::uniformity::Uniformity;
+use crate::llvm::{Block, Builder, Opcode, Type, Value};
+use std::collections::{HashMap, HashSet};
+
+/// The arrays of `cpu_abi::ThreadMemory::item_state` have a multiple of this many elements.
+const ARRAY_STEP: u64 = 64;
+
+/// An array with an element for each work-item of the group.
+#[derive(Clone, Copy)]
+struct Array {
+    start: Value,
+    element: Type,
+}
+
+impl Array {
+    fn at(self, b: &Builder, item: Value) -> Value {
+        b.element(self.element, self.start, item)
+    }
+}
+
+pub struct State {
+    live: Live,
+    /// For each value that passes a barrier, the variable through which a region reads it.
+    current: HashMap<Value, Value>,
+    /// The variable that keeps each uniform value between regions.
+    shared: HashMap<Value, Value>,
+    /// The array of each value that is kept for each work-item, and of each moved variable.
+    arrays: HashMap<Value, Array>,
+    /// The private variables that outlive a barrier, each with a variable for its address.
+    moved: Vec<(Value, Value)>,
+    /// Which work-items have not returned, if they may differ in that.
+    running: Option<Array>,
+    /// The variable that tells how the group left the last region.
+    exit: Value,
+    pub bytes_per_item: u64,
+}
+
+impl State {
+    /// Also rewrites the regions' blocks, to read what passes a barrier from variables.
+    pub fn new(b: &Builder, regions: &Regions, memory: Value, group_size: [Value; 3]) -> Self {
+        let uniformity = Uniformity::of(regions);
+        let live = Live::of(regions, &uniformity);
+        let taking = |passage| {
+            let passages = &live.passages;
+            live.values.iter().copied().filter(move |value| passages[value] == passage)
+        };
+        let moved = regions.private.own.iter().filter(|own| regions.outlives_barrier(own));
+        let moved: Vec<_> = moved.map(|own| (own.alloca, b.local(Type::pointer()))).collect();
+        let exit = b.local(Type::int(32));
+
+        let mut elements: Vec<(Value, Type, u32)> = Vec::new();
+        elements.extend(taking(Passage::PerItem).map(|v| (v, stored_type(v.ty()), v.ty().align())));
+        elements.extend(moved.iter().map(|&(alloca, _)| {
+            let size = alloca.allocated_type().size().next_multiple_of(alloca.align().into());
+            (alloca, Type::bytes(size), alloca.align())
+        }));
+        elements.extend(uniformity.items_leave_early.then_some((exit, Type::int(8), 1)));
+        elements.sort_by_key(|(_, _, align)| std::cmp::Reverse(*align));
+
+        let items = b.multiply(b.multiply(group_size[0], group_size[1]), group_size[2]);
+        let length = b.add(items, Value::i64(ARRAY_STEP - 1));
+        let length = b.binary(Opcode::And, length, Value::i64(!(ARRAY_STEP - 1)));
+        let (mut arrays, mut bytes_per_item) = (HashMap::new(), 0);
+        for (value, element, _) in elements {
+            let start = b.element(Type::bytes(bytes_per_item), memory, length);
+            arrays.insert(value, Array { start, element });
+            bytes_per_item += element.size();
+        }
+
+        let current: HashMap<_, _> = live.values.iter().map(|v| (*v, b.local(v.ty()))).collect();
+        let shared = taking(Passage::Uniform).map(|value| (value, b.local(value.ty()))).collect();
+        let running = arrays.remove(&exit);
+        Self { live, current, shared, arrays, moved, running, exit, bytes_per_item }
+            .redirected(regions)
+    }
+
+    fn redirected(self, regions: &Regions) -> Self {
+        for value in &self.live.values {
+            read_through(regions, *value, self.current[value]);
+            Builder::after(*value).store(*value, self.current[value]);
+        }
+        for (alloca, address) in &self.moved {
+            read_through(regions, *alloca, *address);
+        }
+        self
+    }
+
+    pub fn items_leave_early(&self) -> bool {
+        self.running.is_some()
+    }
+
+    /// What [`exit_taken`](Self::exit_taken) gives for `exit`.
+    pub fn number(exit: Exit) -> Value {
+        Value::i32(match exit {
+            Exit::Barrier(region) => region as u32,
+            Exit::Return => 0,
+        })
+    }
+
+    /// How the group left the region whose loop has just ended.
+    pub fn exit_taken(&self, b: &Builder) -> Value {
+        b.read(self.exit)
+    }
+
+    /// Builds what comes before a region's loop.
+    pub fn begin_region<'a>(
+        &'a self,
+        b: &Builder,
+        regions: &Regions,
+        region: usize,
+    ) -> Passing<'a> {
+        b.store(Self::number(Exit::Return), self.exit);
+        let inputs = self.live.inputs[region].iter();
+        let uniform = inputs.filter_map(|value| Some((*value, b.read(*self.shared.get(value)?))));
+        let defined = regions.instructions(&regions.regions[region].blocks);
+        let defined = defined.filter(|value| self.current.contains_key(value)).collect();
+        Passing { state: self, region, uniform: uniform.collect(), defined }
+    }
+}
+
+/// Builds the two ends of one region's loop body.
+pub struct Passing<'a> {
+    state: &'a State,
+    region: usize,
+    /// The uniform inputs, as they were before the first work-item could change them.
+    uniform: HashMap<Value, Value>,
+    /// The values that this region may compute, of those that pass a barrier.
+    defined: HashSet<Value>,
+}
+
+impl Passing<'_> {
+    /// Fetches the inputs of work-item `item`, or jumps to `skip` if it has returned.
+    pub fn enter(&self, b: &Builder, item: Value, skip: Block) {
+        let state = self.state;
+        match state.running {
+            Some(running) if self.region == 0 => {
+                _ = b.store(running.element.constant(1), running.at(b, item))
+            }
+            Some(running) => {
+                let run = b.new_block();
+                b.branch(b.is_nonzero(b.load(running.element, running.at(b, item))), run, skip);
+                b.move_to(run);
+            }
+            // Every work-item sets these alike. Saying that none reads what the one before it
+            // set keeps them out of the vectoriser's way.
+            None => {
+                let outputs = state.live.values.iter().filter(|value| self.defined.contains(value));
+                for variable in outputs.filter_map(|value| state.shared.get(value)) {
+                    b.store(variable.allocated_type().poison(), *variable);
+                }
+                b.store(State::number(Exit::Return), state.exit);
+            }
+        }
+        for (alloca, address) in &state.moved {
+            b.store(state.arrays[alloca].at(b, item), *address);
+        }
+        for value in &state.live.inputs[self.region] {
+            let input = match state.live.passages[value] {
+                Passage::Uniform => self.uniform[value],
+                Passage::PerItem => {
+                    let array = state.arrays[value];
+                    b.convert(b.load(array.element, array.at(b, item)), value.ty())
+                }
+                Passage::Recomputed => recompute(b, *value, &state.current),
+            };
+            b.store(input, state.current[value]);
+        }
+    }
+
+    /// Stores what the region after `exit` needs from work-item `item`.
+    pub fn leave(&self, b: &Builder, item: Value, exit: Exit) {
+        let state = self.state;
+        let Exit::Barrier(next) = exit else {
+            if let Some(running) = state.running {
+                b.store(running.element.zero(), running.at(b, item));
+            }
+            return;
+        };
+        b.store(State::number(exit), state.exit);
+        for value in state.live.inputs[next].iter().filter(|value| self.defined.contains(value)) {
+            let output = b.read(state.current[value]);
+            if let Some(variable) = state.shared.get(value) {
+                b.store(output, *variable);
+            } else if let Some(array) = state.arrays.get(value) {
+                b.store(b.convert(output, array.element), array.at(b, item));
+            }
+        }
+    }
+}
+
+/// Copies an instruction whose operands [`read_through`] has turned into loads.
+fn recompute(b: &Builder, value: Value, current: &HashMap<Value, Value>) -> Value {
+    let is_read = |operand: &Value| {
+        operand.is(Opcode::Load)
+            && !current.contains_key(operand)
+            && operand.block() == value.block()
+    };
+    let reads: Vec<_> = value.operands().filter(is_read).map(|read| (read, b.copy(read))).collect();
+    let copy = b.copy(value);
+    reads.into_iter().for_each(|(read, new)| copy.replace_operand(read, new));
+    copy
+}
+
+/// A whole byte for a truth value, since vectors of bits are packed in memory.
+fn stored_type(ty: Type) -> Type {
+    if ty == Type::int(1) { Type::int(8) } else { ty }
+}
+
+/// Makes every use of `value` read `variable` instead.
+fn read_through(regions: &Regions, value: Value, variable: Value) {
+    for user in value.users() {
+        // A phi may name one block twice, and must then get one value.
+        let mut loaded = HashMap::new();
+        for (block, operand) in live::reads(regions, user, value) {
+            let place =
+                if user.is(Opcode::Phi) { regions.blocks[block].terminator() } else { user };
+            let read =
+                *loaded.entry(block).or_insert_with(|| Builder::before(place).read(variable));
+            user.set_operand(operand, read);
+        }
+    }
+}

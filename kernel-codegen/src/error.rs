@@ -1,0 +1,42 @@
+//! Why a job fails.
+
+use codegen_client::BAD_INPUT_STATUS;
+use kernel_desc::readable_name;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("olsycl-codegen is run by olsycl, and could not exchange a job with it: {0}")]
+    Request(std::io::Error),
+    #[error("{0}")]
+    BadInput(String),
+    #[error("kernel `{}` {problem}", readable_name(kernel))]
+    Kernel { kernel: String, problem: String },
+    #[error("{0}")]
+    Target(String),
+    #[error("LLVM cannot compile this device code: {0}")]
+    Llvm(String),
+    #[error("cannot link device code for the CPU: {0}")]
+    Link(String),
+}
+
+impl Error {
+    /// `problem` continues the sentence that the kernel's name starts.
+    pub fn kernel(kernel: &str, problem: impl Into<String>) -> Self {
+        Self::Kernel { kernel: kernel.to_owned(), problem: problem.into() }
+    }
+
+    pub fn damaged(reason: String) -> Self {
+        Self::BadInput(format!("the input is not sound LLVM 22 bitcode: {reason}"))
+    }
+
+    /// The helper's exit status.
+    pub fn status(&self) -> u8 {
+        if matches!(self, Self::BadInput(_)) { BAD_INPUT_STATUS } else { 1 }
+    }
+}
+
+impl From<device_image::ImageError> for Error {
+    fn from(error: device_image::ImageError) -> Self {
+        Self::BadInput(error.to_string())
+    }
+}

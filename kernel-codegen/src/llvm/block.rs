@@ -1,0 +1,53 @@
+//! Basic blocks.
+
+use super::shim::{olsyclCloneBlocks, olsyclEraseBlocks};
+use super::{Function, Opcode, Value, list};
+use llvm_sys::core::*;
+use llvm_sys::prelude::*;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Block(pub(super) LLVMBasicBlockRef);
+
+impl Block {
+    pub fn function(self) -> Function {
+        Function(Value(ffi!(LLVMGetBasicBlockParent(self.0))))
+    }
+
+    pub fn instructions(self) -> Vec<Value> {
+        let first = ffi!(LLVMGetFirstInstruction(self.0));
+        list(first, LLVMGetNextInstruction).into_iter().map(Value).collect()
+    }
+
+    /// The first instruction that is no phi.
+    pub fn start(self) -> Value {
+        let first = Value::new(ffi!(LLVMGetFirstInstruction(self.0)));
+        std::iter::successors(first, |each| each.next())
+            .find(|each| !each.is(Opcode::Phi))
+            .expect("a block has a terminator")
+    }
+
+    pub fn terminator(self) -> Value {
+        Value::new(ffi!(LLVMGetBasicBlockTerminator(self.0))).expect("a block has a terminator")
+    }
+
+    pub fn successors(self) -> Vec<Block> {
+        let terminator = self.terminator().0;
+        (0..ffi!(LLVMGetNumSuccessors(terminator)))
+            .map(|index| Self(ffi!(LLVMGetSuccessor(terminator, index))))
+            .collect()
+    }
+
+    /// Copies blocks within their function. The copies refer to each other, and their phis forget
+    /// the edges from other blocks.
+    pub fn clone_all(blocks: &[Block]) -> Vec<Block> {
+        let mut clones = blocks.to_vec();
+        ffi!(olsyclCloneBlocks(blocks.as_ptr().cast(), blocks.len(), clones.as_mut_ptr().cast()));
+        clones
+    }
+
+    /// Erases blocks that only refer to each other.
+    pub fn erase_all(blocks: &[Block]) {
+        ffi!(olsyclEraseBlocks(blocks.as_ptr().cast(), blocks.len()));
+    }
+}

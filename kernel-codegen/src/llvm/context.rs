@@ -1,0 +1,69 @@
+//! The context, and what becomes of LLVM's errors.
+
+use super::owned_text;
+use codegen_client::BAD_INPUT_STATUS;
+use llvm_sys::LLVMDiagnosticSeverity;
+use llvm_sys::core::*;
+use llvm_sys::error_handling::LLVMInstallFatalErrorHandler;
+use llvm_sys::prelude::*;
+use std::cell::RefCell;
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+static READING_INPUT: AtomicBool = AtomicBool::new(false);
+
+thread_local! {
+    static CONTEXT: LLVMContextRef = {
+        let context = ffi!(LLVMContextCreate());
+        ffi!(LLVMContextSetDiagnosticHandler(context, Some(note_error), std::ptr::null_mut()));
+        ffi!(LLVMInstallFatalErrorHandler(Some(die)));
+        context
+    };
+    static FIRST_ERROR: RefCell<Option<String>> = const { RefCell::new(None) };
+}
+
+pub(super) fn context() -> LLVMContextRef {
+    CONTEXT.with(|context| *context)
+}
+
+/// Fails with the first error that LLVM has reported since the last call.
+pub(super) fn reported_error() -> Result<(), String> {
+    FIRST_ERROR.take().map_or(Ok(()), Err)
+}
+
+extern "C" fn note_error(diagnostic: LLVMDiagnosticInfoRef, _: *mut c_void) {
+    if ffi!(LLVMGetDiagInfoSeverity(diagnostic)) == LLVMDiagnosticSeverity::LLVMDSError {
+        let text = owned_text(ffi!(LLVMGetDiagInfoDescription(diagnostic)));
+        FIRST_ERROR.with_borrow_mut(|first| _ = first.get_or_insert(text));
+    }
+}
+
+extern "C" fn die(reason: *const c_char) {
+    // SAFETY: LLVM passes a string that ends in a NUL.
+    let reason = unsafe { CStr::from_ptr(reason) }.to_string_lossy();
+    if READING_INPUT.load(Ordering::Relaxed) {
+        eprintln!("the bitcode is damaged: {reason}");
+        std::process::exit(BAD_INPUT_STATUS.into());
+    }
+    eprintln!("LLVM cannot compile this device code: {reason}");
+    std::process::exit(1);
+}
+
+/// Runs `read`, and ends the process as for bad input if it crashes: LLVM's reader trusts much of
+/// what it is given.
+pub fn blaming_input<T>(read: impl FnOnce() -> T) -> T {
+    use libc::{_exit, signal, write};
+    extern "C" fn crashed(_: c_int) {
+        let message = "the bitcode is damaged: LLVM could not read it\n";
+        ffi!(write(libc::STDERR_FILENO, message.as_ptr().cast(), message.len()));
+        ffi!(_exit(BAD_INPUT_STATUS.into()));
+    }
+    let signals = [libc::SIGSEGV, libc::SIGBUS, libc::SIGABRT, libc::SIGILL, libc::SIGFPE];
+    let handler = crashed as *const () as libc::sighandler_t;
+    signals.iter().for_each(|&number| _ = ffi!(signal(number, handler)));
+    READING_INPUT.store(true, Ordering::Relaxed);
+    let result = read();
+    READING_INPUT.store(false, Ordering::Relaxed);
+    signals.iter().for_each(|&number| _ = ffi!(signal(number, libc::SIG_DFL)));
+    result
+}

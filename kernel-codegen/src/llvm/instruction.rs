@@ -1,0 +1,193 @@
+//! What instructions can do.
+
+use super::shim::olsyclSplitBlock;
+use super::{Block, Function, Type, Value};
+use llvm_sys::core::*;
+use llvm_sys::{LLVMIntPredicate, LLVMOpcode};
+
+macro_rules! opcodes {
+    ($($name:ident = $raw:ident),* $(,)?) => {
+        /// What an instruction does.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Opcode {
+            $($name,)*
+            /// An instruction that no pass of ours tells apart.
+            Other,
+        }
+
+        impl Opcode {
+            fn from_raw(raw: LLVMOpcode) -> Self {
+                match raw {
+                    $(LLVMOpcode::$raw => Self::$name,)*
+                    _ => Self::Other,
+                }
+            }
+
+            pub(super) fn raw(self) -> LLVMOpcode {
+                match self {
+                    $(Self::$name => LLVMOpcode::$raw,)*
+                    Self::Other => unreachable!("only named instructions are built"),
+                }
+            }
+        }
+    };
+}
+
+opcodes! {
+    Ret = LLVMRet, Br = LLVMBr, Switch = LLVMSwitch, Unreachable = LLVMUnreachable,
+    Add = LLVMAdd, Sub = LLVMSub, Mul = LLVMMul, UDiv = LLVMUDiv, SDiv = LLVMSDiv,
+    URem = LLVMURem, SRem = LLVMSRem, Shl = LLVMShl, LShr = LLVMLShr, AShr = LLVMAShr,
+    And = LLVMAnd, Or = LLVMOr, Xor = LLVMXor,
+    FNeg = LLVMFNeg, FAdd = LLVMFAdd, FSub = LLVMFSub, FMul = LLVMFMul, FDiv = LLVMFDiv,
+    FRem = LLVMFRem,
+    Alloca = LLVMAlloca, Load = LLVMLoad, Store = LLVMStore, Gep = LLVMGetElementPtr,
+    Fence = LLVMFence, CmpXchg = LLVMAtomicCmpXchg, AtomicRmw = LLVMAtomicRMW,
+    Trunc = LLVMTrunc, ZExt = LLVMZExt, SExt = LLVMSExt, FpToUi = LLVMFPToUI, FpToSi = LLVMFPToSI,
+    UiToFp = LLVMUIToFP, SiToFp = LLVMSIToFP, FpTrunc = LLVMFPTrunc, FpExt = LLVMFPExt,
+    PtrToInt = LLVMPtrToInt, IntToPtr = LLVMIntToPtr, BitCast = LLVMBitCast,
+    AddrSpaceCast = LLVMAddrSpaceCast,
+    ICmp = LLVMICmp, FCmp = LLVMFCmp, Phi = LLVMPHI, Call = LLVMCall, Select = LLVMSelect,
+    Freeze = LLVMFreeze, ExtractElement = LLVMExtractElement, InsertElement = LLVMInsertElement,
+    ShuffleVector = LLVMShuffleVector, ExtractValue = LLVMExtractValue,
+    InsertValue = LLVMInsertValue,
+}
+
+impl Opcode {
+    /// Whether the result follows from the operands alone, with no effect on memory.
+    pub fn is_pure(self) -> bool {
+        use Opcode::*;
+        let control = matches!(self, Ret | Br | Switch | Unreachable | Phi | Call | Other);
+        !control && !matches!(self, Alloca | Load | Store | Fence | CmpXchg | AtomicRmw)
+    }
+}
+
+/// A comparison of unsigned integers.
+#[derive(Clone, Copy)]
+pub enum Compare {
+    Equal,
+    NotEqual,
+    Below,
+}
+
+impl Compare {
+    pub(super) fn raw(self) -> LLVMIntPredicate {
+        match self {
+            Self::Equal => LLVMIntPredicate::LLVMIntEQ,
+            Self::NotEqual => LLVMIntPredicate::LLVMIntNE,
+            Self::Below => LLVMIntPredicate::LLVMIntULT,
+        }
+    }
+}
+
+impl Value {
+    /// What an instruction or a constant expression does.
+    pub fn opcode(self) -> Option<Opcode> {
+        if self.is_instruction() {
+            return Some(Opcode::from_raw(ffi!(LLVMGetInstructionOpcode(self.0))));
+        }
+        Self::new(ffi!(LLVMIsAConstantExpr(self.0)))?;
+        Some(Opcode::from_raw(ffi!(LLVMGetConstOpcode(self.0))))
+    }
+
+    pub fn is(self, opcode: Opcode) -> bool {
+        self.opcode() == Some(opcode)
+    }
+
+    pub fn block(self) -> Block {
+        Block(ffi!(LLVMGetInstructionParent(self.0)))
+    }
+
+    /// The instruction after this one in its block.
+    pub fn next(self) -> Option<Value> {
+        Self::new(ffi!(LLVMGetNextInstruction(self.0)))
+    }
+
+    /// Erases an instruction that nothing uses.
+    pub fn erase(self) {
+        ffi!(LLVMInstructionEraseFromParent(self.0));
+    }
+
+    /// Erases an instruction, and gives its users `with`.
+    pub fn replace(self, with: Value) {
+        self.replace_uses(with);
+        self.erase();
+    }
+
+    /// Moves this instruction and those after it to a new block, to which the old one jumps.
+    pub fn split_block(self) -> Block {
+        Block(ffi!(olsyclSplitBlock(self.0)))
+    }
+
+    /// What a call calls: a function, a pointer or inline assembly. `None` for any other value.
+    pub fn called(self) -> Option<Value> {
+        self.is(Opcode::Call).then(|| Self(ffi!(LLVMGetCalledValue(self.0))))
+    }
+
+    /// The function that a direct call calls.
+    pub fn callee(self) -> Option<Function> {
+        self.called()?.as_function()
+    }
+
+    /// Whether this calls a function whose name starts with `prefix`.
+    pub fn calls(self, prefix: &str) -> bool {
+        self.callee().is_some_and(|callee| callee.name().starts_with(prefix))
+    }
+
+    /// A call's arguments.
+    pub fn arguments(self) -> Vec<Value> {
+        self.operands().take(ffi!(LLVMGetNumArgOperands(self.0)) as usize).collect()
+    }
+
+    /// A phi's values, each with the block that it comes from.
+    pub fn incoming(self) -> Vec<(Value, Block)> {
+        let block = |index| Block(ffi!(LLVMGetIncomingBlock(self.0, index as u32)));
+        self.operands().enumerate().map(|(index, value)| (value, block(index))).collect()
+    }
+
+    pub fn add_incoming(self, mut value: Value, mut from: Block) {
+        ffi!(LLVMAddIncoming(self.0, &mut value.0, &mut from.0, 1));
+    }
+
+    /// The value that picks a terminator's successor, if it has a choice.
+    pub fn condition(self) -> Option<Value> {
+        (ffi!(LLVMGetNumSuccessors(self.0)) > 1).then(|| self.operand(0))
+    }
+
+    /// The type that an alloca holds.
+    pub fn allocated_type(self) -> Type {
+        Type(ffi!(LLVMGetAllocatedType(self.0)))
+    }
+
+    /// The type that a `getelementptr` indexes.
+    pub fn indexed_type(self) -> Type {
+        Type(ffi!(LLVMGetGEPSourceElementType(self.0)))
+    }
+
+    /// The address that a load, a store or an atomic operation reaches.
+    pub fn address(self) -> Option<Value> {
+        match self.opcode()? {
+            Opcode::Load | Opcode::AtomicRmw | Opcode::CmpXchg => Some(self.operand(0)),
+            Opcode::Store => Some(self.operand(1)),
+            _ => None,
+        }
+    }
+
+    /// Whether a load or store is neither atomic nor volatile.
+    pub fn is_plain_access(self) -> bool {
+        matches!(self.opcode(), Some(Opcode::Load | Opcode::Store))
+            && !self.is_atomic()
+            && ffi!(LLVMGetVolatile(self.0)) == 0
+    }
+
+    /// Gives a floating-point instruction the fast-math flags of `source`.
+    pub fn copy_fast_math(self, source: Value) {
+        if [self, source].iter().all(|each| ffi!(LLVMCanValueUseFastMathFlags(each.0)) != 0) {
+            ffi!(LLVMSetFastMathFlags(self.0, LLVMGetFastMathFlags(source.0)));
+        }
+    }
+
+    /// Whether an instruction is an atomic access or a fence.
+    pub fn is_atomic(self) -> bool {
+        ffi!(LLVMIsAtomic(self.0)) != 0
+    }
+}

@@ -1,0 +1,90 @@
+//! Target machines, which turn IR into code.
+
+use super::context::reported_error;
+use super::module::owned_bytes;
+use super::shim::olsyclIsProcessor;
+use super::{Module, c_string, owned_text};
+use llvm_sys::core::LLVMSetTarget;
+use llvm_sys::target::*;
+use llvm_sys::target_machine::*;
+use std::ptr::null_mut;
+
+/// One processor of one architecture.
+pub struct Machine {
+    pub(super) raw: LLVMTargetMachineRef,
+}
+
+/// The form of finished code.
+pub enum Output {
+    Object,
+    Assembly,
+}
+
+impl Machine {
+    /// A processor of the host's architecture, or `native`. `None` if LLVM knows no such name.
+    pub fn cpu(processor: &str) -> Option<Self> {
+        ffi!(LLVM_InitializeNativeTarget());
+        ffi!(LLVM_InitializeNativeAsmPrinter());
+        ffi!(LLVM_InitializeNativeAsmParser());
+        let triple = owned_text(ffi!(LLVMGetDefaultTargetTriple()));
+        if processor != "native" {
+            return Self::new(&triple, processor, "");
+        }
+        let features = owned_text(ffi!(LLVMGetHostCPUFeatures()));
+        Self::new(&triple, &owned_text(ffi!(LLVMGetHostCPUName())), &features)
+    }
+
+    /// An NVIDIA GPU, with versions written as 90 for 9.0. `None` if LLVM knows no such GPU.
+    pub fn nvptx(sm: u32, ptx: u32) -> Option<Self> {
+        ffi!(LLVMInitializeNVPTXTargetInfo());
+        ffi!(LLVMInitializeNVPTXTarget());
+        ffi!(LLVMInitializeNVPTXTargetMC());
+        ffi!(LLVMInitializeNVPTXAsmPrinter());
+        Self::new("nvptx64-nvidia-cuda", &format!("sm_{sm}"), &format!("+ptx{ptx}"))
+    }
+
+    fn new(triple: &str, processor: &str, features: &str) -> Option<Self> {
+        let [triple, processor, features] = [triple, processor, features].map(c_string);
+        let (mut target, mut message) = (null_mut(), null_mut());
+        if ffi!(LLVMGetTargetFromTriple(triple.as_ptr(), &mut target, &mut message)) != 0
+            || !ffi!(olsyclIsProcessor(target, triple.as_ptr(), processor.as_ptr()))
+        {
+            return None;
+        }
+        let raw = ffi!(LLVMCreateTargetMachine(
+            target,
+            triple.as_ptr(),
+            processor.as_ptr(),
+            features.as_ptr(),
+            LLVMCodeGenOptLevel::LLVMCodeGenLevelAggressive,
+            LLVMRelocMode::LLVMRelocPIC,
+            LLVMCodeModel::LLVMCodeModelDefault,
+        ));
+        Some(Self { raw })
+    }
+
+    /// Gives `module` this machine's triple and data layout.
+    pub fn adopt(&self, module: &Module) {
+        let triple = owned_text(ffi!(LLVMGetTargetMachineTriple(self.raw)));
+        ffi!(LLVMSetTarget(module.0, c_string(&triple).as_ptr()));
+        ffi!(LLVMSetModuleDataLayout(module.0, LLVMCreateTargetDataLayout(self.raw)));
+    }
+
+    pub fn emit(&self, module: &Module, output: Output) -> Result<Vec<u8>, String> {
+        let kind = match output {
+            Output::Object => LLVMCodeGenFileType::LLVMObjectFile,
+            Output::Assembly => LLVMCodeGenFileType::LLVMAssemblyFile,
+        };
+        let (mut message, mut code) = (null_mut(), null_mut());
+        match ffi!(LLVMTargetMachineEmitToMemoryBuffer(
+            self.raw,
+            module.0,
+            kind,
+            &mut message,
+            &mut code
+        )) {
+            0 => reported_error().map(|()| owned_bytes(code)),
+            _ => Err(owned_text(message)),
+        }
+    }
+}

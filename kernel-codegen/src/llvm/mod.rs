@@ -1,0 +1,78 @@
+//! A thin wrapper over LLVM's C API, shaped for writing passes.
+//!
+//! Everything lives in one context per thread, which is never freed. [`Value`], [`Block`] and their
+//! kin are plain copyable handles. The compiler does not check two rules, so passes must keep them:
+//! a handle is not used after its object is erased, which LLVM's own passes may do to anything but
+//! an external function; and a method is called only on the kind of value that it names. Breaking
+//! either crashes this helper process, never a user's.
+
+/// Calls a function of LLVM's C API.
+macro_rules! ffi {
+    ($function:ident($($argument:expr),* $(,)?)) => {{
+        // SAFETY: handles are live and of the right kind by this module's two rules, and every
+        // other pointer is borrowed for the length of the call.
+        #[allow(unused_unsafe)]
+        unsafe { $function($($argument),*) }
+    }};
+}
+
+mod attributes;
+mod block;
+mod builder;
+mod context;
+mod function;
+mod global;
+mod instruction;
+mod machine;
+mod metadata;
+mod module;
+mod shim;
+mod types;
+mod value;
+
+pub use attributes::Place;
+pub use block::Block;
+pub use builder::Builder;
+pub use context::blaming_input;
+pub use function::Function;
+pub use global::Variable;
+pub use instruction::{Compare, Opcode};
+pub use machine::{Machine, Output};
+pub use metadata::Metadata;
+pub use module::Module;
+pub use types::Type;
+pub use value::Value;
+
+use std::ffi::{CStr, CString, c_char};
+
+/// Text for LLVM, which ends at its first NUL.
+fn c_string(text: &str) -> CString {
+    CString::new(text.split('\0').next().unwrap_or_default()).expect("the NULs are gone")
+}
+
+/// Copies text that LLVM keeps.
+fn borrowed_text(text: *const c_char, length: usize) -> String {
+    if length == 0 {
+        return String::new();
+    }
+    // SAFETY: LLVM gave the pointer and the length together.
+    String::from_utf8_lossy(unsafe { std::slice::from_raw_parts(text.cast(), length) }).into_owned()
+}
+
+/// Copies and frees text that LLVM handed over.
+fn owned_text(text: *mut c_char) -> String {
+    use llvm_sys::core::LLVMDisposeMessage;
+    if text.is_null() {
+        return String::new();
+    }
+    // SAFETY: LLVM's messages end in a NUL.
+    let copy = unsafe { CStr::from_ptr(text) }.to_string_lossy().trim_end().to_owned();
+    ffi!(LLVMDisposeMessage(text));
+    copy
+}
+
+/// The members of one of LLVM's linked lists, taken at once so that the caller may change it.
+fn list<T>(first: *mut T, next: unsafe extern "C" fn(*mut T) -> *mut T) -> Vec<*mut T> {
+    let present = |member: *mut T| (!member.is_null()).then_some(member);
+    std::iter::successors(present(first), |&member| present(ffi!(next(member)))).collect()
+}

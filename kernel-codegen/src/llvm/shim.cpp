@@ -1,0 +1,80 @@
+// What LLVM's C API lacks. shim.rs declares these for Rust.
+#include <llvm-c/TargetMachine.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/ReplaceConstant.h>
+#include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Transforms/Utils/ValueMapper.h>
+
+using namespace llvm;
+
+extern "C" {
+
+LLVMBasicBlockRef olsyclSplitBlock(LLVMValueRef first) {
+  auto *instruction = unwrap<Instruction>(first);
+  return wrap(instruction->getParent()->splitBasicBlock(instruction));
+}
+
+void olsyclCloneBlocks(const LLVMBasicBlockRef *blocks, size_t count, LLVMBasicBlockRef *clones) {
+  ValueToValueMapTy map;
+  for (size_t index = 0; index < count; ++index) {
+    BasicBlock *block = unwrap(blocks[index]);
+    BasicBlock *clone = BasicBlock::Create(block->getContext(), "", block->getParent());
+    for (const Instruction &instruction : *block) {
+      Instruction *copy = instruction.clone();
+      copy->insertInto(clone, clone->end());
+      copy->cloneDebugInfoFrom(&instruction);
+      map[&instruction] = copy;
+    }
+    map[block] = clone;
+    clones[index] = wrap(clone);
+  }
+  const RemapFlags flags = RF_NoModuleLevelChanges | RF_IgnoreMissingLocals;
+  for (size_t index = 0; index < count; ++index) {
+    for (Instruction &copy : *unwrap(clones[index])) {
+      if (auto *phi = dyn_cast<PHINode>(&copy)) {
+        phi->removeIncomingValueIf(
+            [&](unsigned edge) { return map.count(phi->getIncomingBlock(edge)) == 0; }, false);
+      }
+      RemapInstruction(&copy, map, flags);
+      RemapDbgRecordRange(copy.getModule(), copy.getDbgRecordRange(), map, flags);
+    }
+  }
+}
+
+void olsyclEraseBlocks(const LLVMBasicBlockRef *blocks, size_t count) {
+  for (size_t index = 0; index < count; ++index) {
+    unwrap(blocks[index])->dropAllReferences();
+  }
+  for (size_t index = 0; index < count; ++index) {
+    unwrap(blocks[index])->eraseFromParent();
+  }
+}
+
+void olsyclMoveBody(LLVMValueRef from, LLVMValueRef to) {
+  auto *source = unwrap<Function>(from);
+  auto *target = unwrap<Function>(to);
+  target->splice(target->end(), source);
+  target->copyMetadata(source, 0);
+  source->clearMetadata();
+  target->addFnAttrs(AttrBuilder(target->getContext(), source->getAttributes().getFnAttrs()));
+}
+
+void olsyclExpandConstantUsers(LLVMValueRef constant) {
+  convertUsersOfConstantsToInstructions({unwrap<Constant>(constant)});
+}
+
+LLVMMetadataRef olsyclDistinctNode(LLVMContextRef context, LLVMMetadataRef *operands,
+                                   size_t count) {
+  return wrap(MDNode::getDistinct(*unwrap(context), ArrayRef(unwrap(operands), count)));
+}
+
+bool olsyclIsProcessor(LLVMTargetRef target, const char *triple, const char *processor) {
+  const std::unique_ptr<MCSubtargetInfo> info(
+      reinterpret_cast<const Target *>(target)->createMCSubtargetInfo(Triple(triple), "", ""));
+  return info->isCPUStringValid(processor);
+}
+
+} // extern "C"

@@ -1,0 +1,27 @@
+//! The functions of `shim.cpp`.
+
+use llvm_sys::prelude::*;
+use llvm_sys::target_machine::LLVMTargetRef;
+use std::ffi::c_char;
+
+unsafe extern "C" {
+    pub fn olsyclSplitBlock(first: LLVMValueRef) -> LLVMBasicBlockRef;
+    pub fn olsyclCloneBlocks(
+        blocks: *const LLVMBasicBlockRef,
+        count: usize,
+        clones: *mut LLVMBasicBlockRef,
+    );
+    pub fn olsyclEraseBlocks(blocks: *const LLVMBasicBlockRef, count: usize);
+    pub fn olsyclMoveBody(from: LLVMValueRef, to: LLVMValueRef);
+    pub fn olsyclExpandConstantUsers(constant: LLVMValueRef);
+    pub fn olsyclDistinctNode(
+        context: LLVMContextRef,
+        operands: *mut LLVMMetadataRef,
+        count: usize,
+    ) -> LLVMMetadataRef;
+    pub fn olsyclIsProcessor(
+        target: LLVMTargetRef,
+        triple: *const c_char,
+        processor: *const c_char,
+    ) -> bool;
+}

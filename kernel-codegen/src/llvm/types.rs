@@ -1,0 +1,128 @@
+//! Types, and the constants of each.
+
+use super::context::context;
+use super::{Value, c_string, module, owned_text};
+use llvm_sys::LLVMTypeKind::{self, *};
+use llvm_sys::core::*;
+use llvm_sys::prelude::*;
+use llvm_sys::target::*;
+use std::fmt;
+
+thread_local! {
+    static LAYOUT: LLVMTargetDataRef =
+        ffi!(LLVMCreateTargetData(c_string(module::PORTABLE_LAYOUT).as_ptr()));
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Type(pub(super) LLVMTypeRef);
+
+impl Type {
+    pub fn void() -> Self {
+        Self(ffi!(LLVMVoidTypeInContext(context())))
+    }
+
+    pub fn int(bits: u32) -> Self {
+        Self(ffi!(LLVMIntTypeInContext(context(), bits)))
+    }
+
+    pub fn float() -> Self {
+        Self(ffi!(LLVMFloatTypeInContext(context())))
+    }
+
+    pub fn double() -> Self {
+        Self(ffi!(LLVMDoubleTypeInContext(context())))
+    }
+
+    /// A flat pointer.
+    pub fn pointer() -> Self {
+        Self::pointer_in(0)
+    }
+
+    pub fn pointer_in(space: u32) -> Self {
+        Self(ffi!(LLVMPointerTypeInContext(context(), space)))
+    }
+
+    pub fn bytes(count: u64) -> Self {
+        Self(ffi!(LLVMArrayType2(Self::int(8).0, count)))
+    }
+
+    /// The type of a function that returns `self`.
+    pub fn function(self, params: &[Type]) -> Self {
+        Self(ffi!(LLVMFunctionType(self.0, params.as_ptr() as *mut _, params.len() as u32, 0)))
+    }
+
+    fn kind(self) -> LLVMTypeKind {
+        ffi!(LLVMGetTypeKind(self.0))
+    }
+
+    /// The address space of a pointer.
+    pub fn space(self) -> Option<u32> {
+        (self.kind() == LLVMPointerTypeKind).then(|| ffi!(LLVMGetPointerAddressSpace(self.0)))
+    }
+
+    /// The length of a vector.
+    pub fn lanes(self) -> Option<u32> {
+        (self.kind() == LLVMVectorTypeKind).then(|| ffi!(LLVMGetVectorSize(self.0)))
+    }
+
+    /// A vector's element type; any other type is its own.
+    pub fn scalar(self) -> Self {
+        self.lanes().map_or(self, |_| Self(ffi!(LLVMGetElementType(self.0))))
+    }
+
+    pub fn is_array(self) -> bool {
+        self.kind() == LLVMArrayTypeKind
+    }
+
+    pub fn is_sized(self) -> bool {
+        ffi!(LLVMTypeIsSized(self.0)) != 0
+    }
+
+    /// What a function type returns.
+    pub fn result(self) -> Self {
+        Self(ffi!(LLVMGetReturnType(self.0)))
+    }
+
+    /// The distance between array elements of this type, which is the same on every target.
+    pub fn size(self) -> u64 {
+        LAYOUT.with(|&layout| ffi!(LLVMABISizeOfType(layout, self.0)))
+    }
+
+    pub fn align(self) -> u32 {
+        LAYOUT.with(|&layout| ffi!(LLVMABIAlignmentOfType(layout, self.0)))
+    }
+
+    /// The type and byte offset of a struct's field or an array's element.
+    pub fn member(self, index: i64) -> (Self, i64) {
+        if self.kind() != LLVMStructTypeKind {
+            let element = Self(ffi!(LLVMGetElementType(self.0)));
+            return (element, index.wrapping_mul(element.size() as i64));
+        }
+        let offset = LAYOUT.with(|&layout| ffi!(LLVMOffsetOfElement(layout, self.0, index as u32)));
+        (Self(ffi!(LLVMStructGetTypeAtIndex(self.0, index as u32))), offset as i64)
+    }
+
+    /// An integer of this type.
+    pub fn constant(self, value: u64) -> Value {
+        Value(ffi!(LLVMConstInt(self.0, value, 0)))
+    }
+
+    pub fn zero(self) -> Value {
+        Value(ffi!(LLVMConstNull(self.0)))
+    }
+
+    pub fn undefined(self) -> Value {
+        Value(ffi!(LLVMGetUndef(self.0)))
+    }
+
+    pub fn poison(self) -> Value {
+        Value(ffi!(LLVMGetPoison(self.0)))
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&owned_text(ffi!(LLVMPrintTypeToString(self.0))))
+    }
+}

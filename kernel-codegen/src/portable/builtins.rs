@@ -1,0 +1,147 @@
+//! The functions of `device_builtins.hpp`.
+
+use crate::llvm::{Builder, Compare, Function, Module, Type, Value};
+
+const PREFIX: &str = "__olsycl_";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Builtin {
+    RangeKernel,
+    GlobalId,
+    GlobalSize,
+    LocalId,
+    LocalSize,
+    GroupId,
+    GroupCount,
+    SubGroupSize,
+    IsCpu,
+    GroupBarrier,
+    SubGroupBarrier,
+    Shuffle,
+    Ballot,
+    StaticLocal,
+    GroupScratch,
+    SpecConstant,
+}
+
+use Builtin::*;
+
+const NAMES: [(Builtin, &str); 16] = [
+    (RangeKernel, "range_kernel"),
+    (GlobalId, "global_id"),
+    (GlobalSize, "global_size"),
+    (LocalId, "local_id"),
+    (LocalSize, "local_size"),
+    (GroupId, "group_id"),
+    (GroupCount, "group_count"),
+    (SubGroupSize, "sub_group_size"),
+    (IsCpu, "is_cpu"),
+    (GroupBarrier, "group_barrier"),
+    (SubGroupBarrier, "sub_group_barrier"),
+    (Shuffle, "shuffle"),
+    (Ballot, "ballot"),
+    (StaticLocal, "static_local"),
+    (GroupScratch, "group_scratch"),
+    (SpecConstant, "spec_constant"),
+];
+
+impl Builtin {
+    pub fn of(function: Value) -> Option<Self> {
+        let name = function.name();
+        let name = name.strip_prefix(PREFIX)?;
+        NAMES.iter().find(|(_, known)| *known == name).map(|(builtin, _)| *builtin)
+    }
+
+    pub fn called_by(instruction: Value) -> Option<Self> {
+        Self::of(*instruction.callee()?)
+    }
+
+    pub fn name(self) -> String {
+        format!("{PREFIX}{}", NAMES[self as usize].1)
+    }
+
+    pub fn ty(self) -> Type {
+        let (int, long, pointer) = (Type::int(32), Type::int(64), Type::pointer());
+        match self {
+            RangeKernel | GroupBarrier | SubGroupBarrier => Type::void().function(&[]),
+            GlobalId | GlobalSize | LocalId | LocalSize | GroupId | GroupCount => {
+                long.function(&[int])
+            }
+            SubGroupSize | IsCpu => int.function(&[]),
+            Shuffle => int.function(&[int, int]),
+            Ballot => long.function(&[int]),
+            StaticLocal | GroupScratch => pointer.function(&[long, long]),
+            SpecConstant => pointer.function(&[pointer, long]),
+        }
+    }
+
+    /// Whether it gives an index or a size along one axis.
+    pub fn takes_axis(self) -> bool {
+        matches!(self, GlobalId | GlobalSize | LocalId | LocalSize | GroupId | GroupCount)
+    }
+
+    /// Whether a call is more than a function of its arguments and of the calling work-item.
+    pub fn is_collective(self) -> bool {
+        matches!(self, GroupBarrier | SubGroupBarrier | Shuffle | Ballot | StaticLocal)
+    }
+
+    /// Whether it means nothing in a range kernel.
+    pub fn needs_groups(self) -> bool {
+        self.is_collective()
+            || matches!(self, LocalId | LocalSize | GroupId | GroupCount | GroupScratch)
+    }
+
+    pub fn calls_in_module(self, module: &Module) -> Vec<Value> {
+        module.function(&self.name()).map_or(Vec::new(), Function::call_sites)
+    }
+}
+
+/// The calls of builtins in `function`.
+pub fn calls(function: Function) -> Vec<(Builtin, Value)> {
+    function.instructions().filter_map(|call| Some((Builtin::called_by(call)?, call))).collect()
+}
+
+/// Replaces each call of `builtin` in `function` with what `lower` builds from its arguments.
+pub fn lower(
+    function: Function,
+    builtin: Builtin,
+    mut lower: impl FnMut(&Builder, &[Value]) -> Option<Value>,
+) {
+    for (_, call) in calls(function).into_iter().filter(|(called, _)| *called == builtin) {
+        if let Some(result) = lower(&Builder::before(call), &call.arguments()) {
+            call.replace_uses(result);
+        }
+        call.erase();
+    }
+}
+
+/// Replaces every index and size query in `function`. `answer` builds one for a known axis, and is
+/// asked for no global index or size unless `function` is a range kernel.
+pub fn lower_axis_queries(
+    function: Function,
+    is_range: bool,
+    answer: impl Fn(&Builder, Builtin, usize) -> Value,
+) {
+    for (query, call) in calls(function).into_iter().filter(|(query, _)| query.takes_axis()) {
+        let b = &Builder::before(call);
+        let along = |axis| {
+            let ask = |part| answer(b, part, axis);
+            match query {
+                GlobalId if !is_range => {
+                    b.add(b.multiply(ask(GroupId), ask(LocalSize)), ask(LocalId))
+                }
+                GlobalSize if !is_range => b.multiply(ask(GroupCount), ask(LocalSize)),
+                _ => ask(query),
+            }
+        };
+        let axis = call.operand(0);
+        let beyond = Value::i64(matches!(query, GlobalSize | LocalSize | GroupCount).into());
+        call.replace(match axis.as_int() {
+            Some(known @ 0..3) => along(known as usize),
+            _ => (0..3).fold(beyond, |otherwise, each| {
+                let chosen = b.compare(Compare::Equal, axis, Value::i32(each));
+                b.select(chosen, along(each as usize), otherwise)
+            }),
+        });
+    }
+}

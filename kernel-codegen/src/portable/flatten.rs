@@ -1,0 +1,147 @@
+//! Inlines into each kernel all that it calls, and tidies the result.
+
+use super::builtins::{self, Builtin};
+use super::references::References;
+use super::{LOCAL_SPACE, maths};
+use crate::error::Error;
+use crate::llvm::{Function, Machine, Module, Value};
+use kernel_desc::readable_name;
+use std::collections::HashMap;
+
+/// A function with several callers stays apart once it would hold this many unoptimised
+/// instructions, so that code cannot grow exponentially.
+const LARGEST_SHARED_INLINE: usize = 20_000;
+
+/// What the front end said about a target that the code will not run on, or about code that it
+/// could not see.
+const STALE_ATTRIBUTES: [&str; 10] = [
+    "target-cpu",
+    "target-features",
+    "tune-cpu",
+    "frame-pointer",
+    "no-builtins",
+    "norecurse",
+    "optsize",
+    "minsize",
+    "ssp",
+    "sspstrong",
+];
+
+/// Every function but the kernels must be internal.
+///
+/// What stays apart is recursive, very large, marked `noinline` or called through a pointer.
+pub fn flatten(module: &Module) {
+    maths::expose_to_optimizer(module);
+    choose_inlining(module);
+    let inline = "cgscc(devirt<4>(inline,function(sroa,early-cse,simplifycfg))),globaldce";
+    module.run_passes(inline, None);
+    if module.definitions().any(|function| function.instructions().any(is_indirect_call)) {
+        // Constant pointers to members and to virtual functions take more to see through.
+        module.run_passes(&format!("function({SIMPLIFY}),{inline}"), None);
+    }
+}
+
+pub fn is_indirect_call(instruction: Value) -> bool {
+    instruction.called().is_some_and(|c| c.as_function().is_none() && c.as_assembly().is_none())
+}
+
+/// Whether only a kernel's own body can use `symbol`.
+pub fn needs_work_item(symbol: Value) -> bool {
+    Builtin::of(symbol).is_some_and(|builtin| builtin != Builtin::IsCpu)
+        || symbol.ty().space() == Some(LOCAL_SPACE)
+        || symbol.name() == "llvm.nvvm.exit"
+}
+
+fn choose_inlining(module: &Module) {
+    let references = References::of(module);
+    let bound = references.reaching(needs_work_item);
+    let convergent = references.reaching(|symbol| {
+        Builtin::of(symbol).is_some_and(Builtin::is_collective)
+            || symbol.as_function().is_some_and(is_convergent_itself)
+    });
+    let (order, recursive) = references.bottom_up();
+    let mut inlined_sizes = HashMap::new();
+    for function in order.into_iter().filter_map(Value::as_function) {
+        STALE_ATTRIBUTES.iter().for_each(|name| function.remove(name));
+        if convergent.contains(&function) {
+            function.add("convergent");
+        } else {
+            function.remove("convergent");
+            function.call_sites().iter().for_each(|call| call.remove_from_call("convergent"));
+        }
+        if Builtin::of(*function).is_some_and(|b| !b.is_collective() && b != Builtin::RangeKernel) {
+            function.make_pure();
+        }
+        if !function.is_defined() {
+            continue;
+        }
+
+        let callees = references.targets(*function).iter().filter_map(|t| inlined_sizes.get(t));
+        let size = callees.fold(function.instructions().count(), |a, b| a.saturating_add(*b));
+        // At -O0 every function is `noinline`, whatever its author wants.
+        let asked_apart = function.has("noinline") && !function.has("optnone");
+        let too_large = size > LARGEST_SHARED_INLINE && references.holders(*function).len() > 1;
+        let apart = recursive.contains(&function)
+            || function.is_kernel()
+            || ((asked_apart || too_large) && !bound.contains(&function));
+        ["optnone", "noinline", "alwaysinline"].iter().for_each(|name| function.remove(name));
+        function.add(if apart { "noinline" } else { "alwaysinline" });
+        if !apart {
+            inlined_sizes.insert(*function, size);
+        }
+    }
+}
+
+/// Clang calls everything convergent. Intrinsics, assembly and unknown callees truly may be.
+fn is_convergent_itself(function: Function) -> bool {
+    let is_opaque = |call: Value| call.called().is_some_and(|c| c.as_function().is_none());
+    function.has("convergent")
+        && (function.is_intrinsic() || function.instructions().any(is_opaque))
+}
+
+/// Fails if a function that stayed apart from `kernel` uses a symbol that is `bound` to kernels.
+pub fn check_apart(
+    references: &References,
+    kernel: Function,
+    bound: impl Fn(Value) -> bool,
+) -> Result<(), Error> {
+    let offends = |symbol: Value| {
+        symbol != *kernel && references.targets(symbol).iter().any(|target| bound(*target))
+    };
+    let Some(path) = references.path(*kernel, offends) else { return Ok(()) };
+    Err(Error::kernel(
+        &kernel.name(),
+        format!(
+            "uses work-item or work-group functions in `{}`, which is recursive or reached through \
+             a pointer; pass it the values that it needs instead",
+            readable_name(&path[path.len() - 1].name())
+        ),
+    ))
+}
+
+/// Fails if a range kernel asks about work-groups, and removes its mark.
+pub fn check_range_kernel(kernel: Function) -> Result<(), Error> {
+    builtins::lower(kernel, Builtin::RangeKernel, |_, _| None);
+    match builtins::calls(kernel).into_iter().find(|(builtin, _)| builtin.needs_groups()) {
+        None => Ok(()),
+        Some((builtin, _)) => Err(Error::kernel(
+            &kernel.name(),
+            format!(
+                "runs over a plain range, so it cannot use `{}`; launch it over an nd_range",
+                builtin.name()
+            ),
+        )),
+    }
+}
+
+/// Scalar optimisations that keep the code's shape: none of them vectorises, and none makes a phi
+/// of values that are cheaper to compute again.
+const SIMPLIFY: &str = "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,\
+    loop-mssa(licm<no-allowspeculation>,loop-rotate,licm),instcombine<no-verify-fixpoint>,\
+    loop(indvars,loop-deletion,loop-unroll-full),sroa,memcpyopt,gvn<no-pre;no-load-pre>,sccp,\
+    instcombine<no-verify-fixpoint>,dse,adce,simplifycfg,sroa";
+
+/// Optimises the code of one work-item.
+pub fn simplify(function: Function, machine: Option<&Machine>) {
+    function.run_passes(SIMPLIFY, machine);
+}

@@ -1,0 +1,48 @@
+//! The functions that every target supplies, and the linking of libraries that hold them.
+
+use super::builtins::Builtin;
+use super::maths;
+use crate::error::Error;
+use crate::llvm::{Function, Module};
+
+const BITCODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/portable.bc"));
+
+/// What `library/portable.c` defines.
+const PORTABLE: [&str; 14] = [
+    "abs", "labs", "llabs", "memcpy", "memmove", "memset", "memcmp", "bcmp", "memchr", "strlen",
+    "__muldc3", "__divdc3", "__mulsc3", "__divsc3",
+];
+/// What each target has its own form of.
+const FROM_TARGET: [&str; 6] =
+    ["vprintf", "__assert_fail", "__assertfail", "malloc", "free", "__nvvm_reflect"];
+
+/// Whether a module may call `function` with no image to define it.
+pub fn is_supplied(function: Function) -> bool {
+    let name = function.name();
+    name.starts_with("llvm.")
+        || Builtin::of(*function).is_some()
+        || maths::double_name(&name).is_some()
+        || PORTABLE.contains(&name.as_str())
+        || FROM_TARGET.contains(&name.as_str())
+}
+
+/// C's name for a function of NVIDIA's libdevice.
+pub fn other_name(name: &str) -> Option<&str> {
+    let plain = name.strip_prefix("__nv_")?;
+    let plain = plain.strip_prefix("fast_").unwrap_or(plain);
+    (maths::double_name(plain).is_some() || PORTABLE.contains(&plain)).then_some(plain)
+}
+
+/// Defines the functions that are the same on every target.
+pub fn link_portable(module: &Module) -> Result<(), Error> {
+    if module.declarations().any(|function| PORTABLE.contains(&function.name().as_str())) {
+        link(module, BITCODE)?;
+    }
+    Ok(())
+}
+
+/// Gives `module` what it needs from a library or from an image's IR.
+pub fn link(module: &Module, bitcode: &[u8]) -> Result<(), Error> {
+    let source = Module::lazily_from_bitcode(bitcode).map_err(Error::damaged)?;
+    module.link_needed(source).map_err(Error::Llvm)
+}

@@ -1,0 +1,15 @@
+//! Portable IR, and the passes over it that every target shares.
+
+pub mod address;
+pub mod builtins;
+pub mod describe;
+pub mod flatten;
+pub mod library;
+pub mod local_memory;
+pub mod maths;
+pub mod normalize;
+pub mod references;
+pub mod spec_constants;
+
+/// The address space of work-group memory.
+pub const LOCAL_SPACE: u32 = 3;

@@ -1,0 +1,118 @@
+//! Turns what a compiler emitted into portable IR.
+
+use super::builtins::Builtin;
+use super::library;
+use crate::error::Error;
+use crate::llvm::{Builder, Function, Module, Type, Value, blaming_input};
+
+/// Reads bitcode for `nvptx64`.
+pub fn read(bytes: &[u8]) -> Result<Module, Error> {
+    let module = blaming_input(|| {
+        let module = Module::from_bitcode(bytes)?;
+        module.verify().map(|()| module)
+    })
+    .map_err(Error::damaged)?;
+    let triple = module.triple();
+    if !triple.starts_with("nvptx64") {
+        return Err(Error::BadInput(format!(
+            "the bitcode is for `{triple}`; compile it with --target=nvptx64-nvidia-cuda"
+        )));
+    }
+    Ok(module)
+}
+
+/// Keeps the kernels, the exported functions, the variables that are `visible` and all they need.
+pub fn normalize(module: &Module, visible: impl Fn(Value) -> bool) -> Result<(), Error> {
+    module.make_portable();
+    module.resolve_aliases();
+    for list in module.variables().filter(|v| v.name().starts_with("llvm.") && !v.is_used()) {
+        list.erase();
+    }
+    for function in module.functions() {
+        check_builtin(function)?;
+        rewrite_calls(function);
+    }
+    for symbol in module.symbols().filter(|symbol| symbol.is_defined()) {
+        let kept = match symbol.as_function() {
+            Some(function) => function.is_kernel() || function.is_exported(),
+            None => visible(symbol),
+        };
+        if kept { symbol.export() } else { symbol.make_internal() }
+    }
+    module.run_passes("globaldce", None);
+    Ok(())
+}
+
+fn check_builtin(function: Function) -> Result<(), Error> {
+    let Some(builtin) = Builtin::of(*function) else { return Ok(()) };
+    let (ty, calls) = (builtin.ty(), function.call_sites());
+    let well_called =
+        calls.len() == function.users().len() && calls.iter().all(|call| call_type(*call) == ty);
+    if well_called && !function.is_defined() && function.value_type() == ty {
+        return Ok(());
+    }
+    let name = builtin.name();
+    Err(Error::BadInput(format!("`{name}` may only be declared and called, as `{ty}`")))
+}
+
+fn call_type(call: Value) -> Type {
+    call.ty().function(&call.arguments().into_iter().map(Value::ty).collect::<Vec<_>>())
+}
+
+fn rewrite_calls(function: Function) {
+    let name = function.name();
+    let is_declared = |wanted| name == wanted && !function.is_defined();
+    let calls = || function.call_sites().into_iter();
+    if name.starts_with("llvm.ptr.annotation") || name.starts_with("llvm.annotation") {
+        calls().for_each(|call| call.replace(call.operand(0)));
+    } else if name.starts_with("llvm.var.annotation") {
+        calls().for_each(Value::erase);
+    } else if ends_the_launch(&name) {
+        for call in calls() {
+            call_to_trap(call);
+        }
+    } else if is_declared("printf") {
+        calls().for_each(pack_printf);
+    } else if let Some(plain) = library::other_name(&name).filter(|_| !function.is_defined()) {
+        calls().for_each(|call| {
+            call.replace(Builder::before(call).call_named(plain, call.ty(), &call.arguments()));
+        });
+    }
+}
+
+/// `abort`, and the ways in which header-only parts of the C++ library report a failure.
+fn ends_the_launch(name: &str) -> bool {
+    let in_std = ["_ZSt", "_ZNSt"].iter().find_map(|prefix| name.strip_prefix(prefix));
+    let in_std = in_std.map(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit()));
+    let reporters = ["__throw_", "__glibcxx_assert_fail", "terminatev"];
+    matches!(name, "abort" | "llvm.debugtrap" | "llvm.ubsantrap" | "__cxa_pure_virtual")
+        || in_std.is_some_and(|rest| reporters.iter().any(|start| rest.starts_with(start)))
+}
+
+fn call_to_trap(call: Value) {
+    if call.is_used() {
+        call.replace_uses(call.ty().poison());
+    }
+    Builder::cutting(call).trap();
+}
+
+fn pack_printf(call: Value) {
+    let arguments = call.arguments();
+    let Some((&format, values)) = arguments.split_first() else { return };
+    let b = Builder::before(call);
+    let mut size = 0u64;
+    let offsets: Vec<u64> = values
+        .iter()
+        .map(|value| {
+            let offset = size.next_multiple_of(value.ty().align().into());
+            size = offset + value.ty().size();
+            offset
+        })
+        .collect();
+    let packed = b.local(Type::bytes(size));
+    packed.set_align(values.iter().map(|value| value.ty().align()).fold(8, u32::max));
+    for (value, offset) in values.iter().zip(offsets) {
+        b.store(*value, b.offset(packed, offset));
+    }
+    call.replace(b.call_named("vprintf", call.ty(), &[format, packed]));
+}

@@ -1,0 +1,35 @@
+// LLVM vectorises the work-item loops, and sums that may be reassociated.
+// X86: vmulpd
+// X86: vaddps
+// X86: vpmulld
+// PTX: ld.global
+// PTX: st.shared
+// PTX-NOT: .local
+#include "kernel.h"
+
+KERNEL(triad, double) {
+  __olsycl_range_kernel();
+  data[global_id()] = data[global_id() + __olsycl_global_size(1)] * 3;
+}
+
+KERNEL(sum, float) {
+  __olsycl_range_kernel();
+  float total = 0;
+  for (size_t index = 0; index < __olsycl_global_size(1); ++index) {
+#pragma clang fp reassociate(on)
+    total += data[index];
+  }
+  data[global_id()] = total;
+}
+
+KERNEL(tiles, int) {
+  int *tile = local_array<int, 256>();
+  int product = 1;
+  for (size_t start = 0; start < __olsycl_global_size(1); start += 256) {
+    tile[local_id()] = data[start + local_id()];
+    barrier();
+    product *= tile[255 - local_id()];
+    barrier();
+  }
+  data[global_id()] = product;
+}

@@ -1,0 +1,130 @@
+//! Runs the helper and the code that it makes, with no runtime in between.
+
+use codegen_client::{Job, Request};
+use device_image::cpu_abi::{Entry, Grid, MEMORY_ALIGN, ThreadMemory};
+use device_image::{Code, Image, Target};
+use std::io::{Seek, Write};
+use std::path::Path;
+use std::process::Command;
+use test_support::{Run, TempDir, checkout, llvm_tool, ptxas, tempdir};
+
+/// The helper's exit status and message.
+pub type Failure = (Option<i32>, String);
+
+pub fn run(job: Job, inputs: &[&[u8]]) -> Result<Image, Failure> {
+    let mut request = tempfile::tempfile().unwrap();
+    request.write_all(&Request { job, inputs: inputs.to_vec() }.encode()).unwrap();
+    request.rewind().unwrap();
+    let output =
+        Command::new(env!("CARGO_BIN_EXE_olsycl-codegen")).stdin(request).output().unwrap();
+    let message = String::from_utf8_lossy(&output.stderr).into_owned();
+    if !output.status.success() {
+        return Err((output.status.code(), message));
+    }
+    assert_eq!(message, "");
+    Ok(Image::parse(&output.stdout).unwrap())
+}
+
+pub fn compile(images: &[&Image], target: Target, kernel: Option<&str>) -> Result<Code, Failure> {
+    let bytes: Vec<_> = images.iter().map(|image| image.to_bytes()).collect();
+    let job = Job::Compile { target, kernel: kernel.map(str::to_owned) };
+    Ok(run(job, &bytes.iter().map(Vec::as_slice).collect::<Vec<_>>())?.code.remove(0))
+}
+
+pub fn native() -> Target {
+    Target::Cpu { processor: "native".into() }
+}
+
+/// Compiles C as GPU code, and C++ as the device pass does.
+pub fn bitcode(source: &Path, flags: &[&str]) -> Vec<u8> {
+    let mut clang = llvm_tool("clang");
+    if source.extension().is_some_and(|extension| extension == "cpp") {
+        clang.args(["-fsycl", "-fsycl-device-only", "--offload-targets=nvptx64-nvidia-cuda"]);
+        clang.args(["-Xclang", "-disable-llvm-passes", "-U__CUDA_ARCH__", "-U__NVPTX__"]);
+    } else {
+        clang.args(["--target=nvptx64-nvidia-cuda", "-march=sm_70"]);
+    }
+    clang.arg("-I").arg(checkout().join("include"));
+    clang.arg("-I").arg(checkout().join("kernel-codegen/tests/common"));
+    clang.args(["-nogpulib", "-Wall", "-Werror", "-emit-llvm", "-c", "-o", "-"]);
+    let output = clang.args(flags).arg(source).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    output.stdout
+}
+
+/// The PTX of `code`, once `ptxas` has accepted it.
+pub fn assembled_ptx(code: &Code) -> String {
+    let Target::Cuda { sm } = code.target else { panic!("this is CPU code") };
+    let folder = tempdir().unwrap();
+    std::fs::write(folder.path().join("code.ptx"), &code.bytes).unwrap();
+    let mut command = ptxas();
+    command.current_dir(&folder).args(["code.ptx", "-O0", &format!("-arch=sm_{sm}")]).succeeds();
+    String::from_utf8(code.bytes.clone()).unwrap()
+}
+
+#[derive(Clone, Copy)]
+#[repr(C, align(256))]
+struct Chunk([u8; MEMORY_ALIGN]);
+
+/// Aligned memory that starts as a known byte, and is checked for writes past its end.
+pub struct Memory(Vec<Chunk>, u8);
+
+impl Memory {
+    pub fn new(bytes: u64, fill: u8) -> Self {
+        Self(vec![Chunk([fill; MEMORY_ALIGN]); (bytes as usize).div_ceil(MEMORY_ALIGN) + 1], fill)
+    }
+
+    pub fn start(&mut self) -> *mut u8 {
+        self.0.as_mut_ptr().cast()
+    }
+}
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        assert!(self.0.last().unwrap().0 == [self.1; MEMORY_ALIGN], "a kernel overran its memory");
+    }
+}
+
+/// Loaded CPU code.
+pub struct Loaded {
+    code: Code,
+    library: libloading::Library,
+    folder: TempDir,
+}
+
+impl Loaded {
+    pub fn new(code: Code) -> Self {
+        let folder = tempdir().unwrap();
+        std::fs::write(folder.path().join("code.so"), &code.bytes).unwrap();
+        // SAFETY: generated code has no initialisers.
+        let library = unsafe { libloading::Library::new(folder.path().join("code.so")) }.unwrap();
+        Self { code, library, folder }
+    }
+
+    pub fn disassembly(&self) -> String {
+        llvm_tool("llvm-objdump").current_dir(&self.folder).args(["-dl", "code.so"]).succeeds()
+    }
+
+    /// Runs the whole grid in uneven shares, and tells whether no work-item trapped.
+    ///
+    /// # Safety
+    /// `arguments` must suit the kernel, which may use 64 KiB of dynamic work-group memory.
+    pub unsafe fn launch(&self, name: &str, grid: Grid, arguments: &[u8]) -> bool {
+        let kernel = self.code.kernels.iter().find(|kernel| kernel.name == name).expect(name);
+        let items = grid.group_size.iter().product::<u64>().next_multiple_of(64);
+        let sizes = [1 << 16, kernel.static_local_bytes, kernel.item_state_bytes * items];
+        let mut blocks = sizes.map(|bytes| Memory::new(bytes, 0xa5));
+        let [dynamic_local, static_local, item_state] = blocks.each_mut().map(Memory::start);
+        let memory = ThreadMemory { dynamic_local, static_local, item_state };
+        let mut buffer = Memory::new(arguments.len() as u64, 0);
+        let units: u64 = grid.count.iter().product();
+        let cuts = [0, units / 3, units / 3, units - units / 7, units];
+        // SAFETY: the symbol is an `Entry`, it gets the memory that it asked for, and the caller
+        // vouches for the arguments.
+        unsafe {
+            buffer.start().copy_from(arguments.as_ptr(), arguments.len());
+            let entry = self.library.get::<Entry>(kernel.entry.as_str()).unwrap();
+            cuts.windows(2).all(|cut| entry(buffer.start(), &grid, &memory, cut[0], cut[1]) == 0)
+        }
+    }
+}
