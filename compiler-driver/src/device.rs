@@ -43,10 +43,12 @@ pub fn compile(unit: &mut Unit) -> Result<DeviceSide> {
         }
     }
     unit.messages.fail_on(errors)?;
-    let infos: Vec<_> = kernels.iter().map(|kernel| kernel.info.clone()).collect();
-    let header = integration_header::write(&infos);
     if syntax_only || (kernels.is_empty() && !report.has_exports) {
-        return Ok(DeviceSide { image: None, header, kernels: Some(report.kernels) });
+        return Ok(DeviceSide {
+            image: None,
+            header: String::new(),
+            kernels: Some(report.kernels),
+        });
     }
 
     let bitcode = read_file(&bitcode)?;
@@ -55,6 +57,9 @@ pub fn compile(unit: &mut Unit) -> Result<DeviceSide> {
             .map_err(|reason| DriverError::Codegen { file: unit.source.path.clone(), reason })?;
     let missing = undefined.into_iter().filter(|call| image.imports.contains(&call.symbol));
     unit.messages.fail_on(missing.map(mistakes::describe))?;
+    // Packaging has the last word on whether a kernel takes specialization constants.
+    let infos: Vec<_> = image.kernels.iter().filter_map(|kernel| kernel.info.clone()).collect();
+    let header = integration_header::write(&infos);
     Ok(DeviceSide { image: Some(image), header, kernels: Some(report.kernels) })
 }
 
@@ -86,7 +91,7 @@ fn apply(
     attributes: &mut Attributes,
 ) -> std::result::Result<(), &'static str> {
     let numbers: Option<Vec<u32>> =
-        attribute.arguments.iter().map(|argument| u32::try_from((*argument)?).ok()).collect();
+        attribute.arguments.iter().map(|argument| u32::try_from(*argument).ok()).collect();
     let sizes = numbers.as_deref().filter(|sizes| !sizes.contains(&0));
     let agrees = match attribute.name {
         AttributeName::ReqdWorkGroupSize => {

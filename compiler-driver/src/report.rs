@@ -29,8 +29,7 @@ pub struct Kernel {
 #[derive(Debug, Deserialize)]
 pub struct Attribute {
     pub name: AttributeName,
-    /// As written; `None` for what is no 64-bit integer.
-    pub arguments: Vec<Option<i64>>,
+    pub arguments: Vec<i64>,
     pub position: SourcePosition,
 }
 

@@ -2,8 +2,8 @@
 //
 // On a lambda, a kernel attribute stands where C++ gives it to the function's type. Clang shows
 // plug-ins no such attribute, and would not substitute template arguments into it. So as the tokens
-// go by, the arguments are repeated in a `size_attribute<Kind, arguments...>`, at a place where
-// clang does instantiate them: an annotation of the declaration, or a typedef in the body.
+// go by, the arguments are repeated in a `kernel_attribute(kind, arguments...)`, at a place where
+// clang does instantiate them: an annotation of the declaration, or a constant in the body.
 #pragma once
 
 #include "source.hpp"
@@ -23,7 +23,7 @@ inline constexpr std::array<StringRef, 3> attributeNames = {"reqd_work_group_siz
 inline constexpr std::array<StringRef, 2> hintNames = {"work_group_size_hint", "vec_type_hint"};
 inline constexpr std::array<StringRef, 3> attributeScopes = {"sycl", "intel", "cl"};
 inline constexpr StringRef clSubGroupSize = "intel_reqd_sub_group_size";
-inline constexpr StringRef attributeTypedef = "__olsycl_attribute";
+inline constexpr StringRef attributeVariable = "__olsycl_attribute";
 
 // Makes the attributes as written known. Clang skips their arguments, and then ignores them.
 class KernelAttributeInfo final : public ParsedAttrInfo {
@@ -123,18 +123,18 @@ private:
       arguments.push_back(token);
       return;
     }
-    const AttributeKind attribute = kind;
     inArguments = false;
     if (arguments.empty()) {
       readSpecifier(token);
     } else if (trailing) {
-      append(forBody, "__attribute__ ( ( __unused__ ) ) typedef");
-      appendType(forBody, attribute);
-      append(forBody, (attributeTypedef + Twine(++typedefs) + " ;").str());
+      append(forBody, "__attribute__ ( ( __unused__ ) ) constexpr auto");
+      append(forBody, (attributeVariable + Twine(++variables) + " =").str());
+      appendValues(forBody);
+      append(forBody, ";");
     } else {
-      Tokens annotation = spell(", _Clang :: __annotate__ ( \"olsycl.attribute\" , static_cast <");
-      appendType(annotation, attribute);
-      append(annotation, "> ( nullptr ) )");
+      Tokens annotation = spell(", _Clang :: __annotate__ ( \"olsycl.attribute\" ,");
+      appendValues(annotation);
+      append(annotation, ")");
       insert(annotation);
     }
   }
@@ -154,15 +154,14 @@ private:
     forBody.clear();
   }
 
-  void appendType(Tokens &tokens, AttributeKind attribute) {
-    append(tokens, ":: sycl :: detail ::");
-    append(tokens, attribute == AttributeKind::Aspects ? "aspect_attribute <" : "size_attribute <");
-    append(tokens, std::to_string(static_cast<int>(attribute)));
+  void appendValues(Tokens &tokens) {
+    append(tokens, ":: sycl :: detail :: kernel_attribute (");
+    append(tokens, std::to_string(static_cast<int>(kind)));
     // The first argument token is the opening parenthesis.
     if (arguments.size() > 1)
       append(tokens, ",");
     llvm::append_range(tokens, llvm::drop_begin(arguments));
-    append(tokens, "> *");
+    append(tokens, ")");
   }
 
   void append(Tokens &tokens, StringRef words) { llvm::append_range(tokens, spell(words)); }
@@ -205,38 +204,37 @@ private:
   SourceLocation location;
   Tokens arguments;
   Tokens forBody;
-  unsigned typedefs = 0;
+  unsigned variables = 0;
 };
 
 // The attributes of a kernel's call operator, with their arguments as written.
 inline json::Array kernelAttributes(const Source &source, const FunctionDecl *callOperator) {
   json::Array attributes;
-  const auto add = [&](QualType pointer, SourceLocation location) {
-    const auto *marker =
-        dyn_cast_if_present<ClassTemplateSpecializationDecl>(pointer->getPointeeCXXRecordDecl());
-    if (!marker)
+  const auto add = [&](const Expr *call, SourceLocation location) {
+    Expr::EvalResult result;
+    if (!call->EvaluateAsRValue(result, source.context) || !result.Val.isStruct())
       return;
-    const TemplateArgumentList &parts = marker->getTemplateArgs();
-    json::Array values;
-    for (const TemplateArgument &value : parts[1].pack_elements())
-      values.push_back(value.getKind() == TemplateArgument::Integral
-                           ? value.getAsIntegral().tryExtValue()
-                           : std::nullopt);
-    attributes.push_back(
-        json::Object{{"name", attributeNames.at(parts[0].getAsIntegral().getExtValue())},
-                     {"arguments", std::move(values)},
-                     {"position", source.position(location)}});
+    const APValue &values = result.Val.getStructField(0);
+    const auto value = [&](unsigned index) {
+      return values.getArrayInitializedElt(index).getInt().getExtValue();
+    };
+    json::Array arguments;
+    for (unsigned index = 1; index < values.getArrayInitializedElts(); ++index)
+      arguments.push_back(value(index));
+    attributes.push_back(json::Object{{"name", attributeNames.at(value(0))},
+                                      {"arguments", std::move(arguments)},
+                                      {"position", source.position(location)}});
   };
   for (const auto *attribute : callOperator->specific_attrs<AnnotateAttr>())
     if (attribute->getAnnotation() == "olsycl.attribute" && attribute->args_size() == 1)
-      add((*attribute->args_begin())->getType(), attribute->getLocation());
+      add(*attribute->args_begin(), attribute->getLocation());
   if (const auto *body = dyn_cast<CompoundStmt>(callOperator->getBody()))
     for (const Stmt *statement : body->body()) {
       const auto *declaration = dyn_cast<DeclStmt>(statement);
-      const auto *alias = declaration ? dyn_cast<TypedefDecl>(*declaration->decl_begin()) : nullptr;
-      if (!alias || !alias->getName().starts_with(attributeTypedef))
+      const auto *constant = declaration ? dyn_cast<VarDecl>(*declaration->decl_begin()) : nullptr;
+      if (!constant || !constant->getName().starts_with(attributeVariable))
         break;
-      add(alias->getUnderlyingType(), alias->getLocation());
+      add(constant->getInit(), constant->getLocation());
     }
   return attributes;
 }

@@ -14,9 +14,15 @@ namespace sycl {
 inline namespace _V1 {
 namespace detail {
 
-// The plug-in repeats a kernel attribute's arguments in one of these, to have them instantiated.
-template <int Kind, long long... Sizes> struct size_attribute;
-template <int Kind, auto... Aspects> struct aspect_attribute;
+template <unsigned Count> struct attribute_values {
+  long long values[Count];
+};
+
+// The plug-in repeats a kernel attribute as a call of this, to have its arguments instantiated.
+template <class... Values>
+constexpr attribute_values<sizeof...(Values)> kernel_attribute(Values... values) {
+  return {{static_cast<long long>(values)...}};
+}
 
 // The image of the object file being compiled. olsycl++ specialises it for every `Name`, which
 // only delays the lookup until then.
