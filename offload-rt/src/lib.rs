@@ -13,6 +13,7 @@
 mod backend;
 mod c_api;
 mod cpu;
+mod cuda;
 mod device;
 mod error;
 mod info;

@@ -2,7 +2,7 @@
 
 use crate::backend::Driver;
 use crate::settings::{Selection, Settings};
-use crate::{Device, DeviceInfo, Error, ErrorKind, Result, cpu, failure};
+use crate::{Device, DeviceInfo, Error, ErrorKind, Result, cpu, cuda, failure};
 use std::sync::OnceLock;
 
 /// What a platform is built on.
@@ -112,7 +112,7 @@ impl Platform {
         match self.backend {
             Backend::Cuda => {
                 wanted(&self.settings.cuda)?;
-                Err(failure!(Unsupported, "this build has no CUDA back end"))
+                cuda::discover(&self.settings.cuda)
             }
             Backend::Cpu => wanted(&self.settings.cpu).map(|()| vec![cpu::discover()]),
             Backend::Host => Ok(vec![(cpu::host_info(), None)]),

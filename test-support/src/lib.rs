@@ -1,9 +1,12 @@
 //! What the end-to-end tests share. They run against `target/stage`, which `make stage` fills.
 
+mod stub_cuda;
+
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub use stub_cuda::stub_cuda;
 pub use tempfile::{TempDir, tempdir};
 
 /// The root of the checkout.

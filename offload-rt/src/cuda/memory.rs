@@ -1,0 +1,109 @@
+//! Device, managed and pinned memory. All of it shares one address space with the host.
+
+use super::Gpu;
+use super::api::{Status, cu};
+use crate::backend::Block;
+use crate::{Error, MemoryKind, Result};
+use cudarc::driver::sys::{self, CUdeviceptr, CUmemorytype, CUpointer_attribute};
+
+/// What the driver's allocations are aligned to.
+pub(super) const NATURAL_ALIGN: usize = 256;
+
+pub(super) struct GpuBlock {
+    gpu: &'static Gpu,
+    kind: MemoryKind,
+    /// What the driver gave.
+    base: CUdeviceptr,
+    align: usize,
+}
+
+impl GpuBlock {
+    pub fn new(gpu: &'static Gpu, kind: MemoryKind, size: usize, align: usize) -> Result<Self> {
+        let padded = size + align.saturating_sub(NATURAL_ALIGN);
+        let base = gpu.enter().and_then(|()| allocate(kind, padded)).map_err(|refusal| {
+            let error = Error::from(refusal);
+            Error::new(error.kind(), format!("cannot allocate {size} bytes: {error}"))
+        })?;
+        Ok(Self { gpu, kind, base, align })
+    }
+}
+
+fn allocate(kind: MemoryKind, size: usize) -> Status<CUdeviceptr> {
+    let (mut base, mut host) = (0, std::ptr::null_mut());
+    let everywhere = sys::CUmemAttach_flags::CU_MEM_ATTACH_GLOBAL as u32;
+    let shared = sys::CU_MEMHOSTALLOC_PORTABLE | sys::CU_MEMHOSTALLOC_DEVICEMAP;
+    // SAFETY: each call only writes the address.
+    unsafe {
+        match kind {
+            MemoryKind::Device => cu!(cuMemAlloc_v2(&mut base, size)).map(|()| base),
+            MemoryKind::Managed => {
+                cu!(cuMemAllocManaged(&mut base, size, everywhere)).map(|()| base)
+            }
+            MemoryKind::Host => cu!(cuMemHostAlloc(&mut host, size, shared)).map(|()| host as u64),
+        }
+    }
+}
+
+impl Block for GpuBlock {
+    fn address(&self) -> usize {
+        (self.base as usize).next_multiple_of(self.align)
+    }
+}
+
+impl Drop for GpuBlock {
+    fn drop(&mut self) {
+        // SAFETY: the memory came from the matching call, and the core has waited for its users.
+        self.gpu.release(|| unsafe {
+            match self.kind {
+                MemoryKind::Host => cu!(cuMemFreeHost(self.base as *mut _)),
+                MemoryKind::Device | MemoryKind::Managed => cu!(cuMemFree_v2(self.base)),
+            }
+        });
+    }
+}
+
+/// The caller's memory, locked for every GPU.
+pub(super) struct Pinned {
+    gpu: &'static Gpu,
+    host: usize,
+    mapped: CUdeviceptr,
+}
+
+impl Pinned {
+    /// # Safety
+    /// The range is mapped until the result is dropped.
+    pub unsafe fn new(gpu: &'static Gpu, address: *mut u8, size: usize) -> Status<Self> {
+        let flags = sys::CU_MEMHOSTREGISTER_PORTABLE | sys::CU_MEMHOSTREGISTER_DEVICEMAP;
+        gpu.enter()?;
+        // SAFETY: as the caller promises.
+        unsafe {
+            cu!(cuMemHostRegister_v2(address.cast(), size, flags))?;
+            let mut pinned = Self { gpu, host: address as usize, mapped: 0 };
+            cu!(cuMemHostGetDevicePointer_v2(&mut pinned.mapped, address.cast(), 0))?;
+            Ok(pinned)
+        }
+    }
+}
+
+impl Block for Pinned {
+    fn address(&self) -> usize {
+        self.mapped as usize
+    }
+}
+
+impl Drop for Pinned {
+    fn drop(&mut self) {
+        // SAFETY: `new` registered this address.
+        self.gpu.release(|| unsafe { cu!(cuMemHostUnregister(self.host as *mut _)) });
+    }
+}
+
+/// Whether the driver knows `address` as a device's memory.
+pub(super) fn is_on_device(address: usize) -> bool {
+    let mut kind = 0u32;
+    let question = CUpointer_attribute::CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+    // SAFETY: the attribute is an unsigned int, and an address that is unknown is only refused.
+    let known =
+        unsafe { cu!(cuPointerGetAttribute((&raw mut kind).cast(), question, address as u64)) };
+    known.is_ok() && kind == CUmemorytype::CU_MEMORYTYPE_DEVICE as u32
+}

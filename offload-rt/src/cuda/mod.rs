@@ -1,0 +1,126 @@
+//! NVIDIA GPUs, through the driver API and each device's primary context.
+
+mod api;
+mod binary;
+mod constructors;
+mod discover;
+mod event;
+mod function;
+mod memory;
+mod module;
+mod stream;
+
+pub(crate) use discover::discover;
+
+use crate::backend::{Block, Driver, Module, Stream};
+use crate::sync::Mutex;
+use crate::{MemoryKind, Result};
+use api::{Handle, Status, cu};
+use cudarc::driver::sys::{CUcontext, CUctx_st, CUdevice, CUresult};
+use device_image::Target;
+use std::cell::Cell;
+use std::sync::OnceLock;
+
+thread_local! {
+    /// The context that we last made current on this thread.
+    static ENTERED: Cell<CUcontext> = const { Cell::new(std::ptr::null_mut()) };
+}
+
+struct Gpu {
+    device: CUdevice,
+    /// The compute capability, such as 90.
+    sm: u32,
+    max_grid: [u64; 3],
+    max_block: [u32; 3],
+    local_memory_bytes: u64,
+    /// Made on first use, since it costs time and memory that listing devices should not.
+    context: OnceLock<Handle<CUctx_st>>,
+    clock: Mutex<Option<event::Clock>>,
+}
+
+impl Gpu {
+    /// Makes the device's context current.
+    fn enter(&self) -> Status {
+        let context = match self.context.get() {
+            Some(context) => context,
+            None => {
+                // SAFETY: the device is the driver's. The context is kept until the process ends.
+                let retain = |out| unsafe { cu!(cuDevicePrimaryCtxRetain(out, self.device)) };
+                let context = Handle::new(retain)?;
+                self.context.get_or_init(|| context)
+            }
+        };
+        // SAFETY: the context is retained.
+        unsafe { cu!(cuCtxSetCurrent(context.0)) }?;
+        ENTERED.set(context.0);
+        Ok(())
+    }
+
+    /// Makes a call on one of the device's streams or events, usually with no other call.
+    ///
+    /// The program may have switched contexts behind our back. A call that names a stream then
+    /// either works all the same, or is refused before it does anything and can be repeated.
+    #[inline]
+    fn on_stream(&self, mut call: impl FnMut() -> Status) -> Status {
+        use CUresult::{CUDA_ERROR_INVALID_CONTEXT, CUDA_ERROR_INVALID_HANDLE};
+        if self.context.get().is_some_and(|context| context.0 == ENTERED.get()) {
+            match call() {
+                Err(refusal)
+                    if matches!(
+                        refusal.code,
+                        CUDA_ERROR_INVALID_CONTEXT | CUDA_ERROR_INVALID_HANDLE
+                    ) => {}
+                status => return status,
+            }
+        }
+        self.enter()?;
+        call()
+    }
+
+    /// Gives something back to the driver. Nobody could act on a failure, which is also what
+    /// happens once the driver has shut down.
+    fn release(&self, call: impl FnOnce() -> Status) {
+        _ = self.enter();
+        _ = call();
+    }
+}
+
+impl Driver for Gpu {
+    fn alloc(&'static self, kind: MemoryKind, size: usize, align: usize) -> Result<Box<dyn Block>> {
+        Ok(Box::new(memory::GpuBlock::new(self, kind, size, align)?))
+    }
+
+    unsafe fn pin(&'static self, address: *mut u8, size: usize) -> Result<Box<dyn Block>> {
+        // SAFETY: as the caller promises.
+        Ok(Box::new(unsafe { memory::Pinned::new(self, address, size) }?))
+    }
+
+    fn holds(&self, address: usize) -> bool {
+        memory::is_on_device(address)
+    }
+
+    fn open_stream(&'static self) -> Result<Box<dyn Stream>> {
+        Ok(Box::new(stream::GpuStream::new(self)?))
+    }
+
+    fn target(&self) -> Target {
+        Target::Cuda { sm: self.sm }
+    }
+
+    fn rank(&self, target: &Target) -> Option<u32> {
+        match *target {
+            Target::Cuda { sm } if sm <= self.sm => Some(sm),
+            _ => None,
+        }
+    }
+
+    fn check_native(&self, bytes: &[u8]) -> Result<()> {
+        binary::check(bytes, self.sm)
+    }
+
+    fn load(&'static self, bytes: &[u8]) -> Result<Box<dyn Module>> {
+        let module = module::GpuModule::load(self, bytes)?;
+        constructors::run(self, &module, bytes)?;
+        Ok(Box::new(module))
+    }
+}

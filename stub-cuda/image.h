@@ -1,0 +1,25 @@
+/* What the stub reads from PTX, cubins and fat binaries. */
+#pragma once
+
+#include "stub.h"
+
+enum { MAX_PARAMS = 512 };
+
+typedef struct Symbol {
+  struct Symbol *next;
+  char *name;
+  /* A variable's. A kernel has none. */
+  Memory *memory;
+  struct Function *function;
+} Symbol;
+
+typedef struct Function {
+  Object object;
+  const char *name;
+  size_t param_count;
+  size_t offsets[MAX_PARAMS], sizes[MAX_PARAMS];
+  int allowed_shared_bytes;
+} Function;
+
+/* Puts the symbols of `image` on the list, even if it then fails. */
+int read_image(const char *image, Symbol **symbols);
