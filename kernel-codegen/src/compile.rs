@@ -1,11 +1,11 @@
 //! The compile job: from images to code for one target.
 
-use crate::cpu;
 use crate::error::Error;
 use crate::llvm::{Function, Module, Type, Value};
 use crate::portable::builtins::{self, Builtin};
 use crate::portable::references::References;
 use crate::portable::{LOCAL_SPACE, flatten, library, local_memory, spec_constants};
+use crate::{cpu, cuda};
 use device_image::{Code, Global, Image, Target};
 use kernel_desc::{Iteration, Signature, readable_name};
 use std::collections::HashSet;
@@ -27,7 +27,7 @@ pub fn compile(
     let program = || Program::load(Image::parse(image)?, others, kernel);
     let (kernels, bytes) = match &target {
         Target::Cpu { processor } => cpu::compile(processor, program)?,
-        Target::Cuda { .. } => return Err(Error::Target("CUDA code is not generated yet".into())),
+        Target::Cuda { sm } => cuda::compile(*sm, program)?,
     };
     Ok(Image { code: vec![Code { target, kernels, bytes }], ..Image::default() })
 }

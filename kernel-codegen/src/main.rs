@@ -2,6 +2,7 @@
 
 mod compile;
 mod cpu;
+mod cuda;
 mod error;
 mod import;
 mod llvm;

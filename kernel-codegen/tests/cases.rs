@@ -77,9 +77,7 @@ impl Case {
             let code = common::compile(&[&image], target, None).unwrap();
             self.check_text("X86", &Loaded::new(code).disassembly());
         }
-        if std::env::var_os("NOCUDA").is_some() {
-            return;
-        }
+
         let cuda = common::compile(&[&image], Target::Cuda { sm: 75 }, None);
         if let Some(code) = self.outcome("PTX-ERROR", cuda) {
             self.check_text("PTX", &common::assembled_ptx(&code));

@@ -20,6 +20,7 @@ pub struct Run {
     pub begin: Value,
     pub end: Value,
     pub item_state: Value,
+    pub dynamic_local: Value,
     /// The work-group variables of fixed size, each with its offset.
     pub variables: Vec<(Value, u64)>,
     pub static_local_bytes: u64,
@@ -44,7 +45,8 @@ impl Run {
         }
 
         let params = function.params();
-        let [arguments, grid, begin, end, item_state, dynamic, ref fixed @ ..] = params[..] else {
+        let [arguments, grid, begin, end, item_state, dynamic_local, ref fixed @ ..] = params[..]
+        else {
             unreachable!("the function was given these parameters")
         };
         function.mark_read_only(0, signature.buffer_size() as u64);
@@ -54,7 +56,7 @@ impl Run {
         }
         function.set_number(Place::Param(LEADING_PARAMS - 2), "align", MEMORY_ALIGN as u64);
 
-        let dynamic = memory.dynamic.iter().map(|variable| (variable, dynamic));
+        let dynamic = memory.dynamic.iter().map(|variable| (variable, dynamic_local));
         let b = Builder::at_start(function);
         for (variable, param) in
             memory.fixed.iter().map(|(v, _)| v).zip(fixed.iter().copied()).chain(dynamic)
@@ -74,6 +76,7 @@ impl Run {
             begin,
             end,
             item_state,
+            dynamic_local,
             variables: fixed.iter().copied().zip(offsets).collect(),
             static_local_bytes: memory.fixed_bytes,
             name: signature.name.clone(),

@@ -1,5 +1,6 @@
 //! CPU code: a shared object with one `cpu_abi::Entry` for each kernel.
 
+mod atomics;
 mod entry;
 mod graph;
 mod item;
@@ -71,6 +72,7 @@ fn compile_kernel(
     let run = entry::Run::around(item, signature)?;
     let regions = Regions::cut(&run)?;
     let item_state_bytes = loops::build(&run, &regions, signature);
+    atomics::relax(&run);
 
     Ok(CompiledKernel {
         name: signature.name.clone(),

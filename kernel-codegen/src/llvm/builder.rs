@@ -112,6 +112,21 @@ impl Builder {
         result
     }
 
+    /// Of an integer, a `float` or a `double`.
+    pub fn negate(&self, value: Value) -> Value {
+        let is_float = [Type::float(), Type::double()].contains(&value.ty());
+        let build = if is_float { LLVMBuildFNeg } else { LLVMBuildNeg };
+        Value(ffi!(build(self.0, value.0, UNNAMED)))
+    }
+
+    pub fn field(&self, aggregate: Value, index: u32) -> Value {
+        Value(ffi!(LLVMBuildExtractValue(self.0, aggregate.0, index, UNNAMED)))
+    }
+
+    pub fn with_field(&self, aggregate: Value, index: u32, value: Value) -> Value {
+        Value(ffi!(LLVMBuildInsertValue(self.0, aggregate.0, value.0, index, UNNAMED)))
+    }
+
     pub fn compare(&self, how: Compare, left: Value, right: Value) -> Value {
         Value(ffi!(LLVMBuildICmp(self.0, how.raw(), left.0, right.0, UNNAMED)))
     }
@@ -182,19 +197,43 @@ impl Builder {
     }
 
     pub fn call(&self, callee: Function, arguments: &[Value]) -> Value {
-        let (ty, count) = (callee.value_type().0, arguments.len() as u32);
-        let arguments = arguments.as_ptr() as *mut _;
-        Value(ffi!(LLVMBuildCall2(self.0, ty, callee.0.0, arguments, count, UNNAMED)))
+        self.call_as(callee.value_type(), callee.0.0, arguments)
+    }
+
+    fn call_as(&self, ty: Type, callee: LLVMValueRef, arguments: &[Value]) -> Value {
+        let (count, arguments) = (arguments.len() as u32, arguments.as_ptr() as *mut _);
+        Value(ffi!(LLVMBuildCall2(self.0, ty.0, callee, arguments, count, UNNAMED)))
+    }
+
+    /// Inline assembly that has effects.
+    pub fn assembly(
+        &self,
+        code: &str,
+        constraints: &str,
+        result: Type,
+        operands: &[Value],
+    ) -> Value {
+        let ty = result.function_of(operands);
+        let callee = ffi!(LLVMGetInlineAsm(
+            ty.0,
+            code.as_ptr().cast(),
+            code.len(),
+            constraints.as_ptr().cast(),
+            constraints.len(),
+            1,
+            0,
+            llvm_sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT,
+            0
+        ));
+        self.call_as(ty, callee, operands)
     }
 
     /// Calls the function or intrinsic of this full name, declaring it if need be.
     pub fn call_named(&self, name: &str, result: Type, arguments: &[Value]) -> Value {
         let module = ffi!(LLVMGetGlobalParent(self.block().function().0.0));
-        let params: Vec<Type> = arguments.iter().map(|argument| argument.ty()).collect();
-        let (ty, text) = (result.function(&params).0, name.as_ptr().cast());
-        let callee = ffi!(LLVMGetOrInsertFunction(module, text, name.len(), ty));
-        let (count, arguments) = (arguments.len() as u32, arguments.as_ptr() as *mut _);
-        Value(ffi!(LLVMBuildCall2(self.0, ty, callee, arguments, count, UNNAMED)))
+        let ty = result.function_of(arguments);
+        let callee = ffi!(LLVMGetOrInsertFunction(module, name.as_ptr().cast(), name.len(), ty.0));
+        self.call_as(ty, callee, arguments)
     }
 
     /// Ends the block with a failure of the launch.

@@ -3,7 +3,7 @@
 use super::shim::olsyclSplitBlock;
 use super::{Block, Function, Type, Value};
 use llvm_sys::core::*;
-use llvm_sys::{LLVMIntPredicate, LLVMOpcode};
+use llvm_sys::{LLVMFastMathApproxFunc, LLVMIntPredicate, LLVMOpcode};
 
 macro_rules! opcodes {
     ($($name:ident = $raw:ident),* $(,)?) => {
@@ -148,11 +148,6 @@ impl Value {
         ffi!(LLVMAddIncoming(self.0, &mut value.0, &mut from.0, 1));
     }
 
-    /// The value that picks a terminator's successor, if it has a choice.
-    pub fn condition(self) -> Option<Value> {
-        (ffi!(LLVMGetNumSuccessors(self.0)) > 1).then(|| self.operand(0))
-    }
-
     /// The type that an alloca holds.
     pub fn allocated_type(self) -> Type {
         Type(ffi!(LLVMGetAllocatedType(self.0)))
@@ -186,8 +181,9 @@ impl Value {
         }
     }
 
-    /// Whether an instruction is an atomic access or a fence.
-    pub fn is_atomic(self) -> bool {
-        ffi!(LLVMIsAtomic(self.0)) != 0
+    /// Whether an instruction's fast-math flags allow an approximate function.
+    pub fn may_approximate(self) -> bool {
+        ffi!(LLVMCanValueUseFastMathFlags(self.0)) != 0
+            && ffi!(LLVMGetFastMathFlags(self.0)) & LLVMFastMathApproxFunc != 0
     }
 }

@@ -5,6 +5,7 @@ use super::module::owned_bytes;
 use super::shim::olsyclIsProcessor;
 use super::{Module, c_string, owned_text};
 use llvm_sys::core::LLVMSetTarget;
+use llvm_sys::support::LLVMParseCommandLineOptions;
 use llvm_sys::target::*;
 use llvm_sys::target_machine::*;
 use std::ptr::null_mut;
@@ -40,6 +41,9 @@ impl Machine {
         ffi!(LLVMInitializeNVPTXTarget());
         ffi!(LLVMInitializeNVPTXTargetMC());
         ffi!(LLVMInitializeNVPTXAsmPrinter());
+        // PTX has no library to convert between `__int128` and floating point.
+        let options = [c"olsycl-codegen".as_ptr(), c"-expand-fp-convert-bits=64".as_ptr()];
+        ffi!(LLVMParseCommandLineOptions(2, options.as_ptr(), c"".as_ptr()));
         Self::new("nvptx64-nvidia-cuda", &format!("sm_{sm}"), &format!("+ptx{ptx}"))
     }
 

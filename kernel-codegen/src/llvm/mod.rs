@@ -16,6 +16,7 @@ macro_rules! ffi {
     }};
 }
 
+mod atomic;
 mod attributes;
 mod block;
 mod builder;
@@ -30,6 +31,7 @@ mod shim;
 mod types;
 mod value;
 
+pub use atomic::{Ordering, Scope, Update};
 pub use attributes::Place;
 pub use block::Block;
 pub use builder::Builder;

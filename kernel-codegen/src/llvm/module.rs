@@ -7,6 +7,7 @@ use llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
 use llvm_sys::bit_reader::{LLVMGetBitcodeModuleInContext2, LLVMParseBitcodeInContext2};
 use llvm_sys::bit_writer::LLVMWriteBitcodeToMemoryBuffer;
 use llvm_sys::core::*;
+use llvm_sys::debuginfo::LLVMStripModuleDebugInfo;
 use llvm_sys::error::{LLVMErrorRef, LLVMGetErrorMessage};
 use llvm_sys::ir_reader::LLVMParseIRInContext2;
 use llvm_sys::linker::LLVMLinkModules2;
@@ -143,6 +144,10 @@ impl Module {
     /// Drops assembly at file scope, which in a C++ source is the host's.
     pub fn drop_assembly(&self) {
         ffi!(LLVMSetModuleInlineAsm2(self.0, c"".as_ptr(), 0));
+    }
+
+    pub fn strip_debug_info(&self) {
+        ffi!(LLVMStripModuleDebugInfo(self.0));
     }
 
     pub fn function(&self, name: &str) -> Option<Function> {

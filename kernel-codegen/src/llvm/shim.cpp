@@ -6,6 +6,7 @@
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
 using namespace llvm;
@@ -64,6 +65,19 @@ void olsyclMoveBody(LLVMValueRef from, LLVMValueRef to) {
 
 void olsyclExpandConstantUsers(LLVMValueRef constant) {
   convertUsersOfConstantsToInstructions({unwrap<Constant>(constant)});
+}
+
+void olsyclMakePlain(LLVMValueRef atomic) {
+  Value *access = unwrap(atomic);
+  if (auto *update = dyn_cast<AtomicRMWInst>(access)) {
+    lowerAtomicRMWInst(update);
+  } else if (auto *exchange = dyn_cast<AtomicCmpXchgInst>(access)) {
+    lowerAtomicCmpXchgInst(exchange);
+  } else if (auto *load = dyn_cast<LoadInst>(access)) {
+    load->setAtomic(AtomicOrdering::NotAtomic);
+  } else {
+    cast<StoreInst>(access)->setAtomic(AtomicOrdering::NotAtomic);
+  }
 }
 
 LLVMMetadataRef olsyclDistinctNode(LLVMContextRef context, LLVMMetadataRef *operands,

@@ -14,6 +14,7 @@ unsafe extern "C" {
     pub fn olsyclEraseBlocks(blocks: *const LLVMBasicBlockRef, count: usize);
     pub fn olsyclMoveBody(from: LLVMValueRef, to: LLVMValueRef);
     pub fn olsyclExpandConstantUsers(constant: LLVMValueRef);
+    pub fn olsyclMakePlain(atomic: LLVMValueRef);
     pub fn olsyclDistinctNode(
         context: LLVMContextRef,
         operands: *mut LLVMMetadataRef,

@@ -47,9 +47,19 @@ impl Type {
         Self(ffi!(LLVMArrayType2(Self::int(8).0, count)))
     }
 
+    /// A struct of two of this type.
+    pub fn pair(self) -> Self {
+        Self(ffi!(LLVMStructTypeInContext(context(), [self.0; 2].as_mut_ptr(), 2, 0)))
+    }
+
     /// The type of a function that returns `self`.
     pub fn function(self, params: &[Type]) -> Self {
         Self(ffi!(LLVMFunctionType(self.0, params.as_ptr() as *mut _, params.len() as u32, 0)))
+    }
+
+    /// The type of a function that takes these arguments and returns `self`.
+    pub fn function_of(self, arguments: &[Value]) -> Self {
+        self.function(&arguments.iter().map(|argument| argument.ty()).collect::<Vec<_>>())
     }
 
     fn kind(self) -> LLVMTypeKind {
@@ -66,9 +76,8 @@ impl Type {
         (self.kind() == LLVMVectorTypeKind).then(|| ffi!(LLVMGetVectorSize(self.0)))
     }
 
-    /// A vector's element type; any other type is its own.
-    pub fn scalar(self) -> Self {
-        self.lanes().map_or(self, |_| Self(ffi!(LLVMGetElementType(self.0))))
+    pub fn is_wider_than_double(self) -> bool {
+        matches!(self.kind(), LLVMX86_FP80TypeKind | LLVMFP128TypeKind | LLVMPPC_FP128TypeKind)
     }
 
     pub fn is_array(self) -> bool {

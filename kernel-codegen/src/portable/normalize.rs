@@ -46,17 +46,13 @@ pub fn normalize(module: &Module, visible: impl Fn(Value) -> bool) -> Result<(),
 fn check_builtin(function: Function) -> Result<(), Error> {
     let Some(builtin) = Builtin::of(*function) else { return Ok(()) };
     let (ty, calls) = (builtin.ty(), function.call_sites());
-    let well_called =
-        calls.len() == function.users().len() && calls.iter().all(|call| call_type(*call) == ty);
+    let well_called = calls.len() == function.users().len()
+        && calls.iter().all(|call| call.ty().function_of(&call.arguments()) == ty);
     if well_called && !function.is_defined() && function.value_type() == ty {
         return Ok(());
     }
     let name = builtin.name();
     Err(Error::BadInput(format!("`{name}` may only be declared and called, as `{ty}`")))
-}
-
-fn call_type(call: Value) -> Type {
-    call.ty().function(&call.arguments().into_iter().map(Value::ty).collect::<Vec<_>>())
 }
 
 fn rewrite_calls(function: Function) {

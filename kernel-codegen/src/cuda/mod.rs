@@ -1,0 +1,119 @@
+//! PTX, with one `.entry` for each kernel.
+
+mod atomics;
+mod entry;
+mod maths;
+mod threads;
+
+use crate::compile::Program;
+use crate::error::Error;
+use crate::llvm::{Builder, Function, Machine, Module, Output, Type, Value};
+use crate::portable::builtins::Builtin;
+use crate::portable::describe::plain_symbol;
+use crate::portable::flatten;
+use crate::portable::local_memory::LocalMemory;
+use crate::portable::references::References;
+use device_image::CompiledKernel;
+use kernel_desc::Iteration;
+
+const WARP_SIZE: u32 = 32;
+const GLOBAL_SPACE: u32 = 1;
+
+/// The GPUs that we write PTX for, each with the oldest PTX that knows it. PTX 8.0 needs a driver
+/// for CUDA 12.0. Before `sm_70`, PTX has no memory model.
+const GPUS: [(u32, u32); 12] = [
+    (70, 80),
+    (72, 80),
+    (75, 80),
+    (80, 80),
+    (86, 80),
+    (87, 80),
+    (89, 80),
+    (90, 80),
+    (100, 86),
+    (103, 88),
+    (120, 87),
+    (121, 88),
+];
+
+pub fn compile(
+    sm: u32,
+    load: impl FnOnce() -> Result<Program, Error>,
+) -> Result<(Vec<CompiledKernel>, Vec<u8>), Error> {
+    let program = load()?;
+    let module = &program.module;
+    let machine = machine(sm, module)?;
+    // `ptxas` takes debug information only with optimisation off.
+    module.strip_debug_info();
+    program.flatten(false);
+    for signature in &program.signatures {
+        program.specialize(signature, WARP_SIZE)?;
+    }
+    program.check_symbols(|symbol| Builtin::of(symbol).is_some())?;
+    lower_assertions(module);
+
+    let mut kernels = Vec::new();
+    for signature in &program.signatures {
+        let kernel = program.kernel(signature);
+        flatten::simplify(kernel, Some(&machine));
+        let static_local_bytes = LocalMemory::of(kernel)?.fixed_bytes;
+        let kernel = entry::rebuild(module, kernel, signature);
+        threads::lower(kernel, signature);
+        kernels.push(CompiledKernel {
+            name: signature.name.clone(),
+            entry: plain_symbol(&signature.name),
+            static_local_bytes,
+            item_state_bytes: 0,
+            sub_group_size: WARP_SIZE,
+            takes_range: signature.iteration == Iteration::Range,
+        });
+    }
+    refuse_long_double(&program)?;
+    for (kernel, signature) in kernels.iter().zip(&program.signatures) {
+        program.kernel(signature).set_name(&kernel.entry);
+    }
+
+    maths::lower(module)?;
+    module.run_passes(
+        "function(infer-address-spaces),default<O3>,function(infer-address-spaces)",
+        Some(&machine),
+    );
+    module.definitions().for_each(atomics::lower);
+    Ok((kernels, machine.emit(module, Output::Assembly).map_err(Error::Llvm)?))
+}
+
+/// A GPU that we do not know gets the code of the nearest before it.
+fn machine(sm: u32, module: &Module) -> Result<Machine, Error> {
+    let asked = module.definitions().filter_map(|function| {
+        let features = function.text("target-features")?;
+        features.split(',').filter_map(|each| each.strip_prefix("+ptx")?.parse().ok()).max()
+    });
+    let asked = asked.max().unwrap_or(0);
+    let gpu = GPUS.iter().rev().find(|(known, _)| *known <= sm);
+    gpu.and_then(|&(sm, ptx)| Machine::nvptx(sm, ptx.max(asked))).ok_or_else(|| {
+        Error::Target(format!("sm_{sm} is too old: olsycl needs compute capability 7.0 or later"))
+    })
+}
+
+fn lower_assertions(module: &Module) {
+    for call in module.function("__assert_fail").map_or(Vec::new(), Function::call_sites) {
+        let mut arguments = call.arguments();
+        // The size of a character.
+        arguments.push(Value::i64(1));
+        let b = Builder::cutting(call);
+        b.call_named("__assertfail", Type::void(), &arguments);
+        b.trap();
+    }
+}
+
+fn refuse_long_double(program: &Program) -> Result<(), Error> {
+    let uses_it = |symbol: Value| {
+        let instructions = symbol.as_function().into_iter().flat_map(Function::instructions);
+        instructions.flat_map(Value::operands).any(|value| value.ty().is_wider_than_double())
+    };
+    let culprits = References::of(&program.module).reaching(uses_it);
+    match program.signatures.iter().find(|each| culprits.contains(&program.kernel(each))) {
+        Some(kernel) => Err(Error::kernel(&kernel.name, "uses `long double`, which GPUs lack")),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,118 @@
+//! Atomic instructions and fences.
+
+use super::context::context;
+use super::shim::olsyclMakePlain;
+use super::{Builder, Opcode, Value};
+use llvm_sys::LLVMAtomicOrdering::{self, *};
+use llvm_sys::LLVMAtomicRMWBinOp::*;
+use llvm_sys::core::*;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ordering {
+    Relaxed,
+    Acquire,
+    Release,
+    AcquireRelease,
+    Sequential,
+}
+
+const ORDERINGS: [(Ordering, LLVMAtomicOrdering); 5] = [
+    (Ordering::Relaxed, LLVMAtomicOrderingMonotonic),
+    (Ordering::Acquire, LLVMAtomicOrderingAcquire),
+    (Ordering::Release, LLVMAtomicOrderingRelease),
+    (Ordering::AcquireRelease, LLVMAtomicOrderingAcquireRelease),
+    (Ordering::Sequential, LLVMAtomicOrderingSequentiallyConsistent),
+];
+
+/// The work-items for which an operation is atomic and ordered.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    Thread,
+    Block,
+    Device,
+    System,
+}
+
+impl Scope {
+    fn id(self) -> u32 {
+        let name = ["singlethread", "block", "device", ""][self as usize];
+        ffi!(LLVMGetSyncScopeID(context(), name.as_ptr().cast(), name.len()))
+    }
+}
+
+/// What an `atomicrmw` does.
+pub enum Update {
+    Exchange,
+    Add,
+    Subtract,
+    And,
+    Or,
+    Xor,
+    Max,
+    Min,
+    UnsignedMax,
+    UnsignedMin,
+    FloatAdd,
+    FloatSubtract,
+    Other,
+}
+
+impl Value {
+    /// Whether an instruction is an atomic access or a fence.
+    pub fn is_atomic(self) -> bool {
+        ffi!(LLVMIsAtomic(self.0)) != 0
+    }
+
+    /// For a `cmpxchg`, the ordering on success.
+    pub fn ordering(self) -> Ordering {
+        let get =
+            if self.is(Opcode::CmpXchg) { LLVMGetCmpXchgSuccessOrdering } else { LLVMGetOrdering };
+        let raw = ffi!(get(self.0));
+        ORDERINGS.iter().find(|(_, known)| *known == raw).map_or(Ordering::Relaxed, |(o, _)| *o)
+    }
+
+    /// Not for a `cmpxchg`.
+    pub fn set_ordering(self, ordering: Ordering) {
+        ffi!(LLVMSetOrdering(self.0, ORDERINGS[ordering as usize].1));
+    }
+
+    pub fn scope(self) -> Scope {
+        let id = ffi!(LLVMGetAtomicSyncScopeID(self.0));
+        let named = [Scope::Thread, Scope::Block, Scope::Device];
+        named.into_iter().find(|scope| scope.id() == id).unwrap_or(Scope::System)
+    }
+
+    pub fn set_scope(self, scope: Scope) {
+        ffi!(LLVMSetAtomicSyncScopeID(self.0, scope.id()));
+    }
+
+    pub fn update(self) -> Update {
+        match ffi!(LLVMGetAtomicRMWBinOp(self.0)) {
+            LLVMAtomicRMWBinOpXchg => Update::Exchange,
+            LLVMAtomicRMWBinOpAdd => Update::Add,
+            LLVMAtomicRMWBinOpSub => Update::Subtract,
+            LLVMAtomicRMWBinOpAnd => Update::And,
+            LLVMAtomicRMWBinOpOr => Update::Or,
+            LLVMAtomicRMWBinOpXor => Update::Xor,
+            LLVMAtomicRMWBinOpMax => Update::Max,
+            LLVMAtomicRMWBinOpMin => Update::Min,
+            LLVMAtomicRMWBinOpUMax => Update::UnsignedMax,
+            LLVMAtomicRMWBinOpUMin => Update::UnsignedMin,
+            LLVMAtomicRMWBinOpFAdd => Update::FloatAdd,
+            LLVMAtomicRMWBinOpFSub => Update::FloatSubtract,
+            _ => Update::Other,
+        }
+    }
+
+    /// Replaces an atomic access with plain ones, for memory that one thread alone reaches.
+    pub fn make_plain(self) {
+        ffi!(olsyclMakePlain(self.0));
+    }
+}
+
+impl Builder {
+    pub fn fence(&self, ordering: Ordering, scope: Scope) {
+        let ordering = ORDERINGS[ordering as usize].1;
+        ffi!(LLVMBuildFenceSyncScope(self.0, ordering, scope.id(), c"".as_ptr()));
+    }
+}
