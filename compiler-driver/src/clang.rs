@@ -46,8 +46,9 @@ const DEVICE_OVERRIDES: &str = "-Wno-unused -Wno-unused-parameter -Wno-unused-bu
 /// The host pass instantiates no kernel, so it cannot tell which functions kernels need.
 const HOST_OVERRIDES: &str = "-Wno-unneeded-internal-declaration -Wno-unneeded-member-function";
 
-/// What clang 22 defines under `-fopenmp`, which the device pass cannot take.
-const OPENMP_MACRO: &str = "-D_OPENMP=202011";
+/// The device pass cannot take `-fopenmp`. This is OpenMP 4.5: for any later version, `omp.h` has
+/// pragmas that must be understood.
+const OPENMP_MACRO: &str = "-D_OPENMP=201511";
 
 pub struct Clang {
     pub program: PathBuf,

@@ -1,0 +1,66 @@
+//! Kernel attributes reach the image from each place where they may be written.
+
+use crate::project::Project;
+use kernel_desc::Attributes;
+use test_support::{Run, assert_mentions};
+
+#[test]
+fn attributes_reach_the_image() {
+    let project = Project::with(
+        "enum class aspect { cpu, gpu, fp64 = 7 };
+         template <int N> struct Declared { [[sycl::reqd_work_group_size(N, 2)]] void operator()() const; };
+         template <int N> void Declared<N>::operator()() const {}
+         struct Named { void operator() [[intel::reqd_sub_group_size(8), sycl::vec_type_hint(int)]] () const {} };
+         struct Derived : Named {};
+         #define WRAP(...) __VA_ARGS__
+         template <int N> void dependent() {
+           constexpr auto M = 2 * N;
+           WRAP(launch([]() [[sycl::reqd_work_group_size(1, M, N)]] [[sycl::work_group_size_hint(M),
+                             sycl::device_has(aspect::fp64, aspect::gpu)]] {}));
+         }
+         void f() {
+           launch(Declared<4>{});
+           launch(Derived{});
+           dependent<3>();
+           launch([]() noexcept [[sycl::device_has(), cl::intel_reqd_sub_group_size(16)]] -> void {});
+           launch([] { []() [[sycl::reqd_sub_group_size(32)]] {}(); });
+         }",
+    );
+    assert_eq!(project.compiler("-c a.cpp -Wall -Wextra -Wshadow").succeeds(), "");
+    let mut kernels = project.images("a.o").remove(0).kernels;
+    kernels.sort_by_key(|kernel| kernel.info.as_ref().unwrap().position.as_ref().unwrap().line);
+    let found: Vec<_> = kernels.into_iter().map(|kernel| kernel.signature.attributes).collect();
+    let attributes = |work_group_size, sub_group_size, aspects: &[u32]| Attributes {
+        work_group_size,
+        sub_group_size,
+        aspects: aspects.to_vec(),
+    };
+    let expected = [
+        attributes(Some([2, 4, 1]), None, &[]),
+        attributes(None, Some(8), &[]),
+        attributes(Some([3, 6, 1]), None, &[7, 1]),
+        attributes(None, Some(16), &[]),
+        attributes(None, None, &[]),
+    ];
+    assert_eq!(found, expected);
+}
+
+#[test]
+fn bad_arguments_are_refused() {
+    let errors = Project::with(
+        "void f() {
+           launch([]() [[sycl::reqd_work_group_size(0)]] {});
+           launch([]() [[sycl::reqd_sub_group_size(8, 8)]] {});
+           launch([]() [[sycl::reqd_sub_group_size(8), sycl::reqd_sub_group_size(16)]] {});
+         }",
+    )
+    .errors();
+    assert_mentions(
+        &errors,
+        &[
+            "a.cpp:3:32: error: reqd_work_group_size takes",
+            "a.cpp:4:32",
+            "conflicts with an earlier",
+        ],
+    );
+}

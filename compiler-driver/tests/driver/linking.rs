@@ -1,0 +1,79 @@
+//! Device code through archives, shared libraries and `--targets`.
+
+use crate::project::{ONE_KERNEL, Project};
+use device_image::Target;
+use test_support::{Run, assert_mentions, command};
+
+/// A program whose kernel calls a function of `lib.a`, which calls one of another member.
+fn importing_project() -> Project {
+    let project = Project::new();
+    project.write(
+        "main.cpp",
+        "#include <sycl/sycl.hpp>
+         extern SYCL_EXTERNAL int outer(int);
+         int main() {
+           sycl::queue q;
+           int *out = sycl::malloc_shared<int>(1, q);
+           q.single_task([=] { *out = outer(20); }).wait();
+           return *out == 41 ? 0 : 1;
+         }",
+    );
+    project.write(
+        "outer.cpp",
+        "SYCL_EXTERNAL extern \"C\" int inner(int);
+         int SYCL_EXTERNAL outer(int n) { return inner(n) + 1; }",
+    );
+    project.write("inner.cpp", "extern \"C\" SYCL_EXTERNAL int inner(int n) { return 2 * n; }");
+    project.compiler("-O2 -c main.cpp outer.cpp inner.cpp").succeeds();
+    project.inside(command("ar"), "rc lib.a outer.o inner.o").succeeds();
+    project
+}
+
+#[test]
+fn external_functions_come_from_archives_and_are_finished_at_link_time() {
+    let project = importing_project();
+    assert_mentions(&project.compiler("main.o").fails(), &["undefined reference", "outer(int)"]);
+    project.compiler("main.o lib.a").succeeds();
+    project.program("a.out").succeeds();
+
+    project.compiler("main.o lib.a --targets=cpu").succeeds();
+    // An install with no code generator, and an empty cache.
+    let nowhere = project.path("nowhere");
+    project
+        .program("a.out")
+        .env("OLSYCL_PREFIX", &nowhere)
+        .env("OLSYCL_CACHE_DIR", &nowhere)
+        .succeeds();
+}
+
+#[test]
+fn a_shared_library_carries_its_kernels() {
+    let project = Project::new();
+    project.write(
+        "lib.cpp",
+        "#include <sycl/sycl.hpp>
+         int answer() {
+           sycl::queue q;
+           int *out = sycl::malloc_shared<int>(1, q);
+           q.single_task([=] { *out = 42; }).wait();
+           return *out;
+         }
+         int early = answer();",
+    );
+    project.write("main.cpp", "extern int early; int main() { return early - 42; }");
+    project.compiler("-O2 -shared -fPIC lib.cpp -o libanswer.so").succeeds();
+    project.inside(command("g++"), "main.cpp -L. -lanswer -Wl,-rpath,$ORIGIN").succeeds();
+    project.program("a.out").succeeds();
+}
+
+#[test]
+fn targets_add_finished_code() {
+    let project = Project::with(ONE_KERNEL);
+    project.compiler("-c a.cpp --targets=cuda,cpu:native --targets cuda:sm_90,cuda").succeeds();
+    let image = project.images("a.o").remove(0);
+    let targets: Vec<_> = image.code.iter().map(|code| code.target.clone()).collect();
+    let native = Target::Cpu { processor: "native".into() };
+    assert_eq!(targets, [Target::Cuda { sm: 70 }, native, Target::Cuda { sm: 90 }]);
+    assert_mentions(&String::from_utf8_lossy(&image.code[2].bytes), &[".target sm_90"]);
+    assert!(!image.ir.is_empty());
+}

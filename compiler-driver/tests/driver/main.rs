@@ -1,0 +1,10 @@
+//! `olsycl++` as its users run it.
+
+mod attributes;
+mod command_line;
+mod linking;
+mod mistakes;
+mod passes;
+mod precompiled;
+mod project;
+mod random_captures;

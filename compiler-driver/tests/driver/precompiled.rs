@@ -1,0 +1,120 @@
+//! The precompiled header saves time and changes nothing. These tests use an install of their own
+//! with a tiny `sycl.hpp`, and a clang that logs its arguments.
+
+use crate::project::{LAUNCH_HEADER, Project};
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::process::Command;
+use test_support::{Run, assert_mentions, llvm_tool, stage};
+
+const HEADER: &str = "#include <options.h>
+#ifndef WIDTH
+#define WIDTH 1
+#endif
+constexpr int width = WIDTH * scale;";
+
+struct Bench(Project);
+
+/// How many headers a compile built, and how many of its passes used one.
+#[derive(Debug, PartialEq)]
+struct Work {
+    built: usize,
+    used: usize,
+}
+
+const COLD: Work = Work { built: 2, used: 2 };
+const WARM: Work = Work { built: 0, used: 2 };
+const WITHOUT: Work = Work { built: 0, used: 0 };
+
+impl Bench {
+    fn new() -> Self {
+        let project = Project::new();
+        project.write("prefix/include/sycl/sycl.hpp", &format!("{LAUNCH_HEADER}{HEADER}"));
+        project.write("prefix/include/options.h", "constexpr int scale = 1;");
+        symlink(stage().join("include/sycl/detail"), project.path("prefix/include/sycl/detail"))
+            .unwrap();
+        symlink(stage().join("lib"), project.path("prefix/lib")).unwrap();
+        project.write("clang", "#!/bin/sh\necho \"$@\" >>log\nexec \"$REAL_CLANG\" \"$@\"\n");
+        fs::set_permissions(project.path("clang"), fs::Permissions::from_mode(0o755)).unwrap();
+        let bench = Self(project);
+        bench.source("", 1);
+        bench
+    }
+
+    fn source(&self, before: &str, width: u32) {
+        let code = format!(
+            "{before}\n#include <sycl/sycl.hpp>\nstatic_assert(width == {width});
+             void f(int *out) {{ launch([=]() [[sycl::reqd_work_group_size(width)]] {{ *out = 1; }}); }}"
+        );
+        self.0.write("a.cpp", &code);
+    }
+
+    fn compiler(&self, flags: &str) -> Command {
+        let mut command = self.0.compiler(&format!("-c a.cpp {flags}"));
+        command.env("REAL_CLANG", llvm_tool("clang++").get_program());
+        for (name, path) in [("CLANG", "clang"), ("PREFIX", "prefix"), ("CACHE_DIR", "cache")] {
+            command.env(format!("OLSYCL_{name}"), self.0.path(path));
+        }
+        command
+    }
+
+    fn compile(&self, flags: &str) -> Work {
+        self.0.write("log", "");
+        assert_eq!(self.compiler(flags).succeeds(), "");
+        self.work()
+    }
+
+    fn work(&self) -> Work {
+        let log = self.0.read("log");
+        Work { built: log.matches("-emit-pch").count(), used: log.matches("-include-pch").count() }
+    }
+}
+
+#[test]
+fn it_is_shared_until_something_could_change_its_meaning() {
+    let bench = Bench::new();
+    assert_eq!(bench.compile(""), COLD);
+    bench.source("#include <cstddef>\n#define MINE 1\nint before;", 1);
+    assert_eq!(bench.compile("-DOTHER=1 -I. -Wall -MD"), WARM);
+    assert_mentions(&bench.0.read("a.d"), &["sycl.hpp", "options.h"]);
+    assert!(!bench.0.read("a.d").contains("cache"));
+
+    bench.source("#define WIDTH 2", 2);
+    assert_eq!(bench.compile(""), WITHOUT);
+    bench.source("#ifdef WIDTH\n#error too early\n#endif", 1);
+    assert_eq!(bench.compile(""), WITHOUT);
+    bench.source("", 3);
+    assert_eq!(bench.compile("-DWIDTH=3"), COLD);
+    bench.0.write("mine/options.h", "constexpr int scale = 3;");
+    assert_eq!(bench.compile("-Imine"), WITHOUT);
+    bench.0.write("prefix/include/options.h", "constexpr int scale = 3;");
+    assert_eq!(bench.compile(""), COLD);
+}
+
+#[test]
+fn parallel_cold_starts_build_it_once() {
+    let bench = Bench::new();
+    let start = |index| bench.compiler(&format!("-o {index}.o")).spawn().unwrap();
+    let compilers: Vec<_> = (0..4).map(start).collect();
+    assert!(compilers.into_iter().all(|mut compiler| compiler.wait().unwrap().success()));
+    assert_eq!(bench.work(), Work { built: 2, used: 8 });
+}
+
+#[test]
+fn a_damaged_or_unusable_cache_costs_only_time() {
+    let bench = Bench::new();
+    bench.compile("");
+    let object = bench.0.read("a.o");
+    for entry in fs::read_dir(bench.0.path("cache/pch")).unwrap() {
+        let header = entry.unwrap().path().join("sycl.pch");
+        let before = header.metadata().unwrap();
+        fs::write(&header, vec![b'x'; before.len() as usize]).unwrap();
+        fs::File::open(&header).unwrap().set_modified(before.modified().unwrap()).unwrap();
+    }
+    bench.compile("");
+    assert_eq!(bench.compile(""), COLD);
+
+    fs::set_permissions(bench.0.path("cache/pch"), fs::Permissions::from_mode(0o777)).unwrap();
+    assert_eq!(bench.compile(""), WITHOUT);
+    assert!(bench.0.read("a.o") == object);
+}
