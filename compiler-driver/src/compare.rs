@@ -14,8 +14,7 @@ const ADVICE: &str = "no kernel, capture or earlier lambda of the function may d
 pub fn compare(host: &[Kernel], device: &[Kernel]) -> Vec<Diagnostic> {
     let mut unmatched: HashMap<&str, &Kernel> = device.iter().map(|k| (&*k.name, k)).collect();
     let only_in = |kernel: &Kernel, pass: &str| {
-        let message =
-            format!("this kernel exists only in the {pass} pass, under its name; {ADVICE}");
+        let message = format!("this kernel exists only in the {pass} pass; {ADVICE}");
         Diagnostic::new(&kernel.position, message)
     };
     let mut errors: Vec<_> = (host.iter())
@@ -24,11 +23,8 @@ pub fn compare(host: &[Kernel], device: &[Kernel]) -> Vec<Diagnostic> {
             None => Some(only_in(kernel, "host")),
         })
         .collect();
-    // The host cannot launch these, so they are harmless unless they explain an error.
-    if !errors.is_empty() {
-        let strays = device.iter().filter(|kernel| unmatched.contains_key(&*kernel.name));
-        errors.extend(strays.map(|kernel| only_in(kernel, "device")));
-    }
+    let strays = device.iter().filter(|kernel| unmatched.contains_key(&*kernel.name));
+    errors.extend(strays.map(|kernel| only_in(kernel, "device")));
     errors
 }
 

@@ -4,6 +4,7 @@ use crate::clang::{Clang, Pass, joined};
 use crate::depfile::GENERATED_HEADER;
 use crate::diagnostics::{self, Messages};
 use crate::error::{DriverError, Result, read_file, write_file};
+use crate::flags::{self, Flag, Role};
 use crate::invocation::{Invocation, Language, Mode, Source};
 use crate::pch::{self, Prefix};
 use crate::report::Report;
@@ -98,7 +99,7 @@ impl Unit<'_> {
             return Ok(true);
         }
         let text = self.scratch_file("probe.ii");
-        let flags = self.invocation.flags().filter(|f| f.role != crate::flags::Role::HostExtra);
+        let flags = self.invocation.flags().filter(|f| f.role != Role::HostExtra);
         let mut command = self.clang.command(Pass::Host, Language::Cxx, flags);
         command.args(["-E", "-P", "-w"]).args(self.source.words()).stdin(self.stdin()?);
         // Through standard output, which keeps what came before an error.
@@ -112,7 +113,7 @@ impl Unit<'_> {
     fn compile_both_sides(&mut self) -> Result<()> {
         let too_old = "-ansi -std=c++98 -std=c++03 -std=c++0x -std=c++11 -std=c++1y -std=c++14";
         if let Some(flag) = self.invocation.last_flag("-std=* -ansi")
-            && crate::flags::matches(too_old, &flag.name().replace("gnu", "c"))
+            && flags::matches(too_old, &flag.name().replace("gnu", "c"))
         {
             return Err(DriverError::Usage(format!(
                 "{} uses SYCL, which needs C++17 or later, not {}",
@@ -214,7 +215,7 @@ impl Unit<'_> {
 
     /// A pass over the source. `prelude` comes before whatever the user forces in.
     fn command(&self, pass: Pass, prelude: &[OsString]) -> Result<Command> {
-        let first = crate::flags::Flag { words: prelude.into(), role: crate::flags::Role::Forced };
+        let first = Flag { words: prelude.into(), role: Role::Forced };
         let flags =
             (!prelude.is_empty()).then_some(&first).into_iter().chain(self.invocation.flags());
         let mut command = self.clang.command(pass, self.source.language, flags);

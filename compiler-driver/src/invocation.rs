@@ -214,8 +214,12 @@ impl Invocation {
         self.flags().rev().find(|flag| flags::matches(patterns, &flag.name()))
     }
 
+    pub fn linker_inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        self.items.iter().filter_map(|i| if let Item::LinkerInput(p) = i { Some(p) } else { None })
+    }
+
     fn has_linker_input(&self) -> bool {
-        self.has_flag("-l*") || self.items.iter().any(|item| matches!(item, Item::LinkerInput(_)))
+        self.has_flag("-l*") || self.linker_inputs().next().is_some()
     }
 
     /// Whether there is nothing to build, so that clang has a question to answer or an error to give.

@@ -52,6 +52,14 @@ fn run(args: Vec<OsString>) -> Result<()> {
             invocation.ignored.join(", ")
         ));
     }
+    if invocation.mode != Mode::Link {
+        for path in invocation.linker_inputs() {
+            diagnostics::note(&format!(
+                "{} is unused, since nothing is linked; if it is C++, put -x c++ before it",
+                path.display()
+            ));
+        }
+    }
     let clang = Clang::new(&invocation)?;
     if invocation.is_query() {
         return answer_query(&invocation, &clang);

@@ -92,10 +92,11 @@ impl Module {
         unsafe { CStr::from_ptr(LLVMGetTarget(self.0)) }.to_string_lossy().into_owned()
     }
 
-    /// Sets the triple and data layout of portable IR.
+    /// Sets the triple and data layout of portable IR, and forgets where the source was built.
     pub fn make_portable(&self) {
         ffi!(LLVMSetTarget(self.0, c_string(PORTABLE_TRIPLE).as_ptr()));
         ffi!(LLVMSetDataLayout(self.0, c_string(PORTABLE_LAYOUT).as_ptr()));
+        ffi!(LLVMSetSourceFileName(self.0, c"".as_ptr(), 0));
     }
 
     /// Takes from `source` the definitions that this module declares, and all that they need.

@@ -1,0 +1,13 @@
+#include <sycl/sycl.hpp>
+
+class Shared;
+
+int SYCL_EXTERNAL triple(int n) { return 3 * n; }
+
+static void run(sycl::queue &q, int *out) {
+  double value = 10;
+  q.single_task([value, out] { out[0] = static_cast<int>(2 * value); }).wait();
+  q.single_task<Shared>([value, out] { out[1] = triple(static_cast<int>(value)); }).wait();
+}
+
+void runOther(sycl::queue &q, int *out) { run(q, out); }
