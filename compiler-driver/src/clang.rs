@@ -99,6 +99,11 @@ impl Clang {
         Ok(Self { program: find_program(), colours: invocation.colours(), device_equivalents })
     }
 
+    /// What tells a device compiler that the host has OpenMP.
+    pub fn openmp_macro(&self) -> Option<&'static str> {
+        self.device_equivalents.iter().copied().find(|flag| *flag == OPENMP_MACRO)
+    }
+
     /// Clang with no flags of the user's.
     pub fn bare_command(&self) -> Command {
         let mut command = Command::new(&self.program);

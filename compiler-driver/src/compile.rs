@@ -8,7 +8,7 @@ use crate::flags::{self, Flag, Role};
 use crate::invocation::{Invocation, Language, Mode, Source};
 use crate::pch::{self, Prefix};
 use crate::report::Report;
-use crate::{compare, device, embed, targets};
+use crate::{compare, device, dpcpp, embed, targets};
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::Write;
@@ -129,12 +129,15 @@ impl Unit<'_> {
             write_file(&file, embed::host_prelude(&side.header, &image))?;
             prelude = vec!["-include".into(), file.into()];
         }
+        prelude.extend(dpcpp::append_footer(self, &side.footer)?);
         let destination = self.destination();
-        let host = self.run_reporting_pass(Pass::Host, &prelude, |command| {
+        let mut host = self.run_reporting_pass(Pass::Host, &prelude, |command| {
             command.args(&destination);
         })?;
-        let differences = side.kernels.map(|device| compare::compare(&host.kernels, &device));
-        self.messages.fail_on(differences.unwrap_or_default())
+        if self.invocation.device_compiler.is_some() {
+            dpcpp::restore_names(&mut host.kernels, &side.kernels);
+        }
+        self.messages.fail_on(compare::compare(&host.kernels, &side.kernels))
     }
 
     fn finish(&self, image: &mut device_image::Image) -> Result<()> {
@@ -223,7 +226,7 @@ impl Unit<'_> {
         Ok(command)
     }
 
-    fn stdin(&self) -> Result<Stdio> {
+    pub fn stdin(&self) -> Result<Stdio> {
         if !self.source.is_stdin() {
             return Ok(Stdio::null());
         }

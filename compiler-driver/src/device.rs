@@ -5,8 +5,8 @@ use crate::compile::Unit;
 use crate::diagnostics::Diagnostic;
 use crate::error::{DriverError, Result, read_file};
 use crate::invocation::Mode;
-use crate::mistakes;
 use crate::report::{Attribute, AttributeName, Kernel, MistakeKind};
+use crate::{dpcpp, mistakes};
 use codegen_client::{Job, Request, SourceKernel};
 use device_image::Image;
 use kernel_desc::{Attributes, KernelInfo, ParamDesc, ParamKind};
@@ -17,16 +17,19 @@ pub struct DeviceSide {
     pub image: Option<Image>,
     /// The integration header.
     pub header: String,
-    /// What the plug-in saw, if the device compiler ran it.
-    pub kernels: Option<Vec<Kernel>>,
+    /// The integration footer, which only DPC++ writes.
+    pub footer: String,
+    /// What the plug-in saw.
+    pub kernels: Vec<Kernel>,
 }
 
 /// Runs clang's device pass, and packages its bitcode.
 pub fn compile(unit: &mut Unit) -> Result<DeviceSide> {
     let bitcode = unit.scratch_file("device.bc");
     let syntax_only = unit.invocation.mode == Mode::SyntaxOnly;
+    let device_compiler = unit.invocation.device_compiler.as_deref();
     let report = unit.run_reporting_pass(Pass::Device, &[], |command| {
-        match syntax_only {
+        match syntax_only || device_compiler.is_some() {
             true => command.arg("-fsyntax-only"),
             false => command.args(["-c", "-emit-llvm", "-o"]).arg(&bitcode),
         };
@@ -47,8 +50,13 @@ pub fn compile(unit: &mut Unit) -> Result<DeviceSide> {
         return Ok(DeviceSide {
             image: None,
             header: String::new(),
-            kernels: Some(report.kernels),
+            footer: String::new(),
+            kernels: report.kernels,
         });
+    }
+    if let Some(compiler) = device_compiler {
+        let dpcpp::Output { image, header, footer } = dpcpp::compile(unit, compiler, &kernels)?;
+        return Ok(DeviceSide { image: Some(image), header, footer, kernels: report.kernels });
     }
 
     let bitcode = read_file(&bitcode)?;
@@ -60,7 +68,7 @@ pub fn compile(unit: &mut Unit) -> Result<DeviceSide> {
     // Packaging has the last word on whether a kernel takes specialization constants.
     let infos: Vec<_> = image.kernels.iter().filter_map(|kernel| kernel.info.clone()).collect();
     let header = integration_header::write(&infos);
-    Ok(DeviceSide { image: Some(image), header, kernels: Some(report.kernels) })
+    Ok(DeviceSide { image: Some(image), header, footer: String::new(), kernels: report.kernels })
 }
 
 fn describe(kernel: &Kernel) -> std::result::Result<SourceKernel, Diagnostic> {

@@ -29,6 +29,8 @@ pub enum DriverError {
     Report(#[from] serde_json::Error),
     #[error("cannot generate the device code of {}: {reason}", file.display())]
     Codegen { file: PathBuf, reason: codegen_client::CodegenError },
+    #[error("cannot read the integration header that DPC++ wrote for {}: {reason}", file.display())]
+    ForeignHeader { file: PathBuf, reason: integration_header::ReadError },
     #[error("cannot read the device images of {}: {reason}", file.display())]
     Images { file: PathBuf, reason: device_image::FindError },
 }

@@ -84,6 +84,8 @@ pub struct Invocation {
     pub output: Option<PathBuf>,
     pub dependencies: Dependencies,
     pub targets: Vec<Target>,
+    /// DPC++, if that is to compile the device side.
+    pub device_compiler: Option<PathBuf>,
     /// Other compilers' flags that mean nothing here.
     pub ignored: Vec<String>,
     /// The `-x` in force.
@@ -173,6 +175,8 @@ impl Invocation {
             self.language = (language != "none").then(|| language.to_owned());
         } else if let Some(list) = long("--targets") {
             targets::add(&mut self.targets, &list.to_string_lossy())?;
+        } else if let Some(path) = long("--device-compiler") {
+            self.device_compiler = Some(path.into());
         } else if !self.dependencies.take(&flag) {
             self.add_clang_flag(flag);
         }

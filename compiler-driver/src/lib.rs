@@ -11,6 +11,7 @@ mod compile;
 mod depfile;
 mod device;
 mod diagnostics;
+mod dpcpp;
 mod embed;
 mod error;
 mod flags;

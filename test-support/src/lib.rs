@@ -1,11 +1,13 @@
 //! What the end-to-end tests share. They run against `target/stage`, which `make stage` fills.
 
+mod codegen;
 mod stub_cuda;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub use codegen::{assemble_kernels, run_codegen};
 pub use stub_cuda::stub_cuda;
 pub use tempfile::{TempDir, tempdir};
 

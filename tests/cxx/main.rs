@@ -2,7 +2,6 @@
 //! directives that a program may hold.
 
 mod case;
-mod ptx;
 
 use case::Case;
 use libtest_mimic::{Arguments, Completion, Trial};
@@ -37,7 +36,8 @@ fn check(case: &Case) -> Completion {
     build.succeeds();
     assert!(!DEVICES.is_empty(), "no device to run on");
     let skips: Vec<String> = DEVICES.iter().filter_map(|name| run(case, &program, name)).collect();
-    ptx::assemble_kernels(&program);
+    let images = device_image::find_images(&std::fs::read(&program).unwrap()).unwrap();
+    test_support::assemble_kernels(&images);
     if skips.is_empty() {
         Completion::Completed
     } else {
@@ -53,6 +53,8 @@ fn build_command(case: &Case, program: &Path) -> Command {
         let lib = stage().join("lib");
         build.arg("-I").arg(stage().join("include")).arg("-L").arg(&lib).arg("-lolsycl");
         build.args(["-Xlinker", "-rpath", "-Xlinker"]).arg(lib);
+    } else if let Some(compiler) = std::env::var_os("TEST_DEVICE_COMPILER") {
+        build.arg("--device-compiler").arg(compiler);
     }
     build
 }

@@ -27,4 +27,8 @@
 
 // Marks the member in which one of our wrappers holds the user's kernel object, so that
 // positions, attributes and capture names are the user's.
+#ifdef __OLSYCL_DPCPP_DEVICE
+#define __OLSYCL_USER_KERNEL
+#else
 #define __OLSYCL_USER_KERNEL [[clang::annotate("olsycl.user_kernel")]]
+#endif

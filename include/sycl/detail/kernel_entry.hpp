@@ -39,7 +39,24 @@ inline constexpr const char *kernel_entry_name __SYCL_DLL_LOCAL =
 template <class Name> inline constexpr const char *kernel_entry_name __SYCL_DLL_LOCAL = "";
 #endif
 
-#ifdef __SYCL_DEVICE_ONLY__
+#if defined(__OLSYCL_DPCPP_DEVICE)
+
+// DPC++ gives a kernel the specialization-constants buffer if its entry takes one of these.
+struct [[__sycl_detail__::sycl_type(kernel_handler)]] buffer_request {
+  void __init_specialization_constants_buffer(char * = nullptr) {}
+};
+
+template <class Name, class Object, class Caller>
+[[clang::sycl_kernel]] void kernel_entry(const Object &object) {
+  Caller::call(object);
+}
+
+template <class Name, class Object, class Caller>
+[[clang::sycl_kernel]] void kernel_entry(const Object &object, buffer_request) {
+  Caller::call(object);
+}
+
+#elif defined(__SYCL_DEVICE_ONLY__)
 
 template <class Name, class Object, class Caller>
 [[clang::sycl_kernel_entry_point(Name)]] void kernel_entry(Object object) {
@@ -82,8 +99,14 @@ template <class Name, class Object> struct __SYCL_DLL_LOCAL kernel_record {
 // Both passes must instantiate this, and only from templates: a kernel in sycl.hpp's own inline
 // functions would be part of every program.
 template <class Name, class Object, class Caller, bool WithHandler>
-__SYCL_DLL_LOCAL olsycl_kernel *kernel_handle(const Object &) {
-#ifdef __SYCL_DEVICE_ONLY__
+__SYCL_DLL_LOCAL olsycl_kernel *kernel_handle([[maybe_unused]] const Object &object) {
+#if defined(__OLSYCL_DPCPP_DEVICE)
+  if constexpr (WithHandler)
+    kernel_entry<Name, Object, Caller>(object, buffer_request());
+  else
+    kernel_entry<Name, Object, Caller>(object);
+  return nullptr;
+#elif defined(__SYCL_DEVICE_ONLY__)
   static_cast<void>(&kernel_entry<Name, Object, Caller>);
   return nullptr;
 #else

@@ -93,8 +93,8 @@ fn unary(op: Op) -> Option<fn(&Builder, Value, Ty) -> Value> {
         Op::Not | Op::LogicalNot => |b, x, _| b.not(x),
         Op::BitReverse => |b, x, _| b.intrinsic("bitreverse", [x]),
         Op::BitCount => |b, x, ty| b.resize(b.intrinsic("ctpop", [x]), ty.bits(), false),
-        Op::Any => |b, x, _| b.join_lanes(x, |x, y| b.binary("or", x, y)),
-        Op::All => |b, x, _| b.join_lanes(x, |x, y| b.binary("and", x, y)),
+        Op::Any => |b, x, _| b.join_lanes(truth(b, x), |x, y| b.binary("or", x, y)),
+        Op::All => |b, x, _| b.join_lanes(truth(b, x), |x, y| b.binary("and", x, y)),
         Op::IsNan => |b, x, _| b.fcmp("uno", x, x),
         Op::IsInf => |b, x, _| is_class(b, x, classes::INFINITE),
         Op::IsFinite => |b, x, _| is_class(b, x, classes::FINITE),
@@ -143,6 +143,11 @@ fn compound(op: Op) -> Option<fn(&Builder, Value, Value, Ty) -> Value> {
 
 fn is_negative(b: &Builder, x: Value) -> Value {
     b.icmp("slt", x, x.ty.zero())
+}
+
+/// LLVM 22's back end gives `OpAny` and `OpAll` OpenCL C's integers, whose top bits count.
+fn truth(b: &Builder, x: Value) -> Value {
+    if x.ty.bits() == 1 { x } else { is_negative(b, x) }
 }
 
 fn pair(b: &Builder, ty: Ty, first: Value, second: Value) -> Value {
