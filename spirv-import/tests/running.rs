@@ -109,7 +109,7 @@ fn checking(cases: &[(&str, &str)]) -> Vec<u8> {
 }
 
 #[test]
-fn instructions_that_opencl_c_does_not_reach() {
+fn instructions_that_llvm_does_not_make_of_opencl_c() {
     passes(&checking(&[
         ("OpSMod %int int:-7 int:3", "int:2"),
         ("OpSMod %int int:7 int:-3", "int:-2"),
@@ -117,6 +117,12 @@ fn instructions_that_opencl_c_does_not_reach() {
         ("OpFMod %float float:-7 float:3", "float:2"),
         ("OpFRem %float float:-7 float:3", "float:-1"),
         ("OpShiftLeftLogical %long long:1 char:33", "long:8589934592"),
+        ("OpSatConvertSToU %char int:-1", "char:0"),
+        ("OpSatConvertSToU %char int:300", "char:255"),
+        ("OpSatConvertSToU %long int:-1", "long:0"),
+        ("OpSatConvertUToS %char int:-1", "char:127"),
+        ("OpSatConvertUToS %int int:-1", "int:0x7fffffff"),
+        ("OpSatConvertUToS %long int:-1", "long:0xffffffff"),
         ("OpBitCount %int long:255", "int:8"),
         ("OpBitReverse %int int:1", "int:0x80000000"),
         ("OpBitFieldInsert %int int:-1 int:0x12 int:4 int:4", "int:0xffffff2f"),

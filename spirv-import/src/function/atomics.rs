@@ -46,13 +46,14 @@ impl Ordering {
     }
 }
 
+const DEVICE_SCOPE: &str = "syncscope(\"device\")";
 const WORK_GROUP_SCOPE: &str = "syncscope(\"block\")";
 
 /// A scope that is no constant is taken as the widest.
 fn sync_scope(scope: Value) -> &'static str {
     match scope.bits().and_then(|bits| Scope::from_u32(bits as u32)) {
         Some(Scope::Workgroup | Scope::Subgroup | Scope::Invocation) => WORK_GROUP_SCOPE,
-        Some(Scope::Device) => "syncscope(\"device\")",
+        Some(Scope::Device) => DEVICE_SCOPE,
         _ => "",
     }
 }
@@ -81,6 +82,28 @@ fn read_modify_write(op: Op) -> Option<&'static str> {
         Op::AtomicFMaxEXT => "fmax",
         _ => return None,
     })
+}
+
+/// The OpenCL 1.1 atomics that LLVM 22's back end leaves as calls, such as `atomic_inc(int *)`.
+pub(super) fn call_old_atomic(
+    b: &Builder,
+    symbol: &str,
+    ty: Ty,
+    arguments: &[Value],
+) -> Option<Value> {
+    let (name, parameters) = symbol.strip_prefix("_Z")?.split_once("PU3AS")?;
+    let name = name.trim_start_matches(|c: char| c.is_ascii_digit());
+    let signed = parameters.ends_with(['i', 'l']);
+    let (opcode, address, value) =
+        match (name.strip_prefix("atomic_").or(name.strip_prefix("atom_"))?, arguments) {
+            ("inc", &[address]) => ("add", address, ty.int(1)),
+            ("dec", &[address]) => ("sub", address, ty.int(1)),
+            ("xchg", &[address, value]) => ("xchg", address, value),
+            ("min", &[address, value]) => (if signed { "min" } else { "umin" }, address, value),
+            ("max", &[address, value]) => (if signed { "max" } else { "umax" }, address, value),
+            _ => return None,
+        };
+    Some(b.emit(ty, format_args!("atomicrmw {opcode} {address}, {value} {DEVICE_SCOPE} monotonic")))
 }
 
 impl<'m> Translator<'m> {

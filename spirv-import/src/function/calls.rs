@@ -1,5 +1,6 @@
 //! Functions' parameters, and calls.
 
+use super::atomics::call_old_atomic;
 use super::{Handled, Translator};
 use crate::binary::{Id, Instruction};
 use crate::error::{Error, Result};
@@ -67,6 +68,7 @@ pub(crate) fn call(
     if arguments.len() != function.parameters.len() {
         return Err(Error::malformed("a call has the wrong number of arguments"));
     }
+    let ty = module.ty(function.header.result_type)?;
     let first_call = callees.seen.insert(id);
     let name = if function.body.is_empty() {
         let name = module.link_name(id)?;
@@ -74,6 +76,9 @@ pub(crate) fn call(
             && parts.len() == 4
         {
             return Ok(call_complex_helper(b, name, *destination, parts));
+        }
+        if let Some(old) = call_old_atomic(b, name, ty, arguments) {
+            return Ok(old);
         }
         if first_call {
             let (head, _) = head(module, b, function, name)?;
@@ -87,7 +92,6 @@ pub(crate) fn call(
     let pairs = function.parameters.iter().zip(arguments);
     let texts = pairs.map(|(parameter, &argument)| annotate(module, parameter, argument));
     let arguments = list(texts.collect::<Result<Vec<_>>>()?);
-    let ty = module.ty(function.header.result_type)?;
     Ok(b.emit(ty, format_args!("call {ty} {}({arguments})", symbol(&name))))
 }
 

@@ -1,5 +1,6 @@
 //! Variables, addresses, loads, stores and copies.
 
+use super::operands::Local;
 use super::{Handled, Translator};
 use crate::binary::Instruction;
 use crate::error::Result;
@@ -114,8 +115,11 @@ impl<'m> Translator<'m> {
         flags: &str,
         steps_over: bool,
     ) -> Result<Value> {
-        let [base] = self.operands(instruction, 0)?;
-        let pointee = self.pointee(instruction, 0)?;
+        let Local { value: base, type_id, .. } = self.local(instruction.operand(0)?)?;
+        if let Some(bytes) = self.module.misspelled_byte_offset(instruction, type_id) {
+            return Ok(self.b.offset(Ty::I32.ints(8), base, bytes));
+        }
+        let pointee = self.module.pointee(type_id)?;
         let mut indices = self.values(instruction.rest(1))?;
         if !steps_over {
             indices.insert(0, Ty::I64.zero());

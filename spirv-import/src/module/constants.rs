@@ -113,6 +113,25 @@ impl<'a> Module<'a> {
         folding::fold_integers(wrapped.op, ty, &operands.collect::<Option<Vec<_>>>()?)
     }
 
+    /// LLVM 22's back end spells a constant offset of n bytes as the indices 0 and n into whatever
+    /// the base points to. Only the result, which points to bytes, gives that away. This gives n.
+    pub(crate) fn misspelled_byte_offset(
+        &self,
+        chain: &Instruction<'_>,
+        base_type: Id,
+    ) -> Option<Value> {
+        let (Op::PtrAccessChain | Op::InBoundsPtrAccessChain, &[_, first, offset]) =
+            (chain.op, chain.operands)
+        else {
+            return None;
+        };
+        let byte = Ty::of(Element::Int(8));
+        let offset = self.constant(offset).ok()?.value?;
+        let part = self.pointee(base_type).and_then(|base| self.ty(base.part(offset.bits())?));
+        let gives_bytes = self.pointee(chain.result_type).ok()?.ty == byte;
+        (gives_bytes && part != Ok(byte) && self.constant_number(first) == Ok(0)).then_some(offset)
+    }
+
     /// What initializers do with addresses, which LLVM's constant expressions can also do.
     fn address_expression(&self, wrapped: &Instruction<'_>, ty: Ty) -> Result<Option<String>> {
         use Op::*;
@@ -128,6 +147,9 @@ impl<'a> Module<'a> {
         let source_type = self.constant(wrapped.operand(0)?)?.instruction.result_type;
         let Some(texts) = self.texts(wrapped.operands)? else { return Ok(None) };
         let source = texts[0];
+        if self.misspelled_byte_offset(wrapped, source_type).is_some() {
+            return Ok(Some(format!("ptr getelementptr (i8, {source}, {})", texts[2])));
+        }
         if !cast {
             let first = chain.then_some("i64 0");
             let indices = list(first.into_iter().chain(texts[1..].iter().copied()));

@@ -42,9 +42,6 @@ kernel void rounding(global int *words) {
 kernel void saturation(global int *words) {
   CHECK(convert_int_sat(FLOAT(1e20f)) == INT_MAX && convert_int_sat(FLOAT(NAN)) == 0);
   CHECK(convert_uchar_sat(FLOAT(-5)) == 0 && convert_uchar_sat_rte(FLOAT(254.6f)) == 255);
-  CHECK(convert_char_sat(INT(-300)) == -128 && convert_char_sat(INT(300)) == 127);
-  CHECK(convert_uchar_sat(INT(-1)) == 0 && convert_uchar_sat(UINT(-1)) == 255);
-  CHECK(convert_int_sat(UINT(-1)) == INT_MAX && convert_ulong_sat(INT(-1)) == 0);
   CHECK(all(convert_short2_sat(HIDE(float2, 70000, -5)) == (short2)(32767, -5)));
 }
 

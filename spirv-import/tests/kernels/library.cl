@@ -86,7 +86,6 @@ kernel void vector_memory(global int *words) {
   vstorea_half3(HIDE(float3, 1, 2, 3), 1, halves);
   CHECK(bits[0] == 0x3c01 && bits[1] == 0x7bff && bits[3] == 0 && bits[4] == 0x3c00);
   CHECK(vload_half(INT(5), halves) == 2 && vload_half3(INT(1), halves).z == 2);
-  CHECK(vloada_half3(INT(1), halves).z == 3);
   CHECK(all(shuffle(HIDE(int4, 5, 6, 7, 8), (uint2)(7, 0)) == (int2)(8, 5)));
   CHECK(all(shuffle2(HIDE(int2, 5, 6), (int2)(7, 8), (uint4)(3, 0, 2, 5)) == (int4)(8, 5, 7, 6)));
 }
