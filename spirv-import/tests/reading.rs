@@ -3,7 +3,7 @@
 mod common;
 
 use codegen_client::Job;
-use common::{assemble, with_kernel};
+use common::{assemble, compiled, with_kernel};
 use kernel_desc::ArgKind::{GlobalPointer, LocalPointer, Value};
 use spirv_import::{Problem, SpecConstant, read, translate};
 use std::fs;
@@ -175,11 +175,11 @@ fn mutated_modules_never_panic() {
     paths.sort();
     let modules = paths.iter().map(|path| fs::read(path).unwrap());
     let mut seeds: Vec<_> = modules.filter(|bytes| spirv_import::is_spirv(bytes)).collect();
-    seeds.retain(|seed| seed.len() < 20_000);
+    seeds.extend(["core.cl", "library.cl", "groups.cl"].map(|name| compiled(name, "-O2")));
     seeds.push(declaring_everything());
     let mut random = fastrand::Rng::with_seed(4);
     let (mut translated, mut refused) = (0, 0);
-    for _ in 0..5000 {
+    for _ in 0..1500 {
         let mut module = random.choice(&seeds).unwrap().clone();
         for _ in 0..random.usize(1..4) {
             let [to, from] = [(); 2].map(|()| 4 * random.usize(..module.len() / 4));

@@ -3,6 +3,7 @@
 mod common;
 
 use codegen_client::Job;
+use common::compiled;
 use std::collections::BTreeMap;
 use std::fs;
 use test_support::{
@@ -32,18 +33,6 @@ fn passes(module: &[u8]) -> String {
     assert_eq!(signatures.collect::<Vec<_>>(), spirv_import::read(module).unwrap().signatures);
     assemble_kernels(&[image]);
     output
-}
-
-/// What LLVM's own back end makes of OpenCL C.
-fn compiled(source: &str, optimization: &str) -> Vec<u8> {
-    let folder = tempdir().unwrap();
-    let module = folder.path().join("module.spv");
-    let mut clang = llvm_tool("clang");
-    clang.args(["--target=spirv64", "-cl-std=CL3.0", "-c", optimization]);
-    clang.args(["-mllvm", "--spirv-ext=+SPV_EXT_shader_atomic_float_add"]);
-    clang.arg(checkout().join("spirv-import/tests/kernels").join(source));
-    clang.arg("-o").arg(&module).succeeds();
-    fs::read(module).unwrap()
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Makes the modules that the tests read.
 
 use std::fs;
-use test_support::{Run, command, tempdir};
+use test_support::{Run, checkout, command, llvm_tool, tempdir};
 
 /// A Kernel-model module: a common start, `declarations`, common types, then `body`.
 pub fn assemble(declarations: &str, body: &str) -> Vec<u8> {
@@ -41,4 +41,16 @@ pub fn with_kernel(declarations: &str, globals: &str, code: &str) -> Vec<u8> {
              OpFunctionEnd"
         ),
     )
+}
+
+/// What LLVM's own back end makes of OpenCL C.
+pub fn compiled(source: &str, optimization: &str) -> Vec<u8> {
+    let folder = tempdir().unwrap();
+    let module = folder.path().join("module.spv");
+    let mut clang = llvm_tool("clang");
+    clang.args(["--target=spirv64", "-cl-std=CL3.0", "-c", optimization]);
+    clang.args(["-mllvm", "--spirv-ext=+SPV_EXT_shader_atomic_float_add"]);
+    clang.arg(checkout().join("spirv-import/tests/kernels").join(source));
+    clang.arg("-o").arg(&module).succeeds();
+    fs::read(module).unwrap()
 }
