@@ -137,5 +137,14 @@ private:
   detail::property_values impl_;
 };
 
+// Gives a class the property interface, from an expression for its property_list.
+#define __OLSYCL_PROPERTY_INTERFACE(list)                                                          \
+  template <class Property> bool has_property() const noexcept {                                   \
+    return (list).template has_property<Property>();                                               \
+  }                                                                                                \
+  template <class Property> Property get_property() const {                                        \
+    return (list).template get_property<Property>();                                               \
+  }
+
 } // namespace _V1
 } // namespace sycl

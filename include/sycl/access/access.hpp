@@ -50,10 +50,14 @@ enum class fence_space { local_space, global_space, global_and_local };
 
 // Tags from which an accessor's mode and target are deduced.
 template <access_mode Mode> struct mode_tag_t {
+  static constexpr access_mode deduced_mode = Mode;
+  static constexpr target deduced_target = target::device;
   explicit mode_tag_t() = default;
 };
 
 template <access_mode Mode, target Target> struct mode_target_tag_t {
+  static constexpr access_mode deduced_mode = Mode;
+  static constexpr target deduced_target = Target;
   explicit mode_target_tag_t() = default;
 };
 

@@ -15,7 +15,7 @@ using accessor_handle = std::uint64_t;
 
 // The handle that reaches the kernel as `address`, which is a multiple of 8.
 inline accessor_handle direct_handle(void *address) {
-  return reinterpret_cast<std::uintptr_t>(address) | 1U;
+  return reinterpret_cast<std::uintptr_t>(address) | OLSYCL_HANDLE_DIRECT;
 }
 
 class command_group {
@@ -69,7 +69,7 @@ public:
     return memory;
   }
 
-  const olsycl_device_traits &device_traits() { return *olsycl_command_device_traits(command_); }
+  const olsycl_device_traits &device_traits() { return olsycl_command_device(command_)->traits; }
 
   olsycl_command *command() const { return command_; }
 

@@ -1,6 +1,11 @@
 // The functions of libolsycl.so that the SYCL headers call. Compiled programs hold these names and
 // layouts, so they only ever grow.
+//
+// An object that a function gives through an `olsycl_object **` comes with a count for the caller.
+// One that it returns, or that it is given, is only lent.
 #pragma once
+
+#include <sycl/detail/kernel_abi.h>
 
 #include <stddef.h>
 #include <stdint.h>
@@ -9,27 +14,33 @@
 extern "C" {
 #endif
 
-struct olsycl_kernel;
-struct olsycl_command;
-
-// The start of every shared object. Whoever takes `count` to zero calls `destroy`.
+// The start of every shared object, whether the runtime or the program made it. Whoever takes
+// `count` to zero calls `destroy`.
 struct olsycl_object {
   size_t count;
   void (*destroy)(struct olsycl_object *);
 };
 
-// A failure, valid until the thread's next call. A call that succeeds returns null instead.
+// A C++ exception.
+struct olsycl_exception {
+  struct olsycl_object object;
+  const char *what;
+};
+
+// Code of the program's that the runtime calls. It gives null, or an exception that it caught.
+struct olsycl_callback {
+  struct olsycl_object object;
+  struct olsycl_exception *(*call)(struct olsycl_callback *, void *argument);
+};
+
+// A failure, valid until the thread's next one. A call that succeeds returns null instead.
 struct olsycl_error {
   int code; // A sycl::errc.
   const char *message;
 };
 typedef const struct olsycl_error *olsycl_status;
 
-// The shape of a launch, with x first and unused axes 1.
-struct olsycl_geometry {
-  uint64_t count[3];      // Work-groups; for a range kernel, work-items.
-  uint64_t group_size[3]; // All 0 for a range kernel.
-};
+// ---- Devices, contexts and memory
 
 // What kernels are shaped by.
 struct olsycl_device_traits {
@@ -39,12 +50,226 @@ struct olsycl_device_traits {
   uint64_t local_memory_bytes;
 };
 
-// Each is an accessor's first word.
+// A device lasts as long as the process.
+struct olsycl_device {
+  struct olsycl_device_traits traits;
+  const char *name, *vendor, *version, *driver_version;
+  const char *platform_name, *platform_vendor, *platform_version;
+  uint64_t backend;         // A sycl::backend.
+  uint64_t aspects;         // Bit n is set for the sycl::aspect numbered n.
+  uint64_t selected_as_gpu; // Nonzero for a GPU, and for the device that stands in for one.
+  uint64_t vendor_id;
+  uint64_t clock_mhz;
+  uint64_t max_group_sizes[3]; // With x first.
+  uint64_t sub_group_sizes;    // The sizes, which are powers of two, added up.
+  uint64_t vector_bytes;
+  uint64_t memory_bytes;
+  uint64_t max_allocation_bytes;
+  uint64_t cache_bytes;
+  uint64_t cache_line_bytes;
+  uint64_t max_argument_bytes;
+  uint64_t corrects_errors;
+  uint64_t timer_resolution_ns;
+};
+
+struct olsycl_device_list {
+  const struct olsycl_device *const *devices;
+  size_t count;
+};
+
+olsycl_status olsycl_devices(struct olsycl_device_list *);
+// Says why a selector may have found no device.
+olsycl_status olsycl_no_device_selected(void);
+
+olsycl_status olsycl_context_create(struct olsycl_device_list, struct olsycl_callback *handler,
+                                    struct olsycl_object **context);
+struct olsycl_device_list olsycl_context_devices(struct olsycl_object *context);
+
+// `kind` is a sycl::usm::alloc. If there is no such memory to be had, `*memory` is null.
+olsycl_status olsycl_usm_allocate(struct olsycl_object *context, const struct olsycl_device *,
+                                  int kind, size_t count, size_t size, size_t align, void **memory);
+olsycl_status olsycl_usm_free(void *memory);
+int olsycl_usm_find(struct olsycl_object *context, const void *address,
+                    const struct olsycl_device **);
+
+// ---- Queues and events
+
+struct olsycl_queue_info {
+  const struct olsycl_device *device;
+  struct olsycl_object *context;
+  unsigned properties;
+};
+
+// Either an exception that a callback caught, or a failure of the runtime's.
+struct olsycl_async_error {
+  struct olsycl_object *exception;
+  struct olsycl_error error;
+};
+
+struct olsycl_error_list {
+  const struct olsycl_async_error *errors;
+  size_t count;
+};
+
+// With a null source, it is complete.
+struct olsycl_event {
+  struct olsycl_object *source;
+  uint64_t ticket;
+};
+
+// A null context is the default one of the device's platform. A handler's argument is an
+// olsycl_error_list.
+olsycl_status olsycl_queue_create(struct olsycl_object *context, const struct olsycl_device *,
+                                  struct olsycl_callback *handler, unsigned properties,
+                                  struct olsycl_object **queue);
+struct olsycl_queue_info olsycl_queue_describe(struct olsycl_object *queue);
+olsycl_status olsycl_queue_wait(struct olsycl_object *queue);
+// Calls the handler if there are errors, and gives what it threw.
+void olsycl_queue_report(struct olsycl_object *queue, struct olsycl_object **exception);
+
+olsycl_status olsycl_event_wait(struct olsycl_event);
+void olsycl_event_report(struct olsycl_event, struct olsycl_object **exception);
+// A sycl::info::event_command_status.
+int olsycl_event_status(struct olsycl_event);
+const struct olsycl_device *olsycl_event_device(struct olsycl_event);
+// `moment` is 0 for the submit, 1 for the start and 2 for the end.
+olsycl_status olsycl_event_time(struct olsycl_event, int moment, uint64_t *nanoseconds);
+// Calls `visit` with each olsycl_event that holds this one back.
+void olsycl_event_dependencies(struct olsycl_event, struct olsycl_callback *visit);
+
+// ---- Buffers
+
+enum olsycl_buffer_source_kind {
+  OLSYCL_BUFFER_EMPTY,     // No memory yet.
+  OLSYCL_BUFFER_ALLOCATED, // An allocator's memory, with nothing in it.
+  OLSYCL_BUFFER_COPIED,    // An allocator's memory, holding the first values.
+  OLSYCL_BUFFER_SHARED,    // The program's memory, which is written back to.
+  OLSYCL_BUFFER_CONSTANT,  // The program's memory, which is only read.
+};
+
+struct olsycl_buffer_source {
+  void *data;
+  size_t bytes;
+  size_t align;
+  unsigned kind;
+  unsigned properties;
+  struct olsycl_object *owner;   // Kept for as long as `data` is used.
+  struct olsycl_object *context; // The only one that may use the buffer.
+  void *mutex; // A pthread_mutex_t, which is held while a command uses the buffer.
+};
+
+enum olsycl_access {
+  OLSYCL_ACCESS_WRITE = 1,
+  OLSYCL_ACCESS_DISCARD = 2, // None of the buffer's old values is needed.
+  OLSYCL_ACCESS_NO_INIT = 4,
+};
+
+// An accessor's first word on the host is a handle: its buffer, a serial number and these bits.
+enum olsycl_handle_bit {
+  OLSYCL_HANDLE_DIRECT = 1, // The other bits are a device address instead.
+  OLSYCL_HANDLE_PLACEHOLDER = 2,
+  OLSYCL_HANDLE_NO_INIT = 4,
+};
+
+struct olsycl_command;
+
+olsycl_status olsycl_buffer_create(const struct olsycl_buffer_source *,
+                                   struct olsycl_object **buffer);
+olsycl_status olsycl_buffer_create_part(struct olsycl_object *parent, size_t offset, size_t bytes,
+                                        struct olsycl_object **buffer);
+int olsycl_buffer_is_part(struct olsycl_object *buffer);
+// The callback's argument is the buffer's last contents. With none, they go nowhere.
+void olsycl_buffer_set_final_data(struct olsycl_object *buffer, struct olsycl_callback *);
+void olsycl_buffer_set_write_back(struct olsycl_object *buffer, int enabled);
+// Waits until the host may use `*data`, which it may for as long as `*lease` lives.
+olsycl_status olsycl_buffer_lease(struct olsycl_object *buffer, unsigned access, void **data,
+                                  struct olsycl_object **lease);
+// Without a command, the accessor is a placeholder.
+olsycl_status olsycl_accessor_create(struct olsycl_object *buffer, struct olsycl_command *,
+                                     unsigned access, uint64_t *handle);
+// The answer holds while a host task runs, so its loops ask only once.
+__attribute__((const)) void *olsycl_accessor_host_data(uint64_t handle);
+
+// ---- Kernels
+
+struct olsycl_kernel_info {
+  uint64_t max_group_size;
+  uint64_t required_group_size[3]; // With x first; all 0 if there is none.
+  uint64_t sub_group_size;
+  uint64_t required_sub_group_size;
+  uint64_t private_bytes;
+};
+
+// Looks in `image` first.
+olsycl_status olsycl_kernel_id_find(struct olsycl_image *image, const char *name,
+                                    struct olsycl_object **id);
+// Calls `visit` with the ID of each of the program's kernels.
+olsycl_status olsycl_kernel_ids(struct olsycl_callback *visit);
+const char *olsycl_kernel_id_name(struct olsycl_object *id);
+const char *olsycl_kernel_id_attributes(struct olsycl_object *id);
+int olsycl_kernel_id_runs_on(struct olsycl_object *id, const struct olsycl_device *);
+// With a null `constant`, whether it reads any.
+int olsycl_kernel_id_reads(struct olsycl_object *id, const char *constant);
+olsycl_status olsycl_kernel_id_build(struct olsycl_object *id, const struct olsycl_device *,
+                                     struct olsycl_kernel_info *);
+
+// ---- Command groups
+
+// The shape of a launch, with x first and unused axes 1.
+struct olsycl_geometry {
+  uint64_t count[3];      // Work-groups; for a range kernel, work-items.
+  uint64_t group_size[3]; // All 0 for a range kernel.
+};
+
+// Each is an accessor's handle.
 struct olsycl_stream_memory {
   uint64_t text;
   uint64_t length;
 };
 
+// A box of bytes: `planes` times `rows` rows.
+struct olsycl_region {
+  uint64_t handle; // An accessor's, or 0.
+  uint64_t start;  // An offset into the accessor's buffer; without one, an address.
+  uint64_t row_bytes, rows, row_pitch, planes, plane_pitch;
+};
+
+// The value of a specialization constant.
+struct olsycl_constant {
+  const char *id;
+  const void *value;
+  size_t size;
+};
+
+// A command is begun, filled, and then either submitted or abandoned.
+struct olsycl_command *olsycl_command_begin(struct olsycl_object *queue);
+// The caller gets a count of the event's source.
+olsycl_status olsycl_command_submit(struct olsycl_command *, struct olsycl_event *);
+void olsycl_command_abandon(struct olsycl_command *);
+
+void olsycl_command_depend(struct olsycl_command *, struct olsycl_event);
+olsycl_status olsycl_command_require(struct olsycl_command *, uint64_t handle, unsigned access);
+// Keeps `object` until the command has finished.
+void olsycl_command_keep(struct olsycl_command *, struct olsycl_object *object);
+olsycl_status olsycl_command_set_constant(struct olsycl_command *, const char *id,
+                                          const void *value, size_t size);
+// Leaves `value` as it is if the constant was not set.
+olsycl_status olsycl_command_get_constant(struct olsycl_command *, const char *id, void *value,
+                                          size_t size);
+// Allows only these kernels and these constants.
+olsycl_status olsycl_command_use_bundle(struct olsycl_command *, struct olsycl_object *context,
+                                        struct olsycl_object *const *ids, size_t count,
+                                        const struct olsycl_constant *, size_t constant_count);
+
+olsycl_status olsycl_command_copy(struct olsycl_command *, const struct olsycl_region *to,
+                                  const struct olsycl_region *from);
+olsycl_status olsycl_command_fill(struct olsycl_command *, const struct olsycl_region *to,
+                                  const void *pattern, size_t size);
+olsycl_status olsycl_command_prefetch(struct olsycl_command *, const void *memory, size_t bytes);
+// With no task, the command only brings its buffers up to date on the host.
+olsycl_status olsycl_command_host_task(struct olsycl_command *, struct olsycl_callback *task);
+
+// detail::command_group explains these.
 olsycl_status olsycl_command_launch(struct olsycl_command *, struct olsycl_kernel *,
                                     const void *object, const struct olsycl_geometry *);
 olsycl_status olsycl_command_group_limit(struct olsycl_command *, struct olsycl_kernel *,
@@ -54,7 +279,7 @@ olsycl_status olsycl_command_scratch(struct olsycl_command *, uint64_t bytes, vo
 olsycl_status olsycl_command_counter(struct olsycl_command *, unsigned **counter);
 olsycl_status olsycl_command_open_stream(struct olsycl_command *, uint64_t capacity,
                                          struct olsycl_stream_memory *);
-const struct olsycl_device_traits *olsycl_command_device_traits(struct olsycl_command *);
+const struct olsycl_device *olsycl_command_device(struct olsycl_command *);
 
 #ifdef __cplusplus
 }

@@ -12,10 +12,7 @@ public:
   constexpr shared() noexcept = default;
   // Takes over the count that the runtime gave with `object`.
   explicit shared(olsycl_object *object) noexcept : object_(object) {}
-  shared(const shared &other) noexcept : object_(other.object_) {
-    if (object_)
-      __atomic_fetch_add(&object_->count, 1, __ATOMIC_RELAXED);
-  }
+  shared(const shared &other) noexcept : shared(retain(other.object_)) {}
   shared(shared &&other) noexcept : object_(other.release()) {}
   shared &operator=(shared other) noexcept {
     olsycl_object *const old = object_;
@@ -26,6 +23,13 @@ public:
   ~shared() {
     if (object_ && __atomic_sub_fetch(&object_->count, 1, __ATOMIC_ACQ_REL) == 0)
       object_->destroy(object_);
+  }
+
+  // Another owner of an object that was only lent.
+  static shared retain(olsycl_object *object) noexcept {
+    if (object)
+      __atomic_fetch_add(&object->count, 1, __ATOMIC_RELAXED);
+    return shared(object);
   }
 
   olsycl_object *get() const noexcept { return object_; }
@@ -47,7 +51,25 @@ struct internals {
     return T(internals{}, static_cast<Args &&>(args)...);
   }
   template <class T> static constexpr auto &of(T &object) { return object.impl_; }
+  template <class T> static size_t identity(const T &object) { return object.identity(); }
 };
+
+// The base of each std::hash.
+struct identity_hash {
+  template <class T> size_t operator()(const T &object) const {
+    return internals::identity(object);
+  }
+};
+
+// Gives a class whose copies all refer to one thing its comparisons and its hash.
+#define __OLSYCL_REFERENCE_SEMANTICS(Class, pointer)                                               \
+public:                                                                                            \
+  friend bool operator==(const Class &a, const Class &b) { return a.identity() == b.identity(); }  \
+  friend bool operator!=(const Class &a, const Class &b) { return !(a == b); }                     \
+                                                                                                   \
+private:                                                                                           \
+  friend detail::internals;                                                                        \
+  size_t identity() const { return reinterpret_cast<size_t>(pointer); }
 
 } // namespace detail
 } // namespace _V1

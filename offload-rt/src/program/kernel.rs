@@ -113,6 +113,11 @@ impl Kernel {
         }
     }
 
+    /// Refuses now what a launch of this shape would refuse later.
+    pub fn check_launch(&self, geometry: Geometry, local_bytes: u64) -> Result<()> {
+        self.check_shape(geometry, local_bytes).map(drop)
+    }
+
     /// Gives the bytes of `args` that the kernel takes, without any tail padding.
     #[inline]
     pub(crate) fn check_arguments<'a>(&self, device: &Device, args: &'a [u8]) -> Result<&'a [u8]> {

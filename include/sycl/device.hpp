@@ -1,0 +1,140 @@
+// Devices and their platforms.
+#pragma once
+
+#include <sycl/backend.hpp>
+#include <sycl/info.hpp>
+
+namespace sycl {
+inline namespace _V1 {
+namespace detail {
+
+template <class Selector>
+using if_selector =
+    std::enable_if_t<std::is_invocable_r_v<int, const Selector &, const device &>, int>;
+
+inline olsycl_device_list all_devices() {
+  olsycl_device_list list{};
+  check(olsycl_devices(&list));
+  return list;
+}
+
+} // namespace detail
+
+inline int default_selector_v(const device &candidate);
+
+class device {
+public:
+  device() : device(default_selector_v) {}
+
+  template <class Selector, detail::if_selector<Selector> = 0>
+  explicit device(const Selector &selector) : impl_(nullptr) {
+    const olsycl_device_list list = detail::all_devices();
+    int best = -1;
+    for (std::size_t i = 0; i != list.count; ++i) {
+      const device candidate(detail::internals{}, list.devices[i]);
+      const int score = selector(candidate);
+      if (score > best) {
+        best = score;
+        impl_ = candidate.impl_;
+      }
+    }
+    if (!impl_)
+      detail::check(olsycl_no_device_selected());
+  }
+
+  backend get_backend() const noexcept { return static_cast<backend>(impl_->backend); }
+  bool is_cpu() const { return has(aspect::cpu); }
+  bool is_gpu() const { return has(aspect::gpu); }
+  bool is_accelerator() const { return has(aspect::accelerator); }
+  bool is_host() const { return false; }
+  platform get_platform() const;
+
+  template <class Param> typename Param::return_type get_info() const {
+    return Param::query(this, *impl_);
+  }
+  __OLSYCL_NO_BACKEND_INFO
+
+  bool has(aspect wanted) const { return (impl_->aspects >> static_cast<int>(wanted) & 1) != 0; }
+  bool has_extension(const std::string &) const { return false; }
+
+  template <info::partition_property, class How = std::vector<std::size_t>>
+  std::vector<device> create_sub_devices(const How &) const {
+    detail::throw_error(errc::feature_not_supported, "olsycl's devices cannot be partitioned");
+  }
+
+  static std::vector<device> get_devices(info::device_type type = info::device_type::all) {
+    const olsycl_device_list list = detail::all_devices();
+    std::vector<device> found;
+    for (std::size_t i = 0; i != list.count; ++i) {
+      const device candidate(detail::internals{}, list.devices[i]);
+      if (type == info::device_type::all ||
+          type == candidate.get_info<info::device::device_type>() ||
+          (type == info::device_type::automatic && candidate == device()))
+        found.push_back(candidate);
+    }
+    return found;
+  }
+
+  __OLSYCL_REFERENCE_SEMANTICS(device, impl_)
+
+  device(detail::internals, const olsycl_device *impl) : impl_(impl) {}
+  const olsycl_device *impl_;
+};
+
+inline int default_selector_v(const device &candidate) { return candidate.is_gpu() ? 2 : 1; }
+
+class platform {
+public:
+  platform() : platform(default_selector_v) {}
+
+  template <class Selector, detail::if_selector<Selector> = 0>
+  explicit platform(const Selector &selector) : platform(device(selector).get_platform()) {}
+
+  backend get_backend() const noexcept { return static_cast<backend>(impl_->backend); }
+  bool is_host() const { return false; }
+
+  std::vector<device> get_devices(info::device_type type = info::device_type::all) const {
+    const bool only_first = type == info::device_type::automatic;
+    std::vector<device> found;
+    for (const device &each : device::get_devices(only_first ? info::device_type::all : type))
+      if (each.get_backend() == get_backend() && (!only_first || found.empty()))
+        found.push_back(each);
+    return found;
+  }
+
+  template <class Param> typename Param::return_type get_info() const {
+    return Param::query(this, *impl_);
+  }
+  __OLSYCL_NO_BACKEND_INFO
+
+  bool has(aspect wanted) const {
+    for (const device &each : get_devices())
+      if (!each.has(wanted))
+        return false;
+    return true;
+  }
+  bool has_extension(const std::string &) const { return false; }
+
+  // The devices of one platform are listed together.
+  static std::vector<platform> get_platforms() {
+    std::vector<platform> found;
+    for (const device &each : device::get_devices())
+      if (found.empty() || found.back() != each.get_platform())
+        found.push_back(each.get_platform());
+    return found;
+  }
+
+  __OLSYCL_REFERENCE_SEMANTICS(platform, impl_->backend)
+
+  platform(detail::internals, const olsycl_device *member) : impl_(member) {}
+  // Any of its devices.
+  const olsycl_device *impl_;
+};
+
+inline platform device::get_platform() const { return get_info<info::device::platform>(); }
+
+} // namespace _V1
+} // namespace sycl
+
+template <> struct std::hash<sycl::device> : sycl::detail::identity_hash {};
+template <> struct std::hash<sycl::platform> : sycl::detail::identity_hash {};

@@ -1,0 +1,249 @@
+// What a command group function builds its command with.
+#pragma once
+
+#include <sycl/accessor.hpp>
+#include <sycl/detail/kernel_commands.hpp>
+#include <sycl/device_copyable.hpp>
+#include <sycl/event.hpp>
+#include <sycl/specialization_constants.hpp>
+
+namespace sycl {
+inline namespace _V1 {
+namespace detail {
+
+class submission;
+
+inline olsycl_region region_at(const void *address, std::size_t count, std::size_t size = 1) {
+  std::size_t bytes = 0;
+  if (__builtin_mul_overflow(count, size, &bytes))
+    throw_error(errc::invalid, "the size in bytes of a copy or fill overflows size_t");
+  return {0, reinterpret_cast<std::uintptr_t>(address), bytes, 1, bytes, 1, bytes};
+}
+
+template <class T, int Dimensions>
+olsycl_region region_of(const accessor_fields<T, Dimensions> &fields) {
+  // Axis 0 is the last dimension.
+  const auto along = [](const range<Dimensions> &size, int axis) {
+    return axis < Dimensions ? size[Dimensions - 1 - axis] : 1;
+  };
+  const std::size_t row_pitch = along(fields.memory, 0) * sizeof(T);
+  return {fields.word(),
+          linearize(fields.offset, fields.memory) * sizeof(T),
+          along(fields.access, 0) * sizeof(T),
+          along(fields.access, 1),
+          row_pitch,
+          along(fields.access, 2),
+          along(fields.memory, 1) * row_pitch};
+}
+
+} // namespace detail
+
+// Declares an accessor of any type, whose template parameters end in `suffix`.
+#define __OLSYCL_ANY_ACCESSOR(suffix)                                                              \
+  class T##suffix, int D##suffix, access_mode M##suffix, target G##suffix,                         \
+      access::placeholder P##suffix
+#define __OLSYCL_ACCESSOR(suffix) accessor<T##suffix, D##suffix, M##suffix, G##suffix, P##suffix>
+
+class handler : public detail::kernel_commands {
+public:
+  template <__OLSYCL_ANY_ACCESSOR()> void require(const __OLSYCL_ACCESSOR() & placeholder) {
+    if constexpr (G != target::local) {
+      if (!placeholder.is_placeholder())
+        return;
+      const auto &fields = detail::internals::of(placeholder);
+      const bool skips_values = placeholder.template has_property<property::no_init>();
+      detail::check(olsycl_command_require(command(), fields.word(),
+                                           detail::access_bits<M>(fields, skips_values)));
+    }
+  }
+
+  void depends_on(detail::event_list events) {
+    for (const event &each : events)
+      olsycl_command_depend(command(), each.raw());
+  }
+
+  template <class Task> void host_task(Task &&task) {
+    using stored = std::decay_t<Task>;
+    const interop_handle handle(static_cast<backend>(olsycl_command_device(command())->backend));
+    const detail::callback call(task_caller<stored>{std::forward<Task>(task), handle});
+    detail::check(olsycl_command_host_task(command(), call.get()));
+  }
+
+  // ---- Unified shared memory
+
+  void memcpy(void *to, const void *from, std::size_t bytes) {
+    copy_region(detail::region_at(to, bytes), detail::region_at(from, bytes));
+  }
+
+  template <class T> void copy(const T *from, T *to, std::size_t count) {
+    copy_region(detail::region_at(to, count, sizeof(T)), detail::region_at(from, count, sizeof(T)));
+  }
+
+  void memset(void *to, int value, std::size_t bytes) {
+    fill(to, static_cast<unsigned char>(value), bytes);
+  }
+
+  template <class T> void fill(void *to, const T &pattern, std::size_t count) {
+    fill_region(detail::region_at(to, count, sizeof(T)), pattern);
+  }
+
+  void prefetch(const void *memory, std::size_t bytes) {
+    detail::check(olsycl_command_prefetch(command(), memory, bytes));
+  }
+
+  // No device takes advice, so this is a command with nothing to do.
+  void mem_advise(const void *memory, std::size_t, int) { prefetch(memory, 0); }
+
+  // ---- Buffers
+
+  template <__OLSYCL_ANY_ACCESSOR(), class To> void copy(__OLSYCL_ACCESSOR() from, To *to) {
+    copy_region(detail::region_at(to, from.byte_size()), region_to_read(from));
+  }
+
+  template <class From, __OLSYCL_ANY_ACCESSOR()>
+  void copy(const From *from, __OLSYCL_ACCESSOR() to) {
+    copy_region(region_to_write(to), detail::region_at(from, to.byte_size()));
+  }
+
+  template <__OLSYCL_ANY_ACCESSOR(), class To>
+  void copy(__OLSYCL_ACCESSOR() from, std::shared_ptr<To> to) {
+    copy(from, to.get());
+    olsycl_command_keep(command(), detail::box(std::move(to)).get());
+  }
+
+  template <class From, __OLSYCL_ANY_ACCESSOR()>
+  void copy(std::shared_ptr<From> from, __OLSYCL_ACCESSOR() to) {
+    copy(from.get(), to);
+    olsycl_command_keep(command(), detail::box(std::move(from)).get());
+  }
+
+  template <__OLSYCL_ANY_ACCESSOR(1), __OLSYCL_ANY_ACCESSOR(2)>
+  void copy(__OLSYCL_ACCESSOR(1) from, __OLSYCL_ACCESSOR(2) to) {
+    copy_region(region_to_write(to), region_to_read(from));
+  }
+
+  template <__OLSYCL_ANY_ACCESSOR()>
+  void fill(__OLSYCL_ACCESSOR() to, const typename detail::not_deduced<T>::type &pattern) {
+    fill_region(region_to_write(to), pattern);
+  }
+
+  template <__OLSYCL_ANY_ACCESSOR()> void update_host(__OLSYCL_ACCESSOR() stale) {
+    require(stale);
+    detail::check(olsycl_command_host_task(command(), nullptr));
+  }
+
+  // ---- Specialization constants and kernel bundles
+
+  template <auto &Id> void set_specialization_constant(detail::spec_constant_type<Id> value) {
+    detail::check(olsycl_command_set_constant(
+        command(), detail::get_spec_constant_symbolic_ID<Id>(), &value, sizeof value));
+  }
+
+  template <auto &Id> detail::spec_constant_type<Id> get_specialization_constant() {
+    detail::spec_constant_type<Id> value = detail::internals::of(Id);
+    detail::check(olsycl_command_get_constant(
+        command(), detail::get_spec_constant_symbolic_ID<Id>(), &value, sizeof value));
+    return value;
+  }
+
+  template <bundle_state State> void use_kernel_bundle(const kernel_bundle<State> &bundle) {
+    static_assert(State == bundle_state::executable, "only an executable bundle can be used");
+    detail::internals::of(bundle)->bind(command());
+  }
+
+  // ---- Kernel objects, which only interoperability could give arguments to
+
+  using kernel_commands::parallel_for;
+  using kernel_commands::single_task;
+
+  template <class T> void set_arg(int, T &&) { no_kernel_objects<T>(); }
+  template <class... T> void set_args(T &&...) { no_kernel_objects<T...>(); }
+  template <class T = void> void single_task(const kernel &) { no_kernel_objects<T>(); }
+  template <class Range> void parallel_for(const Range &, const kernel &) {
+    no_kernel_objects<Range>();
+  }
+
+private:
+  friend detail::submission;
+  explicit handler(olsycl_command *command) : kernel_commands(command) {}
+
+  template <class Task> struct task_caller {
+    Task task;
+    interop_handle handle;
+
+    void operator()(void *) {
+      if constexpr (std::is_invocable_v<Task &>)
+        task();
+      else
+        task(handle);
+    }
+  };
+
+  template <class... T> static void no_kernel_objects() {
+    static_assert(detail::unsupported<sizeof...(T)>,
+                  "olsycl does not support launching a sycl::kernel with set_arg, which is part of "
+                  "back-end interoperability; pass the lambda or functor, with use_kernel_bundle");
+  }
+
+  template <__OLSYCL_ANY_ACCESSOR()>
+  olsycl_region region_to_read(const __OLSYCL_ACCESSOR() & from) {
+    static_assert(M == access_mode::read || M == access_mode::read_write,
+                  "the source of a copy needs access_mode::read or access_mode::read_write");
+    return required_region(from);
+  }
+
+  template <__OLSYCL_ANY_ACCESSOR()> olsycl_region region_to_write(const __OLSYCL_ACCESSOR() & to) {
+    static_assert(M != access_mode::read, "a read-only accessor cannot be copied to or filled");
+    return required_region(to);
+  }
+
+  template <__OLSYCL_ANY_ACCESSOR()>
+  olsycl_region required_region(const __OLSYCL_ACCESSOR() & used) {
+    static_assert(G == target::device || G == target::constant_buffer,
+                  "copy and fill take accessors with target::device");
+    require(used);
+    return detail::region_of(detail::internals::of(used));
+  }
+
+  void copy_region(const olsycl_region &to, const olsycl_region &from) {
+    detail::check(olsycl_command_copy(command(), &to, &from));
+  }
+
+  template <class T> void fill_region(const olsycl_region &to, const T &pattern) {
+    detail::check(olsycl_command_fill(command(), &to, std::addressof(pattern), sizeof(T)));
+  }
+};
+
+#undef __OLSYCL_ACCESSOR
+#undef __OLSYCL_ANY_ACCESSOR
+
+namespace detail {
+
+// One call of `queue::submit`. If it ends early, by an exception, nothing is submitted.
+class submission {
+public:
+  explicit submission(olsycl_object *queue, event_list after = {})
+      : group(olsycl_command_begin(queue)) {
+    group.depends_on(after);
+  }
+  ~submission() {
+    if (!submitted_)
+      olsycl_command_abandon(group.command());
+  }
+
+  event finish() {
+    submitted_ = true;
+    olsycl_event done;
+    check(olsycl_command_submit(group.command(), &done));
+    return internals::make<event>(done);
+  }
+
+  handler group;
+
+private:
+  bool submitted_ = false;
+};
+
+} // namespace detail
+} // namespace _V1
+} // namespace sycl

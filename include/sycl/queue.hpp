@@ -1,0 +1,195 @@
+// Queues, and the shortcuts that submit one command each.
+#pragma once
+
+#include <sycl/context.hpp>
+#include <sycl/handler.hpp>
+
+namespace sycl {
+inline namespace _V1 {
+namespace detail {
+
+template <class T>
+using unless_events = std::enable_if_t<!std::is_same_v<std::decay_t<T>, event> &&
+                                           !std::is_same_v<std::decay_t<T>, std::vector<event>>,
+                                       int>;
+
+template <class T> inline constexpr bool is_accessor = false;
+template <class T, int D, access_mode M, target G, access::placeholder P>
+inline constexpr bool is_accessor<accessor<T, D, M, G, P>> = true;
+
+template <class... T> using if_any_accessor = std::enable_if_t<(is_accessor<T> || ...), int>;
+
+} // namespace detail
+
+// Submits a command group that makes this one call, after the events `after`.
+#define __OLSYCL_SUBMIT(after, ...)                                                                \
+  detail::submission command(impl_.get(), after);                                                  \
+  command.group.__VA_ARGS__;                                                                       \
+  return command.finish()
+
+#define __OLSYCL_PARALLEL_FOR(Shape, ...)                                                          \
+  template <class... Name, __VA_ARGS__ class First, class... Rest,                                 \
+            detail::unless_events<First> = 0>                                                      \
+  event parallel_for(Shape shape, First &&first, Rest &&...rest) {                                 \
+    __OLSYCL_SUBMIT({}, template parallel_for<Name...>(shape, std::forward<First>(first),          \
+                                                       std::forward<Rest>(rest)...));              \
+  }                                                                                                \
+  template <class... Name, __VA_ARGS__ class... Rest>                                              \
+  event parallel_for(Shape shape, detail::event_list after, Rest &&...rest) {                      \
+    __OLSYCL_SUBMIT(after, template parallel_for<Name...>(shape, std::forward<Rest>(rest)...));    \
+  }
+
+class queue {
+public:
+  queue() : queue(device()) {}
+  explicit queue(const property_list &properties) : queue(device(), properties) {}
+  explicit queue(const async_handler &on_error, const property_list &properties = {})
+      : queue(device(), on_error, properties) {}
+
+  explicit queue(const device &where, const property_list &properties = {})
+      : queue(nullptr, where, nullptr, properties) {}
+  explicit queue(const device &where, const async_handler &on_error,
+                 const property_list &properties = {})
+      : queue(nullptr, where, detail::reporter_for(on_error).get(), properties) {}
+
+  explicit queue(const context &owner, const device &where, const property_list &properties = {})
+      : queue(detail::internals::of(owner).get(), where, nullptr, properties) {}
+  explicit queue(const context &owner, const device &where, const async_handler &on_error,
+                 const property_list &properties = {})
+      : queue(detail::internals::of(owner).get(), where, detail::reporter_for(on_error).get(),
+              properties) {}
+
+  template <class Selector, detail::if_selector<Selector> = 0>
+  explicit queue(const Selector &selector, const property_list &properties = {})
+      : queue(device(selector), properties) {}
+  template <class Selector, detail::if_selector<Selector> = 0>
+  explicit queue(const Selector &selector, const async_handler &on_error,
+                 const property_list &properties = {})
+      : queue(device(selector), on_error, properties) {}
+
+  template <class Selector, detail::if_selector<Selector> = 0>
+  explicit queue(const context &owner, const Selector &selector,
+                 const property_list &properties = {})
+      : queue(owner, select_from(owner, selector), properties) {}
+  template <class Selector, detail::if_selector<Selector> = 0>
+  explicit queue(const context &owner, const Selector &selector, const async_handler &on_error,
+                 const property_list &properties = {})
+      : queue(owner, select_from(owner, selector), on_error, properties) {}
+
+  backend get_backend() const noexcept { return get_device().get_backend(); }
+  device get_device() const { return detail::internals::make<device>(describe().device); }
+  context get_context() const {
+    return detail::internals::make<context>(detail::shared::retain(describe().context));
+  }
+  bool is_in_order() const { return has_property<property::queue::in_order>(); }
+  bool is_host() const { return false; }
+
+  template <class Param> typename Param::return_type get_info() const {
+    return Param::query(this, *this);
+  }
+  __OLSYCL_NO_BACKEND_INFO
+  __OLSYCL_PROPERTY_INTERFACE(detail::internals::make<property_list>(describe().properties))
+
+  template <class Function> event submit(Function function) {
+    detail::submission command(impl_.get());
+    function(command.group);
+    return command.finish();
+  }
+
+  // Falling back on the second queue is optional, and is never done.
+  template <class Function> event submit(Function function, const queue &) {
+    return submit(std::move(function));
+  }
+
+  void wait() { detail::check(olsycl_queue_wait(impl_.get())); }
+
+  void throw_asynchronous() {
+    detail::shared thrown;
+    olsycl_queue_report(impl_.get(), thrown.out());
+    detail::rethrow(thrown);
+  }
+
+  void wait_and_throw() {
+    wait();
+    throw_asynchronous();
+  }
+
+  template <class... Name, class Kernel> event single_task(const Kernel &function) {
+    __OLSYCL_SUBMIT({}, template single_task<Name...>(function));
+  }
+  template <class... Name, class Kernel>
+  event single_task(detail::event_list after, const Kernel &function) {
+    __OLSYCL_SUBMIT(after, template single_task<Name...>(function));
+  }
+
+  __OLSYCL_PARALLEL_FOR(range<1>, )
+  __OLSYCL_PARALLEL_FOR(range<2>, )
+  __OLSYCL_PARALLEL_FOR(range<3>, )
+  __OLSYCL_PARALLEL_FOR(nd_range<Dimensions>, int Dimensions, )
+
+  event memcpy(void *to, const void *from, std::size_t bytes, detail::event_list after = {}) {
+    __OLSYCL_SUBMIT(after, memcpy(to, from, bytes));
+  }
+  template <class T>
+  event copy(const T *from, T *to, std::size_t count, detail::event_list after = {}) {
+    __OLSYCL_SUBMIT(after, copy(from, to, count));
+  }
+  event memset(void *to, int value, std::size_t bytes, detail::event_list after = {}) {
+    __OLSYCL_SUBMIT(after, memset(to, value, bytes));
+  }
+  template <class T>
+  event fill(void *to, const T &pattern, std::size_t count, detail::event_list after = {}) {
+    __OLSYCL_SUBMIT(after, fill(to, pattern, count));
+  }
+  event prefetch(const void *memory, std::size_t bytes, detail::event_list after = {}) {
+    __OLSYCL_SUBMIT(after, prefetch(memory, bytes));
+  }
+  event mem_advise(const void *memory, std::size_t bytes, int advice,
+                   detail::event_list after = {}) {
+    __OLSYCL_SUBMIT(after, mem_advise(memory, bytes, advice));
+  }
+
+  template <class From, class To, detail::if_any_accessor<From, To> = 0>
+  event copy(From from, To to) {
+    __OLSYCL_SUBMIT({}, copy(from, to));
+  }
+  template <class To, detail::if_any_accessor<To> = 0>
+  event fill(To to, const typename To::value_type &pattern) {
+    __OLSYCL_SUBMIT({}, fill(to, pattern));
+  }
+  template <class Stale> event update_host(Stale stale) { __OLSYCL_SUBMIT({}, update_host(stale)); }
+
+  __OLSYCL_REFERENCE_SEMANTICS(queue, impl_.get())
+
+  queue(olsycl_object *owner, const device &where, olsycl_callback *on_error,
+        const property_list &properties) {
+    detail::check(olsycl_queue_create(owner, detail::internals::of(where), on_error,
+                                      detail::internals::of(properties).flags, impl_.out()));
+  }
+
+  // The best of the context's devices. If it has none that suits, the queue refuses the best of
+  // all.
+  template <class Selector>
+  static device select_from(const context &owner, const Selector &selector) {
+    std::optional<device> chosen;
+    int best = -1;
+    for (const device &member : owner.get_devices())
+      if (const int score = selector(member); score > best) {
+        best = score;
+        chosen = member;
+      }
+    return chosen ? *chosen : device(selector);
+  }
+
+  olsycl_queue_info describe() const { return olsycl_queue_describe(impl_.get()); }
+
+  detail::shared impl_;
+};
+
+#undef __OLSYCL_PARALLEL_FOR
+#undef __OLSYCL_SUBMIT
+
+} // namespace _V1
+} // namespace sycl
+
+template <> struct std::hash<sycl::queue> : sycl::detail::identity_hash {};

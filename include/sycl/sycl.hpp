@@ -1,0 +1,46 @@
+// SYCL 2020, as olsycl implements it. docs/sycl-support.md says what is and is not here.
+#pragma once
+
+#ifndef SYCL_LANGUAGE_VERSION
+#define SYCL_LANGUAGE_VERSION 202012L
+#endif
+#define SYCL_IMPLEMENTATION_OLSYCL 1
+#define SYCL_FEATURE_SET_FULL 1
+
+// Programs use these without including them, since other implementations do.
+#include <algorithm>
+#include <array>
+#include <cassert>
+#include <cfloat>
+#include <chrono>
+#include <climits>
+#include <cmath>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <functional>
+#include <iostream>
+#include <limits>
+#include <map>
+#include <memory>
+#include <numeric>
+#include <string>
+#include <sys/types.h>
+#include <unordered_map>
+#include <vector>
+
+#include <sycl/value_types.hpp>
+
+#include <sycl/accessor.hpp>
+#include <sycl/device_selector.hpp>
+#include <sycl/ext/oneapi/experimental/work_group_memory.hpp>
+#include <sycl/host_accessor.hpp>
+#include <sycl/image.hpp>
+#include <sycl/kernel_bundle.hpp>
+#include <sycl/local_accessor.hpp>
+#include <sycl/queue.hpp>
+#include <sycl/sampler.hpp>
+#include <sycl/usm.hpp>
+
+#include <sycl/kernel_language.hpp>

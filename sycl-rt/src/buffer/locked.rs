@@ -1,0 +1,132 @@
+//! A command's buffers, locked together so that all see the command in the same place in line.
+
+use super::storage::{State, Storage};
+use super::{Access, Buffer, Place};
+use crate::error::Result;
+use crate::queue::Queue;
+use crate::schedule::Mark;
+use crate::shared::Shared;
+use crate::sync::lock;
+use smallvec::SmallVec;
+use std::sync::{Arc, MutexGuard};
+
+/// Beyond this many buffers in one command, a submit allocates.
+const USUAL_BUFFERS: usize = 16;
+
+pub struct Requirement {
+    buffer: Shared<Buffer>,
+    access: Access,
+}
+
+impl Requirement {
+    pub fn new(buffer: Shared<Buffer>, access: Access) -> Self {
+        Self { buffer, access }
+    }
+
+    fn storage(&self) -> *const Storage {
+        Arc::as_ptr(&self.buffer.storage)
+    }
+}
+
+pub struct Locked<'a> {
+    /// Each with the index of its storage's state.
+    requirements: SmallVec<[(&'a Requirement, usize); USUAL_BUFFERS]>,
+    states: SmallVec<[MutexGuard<'a, State>; USUAL_BUFFERS]>,
+}
+
+impl<'a> Locked<'a> {
+    pub fn new(requirements: &'a [Requirement]) -> Self {
+        let mut locked = Self {
+            requirements: requirements.iter().map(|each| (each, 0)).collect(),
+            states: SmallVec::new(),
+        };
+        locked.requirements.sort_unstable_by_key(|(each, _)| each.storage());
+        let mut previous = std::ptr::null();
+        for (each, index) in &mut locked.requirements {
+            if std::mem::replace(&mut previous, each.storage()) != each.storage() {
+                locked.states.push(lock(&each.buffer.storage.state));
+            }
+            *index = locked.states.len() - 1;
+        }
+        locked
+    }
+
+    pub fn bring_to(&mut self, place: Place, queue: &Arc<Queue>) -> Result<()> {
+        self.requirements.iter().try_for_each(|&(Requirement { buffer, access }, index)| {
+            self.states[index].bring_to(&buffer.span, *access, place, Some(queue))
+        })
+    }
+
+    /// Where `place` has the buffer with this [`Shared::address`], if it is one of these.
+    pub fn address(&self, buffer: usize, place: Place) -> Option<usize> {
+        let (found, index) =
+            self.requirements.iter().find(|(r, _)| r.buffer.address() == buffer)?;
+        Some(self.states[*index].copies.address(place) + found.buffer.span.start)
+    }
+
+    /// Adds what the command must follow, but for commands already on the lane that it will join.
+    pub fn add_conflicts(&self, lane: Option<&Arc<offload_rt::Queue>>, after: &mut Vec<Mark>) {
+        for &(Requirement { buffer, access }, index) in &self.requirements {
+            let conflicts = self.states[index].history.conflicts(&buffer.span, access.writes());
+            after.extend(conflicts.filter(|mark| !lane.is_some_and(|l| mark.is_on(l))).cloned());
+        }
+    }
+
+    pub fn record(&mut self, place: Place, mark: &Mark) {
+        for &(Requirement { buffer, access }, index) in &self.requirements {
+            self.states[index].history.supersede(&buffer.span, access.writes(), mark);
+            self.states[index].note_access(&buffer.span, *access, place);
+            if let Mark::Held(node) = mark {
+                node.keep(Arc::clone(&buffer.storage) as _);
+            }
+        }
+    }
+
+    /// The mutexes of the buffers that have `property::buffer::use_mutex`.
+    pub fn mutexes(&self) -> Mutexes {
+        let all = self.requirements.iter().map(|(each, _)| each.buffer.storage.mutex);
+        let mut addresses: Vec<usize> = all.filter(|address| *address != 0).collect();
+        addresses.sort_unstable();
+        addresses.dedup();
+        Mutexes(addresses)
+    }
+
+    /// Brings the buffers that have a mutex to the host, and adds the ends of those copies.
+    pub fn bring_back(&mut self, queue: &Arc<Queue>, ends: &mut Vec<Mark>) -> Result<()> {
+        for &(Requirement { buffer, .. }, index) in &self.requirements {
+            if buffer.storage.mutex != 0 {
+                let state = &mut self.states[index];
+                state.bring_to(&buffer.span, Access::READ, Place::HOST, Some(queue))?;
+                ends.extend(state.history.conflicts(&buffer.span, false).cloned());
+            }
+        }
+        Ok(())
+    }
+
+    /// Has the buffers that have a mutex outlast the runtime's hold on it.
+    pub fn record_unlocking(&mut self, unlocked: &Mark) {
+        for &(Requirement { buffer, .. }, index) in &self.requirements {
+            if buffer.storage.mutex != 0 {
+                self.states[index].history.add(&buffer.span, false, unlocked);
+            }
+        }
+    }
+}
+
+/// Mutexes of the program's, in the order in which to lock them.
+pub struct Mutexes(Vec<usize>);
+
+impl Mutexes {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn hold_during(&self, action: impl FnOnce()) {
+        // SAFETY: the program keeps a buffer's mutex for as long as the buffer, whose destructor
+        // waits for this.
+        self.0.iter().for_each(|&mutex| _ = unsafe { libc::pthread_mutex_lock(mutex as *mut _) });
+        action();
+        // SAFETY: likewise, and this thread has locked them.
+        self.0.iter().for_each(|&mutex| _ = unsafe { libc::pthread_mutex_unlock(mutex as *mut _) });
+    }
+}

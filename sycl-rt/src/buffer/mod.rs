@@ -1,0 +1,246 @@
+//! Buffers: their creation, their use by the host, and their write-back.
+
+mod copies;
+pub mod handle;
+mod history;
+mod locked;
+mod residency;
+mod storage;
+
+pub use locked::{Locked, Requirement};
+pub use residency::Place;
+
+use crate::context::Context;
+use crate::error::{Result, failure, warn};
+use crate::shared::{Callback, Lent, Shared};
+use crate::sync::lock;
+use copies::Copies;
+use residency::Residency;
+use std::ops::Range;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
+use storage::{HostUse, State, Storage};
+
+/// A bit of `sycl::detail::property_flag`.
+const USE_HOST_PTR: u32 = 8;
+
+/// `olsycl_access` bits.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Access(u32);
+
+impl Access {
+    const READ: Self = Self(0);
+
+    fn writes(self) -> bool {
+        self.0 & 1 != 0
+    }
+
+    fn discards(self) -> bool {
+        self.0 & 2 != 0
+    }
+
+    fn is_no_init(self) -> bool {
+        self.0 & 4 != 0
+    }
+}
+
+/// `olsycl_buffer_source_kind`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u32)]
+#[expect(dead_code, reason = "the headers make these")]
+enum SourceKind {
+    Empty,
+    Allocated,
+    Copied,
+    Shared,
+    Constant,
+}
+
+/// `olsycl_buffer_source`.
+#[repr(C)]
+pub struct Source {
+    data: usize,
+    bytes: usize,
+    align: usize,
+    kind: SourceKind,
+    properties: u32,
+    owner: Option<Lent<()>>,
+    context: Option<Lent<Context>>,
+    mutex: usize,
+}
+
+/// What copies of a `sycl::buffer` share, and its reinterpretations too.
+pub struct Buffer {
+    storage: Arc<Storage>,
+    span: Range<usize>,
+    parent: Option<Shared<Buffer>>,
+    /// Whether the program's memory is copied rather than written, if it is not to be written back.
+    can_spare_origin: bool,
+    ending: Mutex<Ending>,
+    accessors: AtomicU64,
+    _owner: Option<Shared<()>>,
+}
+
+struct Ending {
+    destination: Destination,
+    /// As `set_write_back` left it. Otherwise the data goes back if anything could write it.
+    write_back: Option<bool>,
+}
+
+enum Destination {
+    Nowhere,
+    Origin,
+    Final(Callback),
+}
+
+/// A host accessor's hold on its buffer, which ends first.
+pub struct Lease {
+    using: HostUse,
+    _buffer: Shared<Buffer>,
+}
+
+impl Lease {
+    pub fn new(buffer: Shared<Buffer>, access: Access) -> Result<Self> {
+        Ok(Self { using: buffer.storage.use_on_host(&buffer.span, access)?, _buffer: buffer })
+    }
+
+    pub fn address(&self) -> usize {
+        self.using.address
+    }
+}
+
+impl Buffer {
+    pub fn new(source: &Source) -> Self {
+        let Source { data, bytes, align, kind, mutex, .. } = *source;
+        let has_values = !matches!(kind, SourceKind::Empty | SourceKind::Allocated);
+        let state = Mutex::new(State {
+            copies: Copies::new(bytes, align, data, kind == SourceKind::Constant),
+            residency: Residency::new(bytes, has_values.then_some(Place::HOST)),
+            history: Default::default(),
+            was_written: false,
+        });
+        let context = source.context.as_ref().map(Lent::retain);
+        let is_shared = kind == SourceKind::Shared;
+        let destination = if is_shared { Destination::Origin } else { Destination::Nowhere };
+        Self {
+            storage: Arc::new(Storage { state, context, mutex }),
+            span: 0..bytes,
+            parent: None,
+            can_spare_origin: is_shared && source.properties & USE_HOST_PTR == 0,
+            ending: Mutex::new(Ending { destination, write_back: None }),
+            accessors: AtomicU64::new(0),
+            _owner: source.owner.as_ref().map(Lent::retain),
+        }
+    }
+
+    /// The headers have checked that it lies within its parent.
+    pub fn part_of(parent: &Shared<Self>, offset: usize, bytes: usize) -> Result<Self> {
+        if parent.is_part() {
+            return Err(failure!(Invalid, "a sub-buffer cannot be made from another sub-buffer"));
+        }
+        Ok(Self {
+            storage: Arc::clone(&parent.storage),
+            span: offset..offset + bytes,
+            parent: Some(parent.clone()),
+            can_spare_origin: false,
+            ending: Mutex::new(Ending { destination: Destination::Nowhere, write_back: None }),
+            accessors: AtomicU64::new(0),
+            _owner: None,
+        })
+    }
+
+    pub fn is_part(&self) -> bool {
+        self.parent.is_some()
+    }
+
+    /// Racing threads may get the same number, which only makes their accessors compare equal.
+    fn next_serial(&self) -> u64 {
+        let serial = self.accessors.load(Relaxed) + 1;
+        self.accessors.store(serial, Relaxed);
+        serial
+    }
+
+    pub fn check_context(&self, context: &Shared<Context>) -> Result<()> {
+        if self.storage.context.as_ref().is_some_and(|bound| bound != context) {
+            return Err(failure!(
+                Invalid,
+                "the buffer is bound to another context than the queue's"
+            ));
+        }
+        Ok(())
+    }
+
+    /// Where a host task finds the data, or 0 if there is no memory for it.
+    pub fn host_address(&self) -> usize {
+        let copies = &mut lock(&self.storage.state).copies;
+        copies
+            .provide(Place::HOST, false)
+            .map_or(0, |()| copies.address(Place::HOST) + self.span.start)
+    }
+
+    pub fn set_final_data(&self, writer: Option<Callback>) {
+        let destination = writer.map_or(Destination::Nowhere, Destination::Final);
+        let _replaced =
+            self.change_ending(|ending| std::mem::replace(&mut ending.destination, destination));
+    }
+
+    pub fn set_write_back(&self, enabled: bool) {
+        self.change_ending(|ending| ending.write_back = Some(enabled));
+    }
+
+    fn change_ending<T>(&self, change: impl FnOnce(&mut Ending) -> T) -> T {
+        let mut state = lock(&self.storage.state);
+        let mut ending = lock(&self.ending);
+        let result = change(&mut ending);
+        if self.can_spare_origin {
+            let goes_back = matches!(ending.destination, Destination::Origin);
+            state.copies.protects_origin = !goes_back || ending.write_back == Some(false);
+        }
+        result
+    }
+
+    fn write_back(&self, ending: &Ending) -> Result<()> {
+        let state = lock(&self.storage.state);
+        let (origin, is_wanted) =
+            (state.copies.origin(), ending.write_back.unwrap_or(state.was_written));
+        drop(state);
+        if !is_wanted || matches!(ending.destination, Destination::Nowhere) {
+            return Ok(());
+        }
+        let using = self.storage.use_on_host(&self.span, Access::READ)?;
+        let data = using.address as *const u8;
+        match &ending.destination {
+            Destination::Final(writer) => {
+                // SAFETY: a final writer takes the buffer's contents.
+                if let Some(thrown) = unsafe { writer.call(data) } {
+                    return Err(failure!(Runtime, "{}", thrown.what()));
+                }
+            }
+            // SAFETY: both hold the whole buffer, and nothing else uses either now.
+            _ if using.address != origin => unsafe {
+                data.copy_to(origin as *mut u8, self.span.len())
+            },
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Buffer {
+    /// Memory that the runtime allocated outlasts its commands by itself, so only the program's
+    /// memory makes this wait.
+    fn drop(&mut self) {
+        let has_origin = lock(&self.storage.state).copies.origin() != 0;
+        if !self.is_part() && (has_origin || self.storage.mutex != 0) {
+            self.storage.wait_for_users(&self.span);
+        }
+        let ending = self.ending.get_mut().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let destination = std::mem::replace(&mut ending.destination, Destination::Nowhere);
+        let ending = Ending { destination, write_back: ending.write_back };
+        if let Err(error) = self.write_back(&ending) {
+            warn(format_args!("a buffer's data could not be written back: {error}"));
+        }
+    }
+}

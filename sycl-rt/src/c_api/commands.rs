@@ -1,0 +1,198 @@
+//! Command groups.
+
+use super::queues::LentEvent;
+use super::{Status, Text, give, slice, status};
+use crate::command::{Command, Region};
+use crate::context::Context;
+use crate::device::Device;
+use crate::event::Event;
+use crate::kernels::{KernelId, KernelRecord};
+use crate::queue::Handle;
+use crate::shared::{Function, Lent, Shared};
+use offload_rt::Geometry;
+use std::mem::MaybeUninit;
+
+/// `olsycl_geometry`.
+#[repr(C)]
+struct Shape {
+    count: [u64; 3],
+    group_size: [u64; 3],
+}
+
+/// `olsycl_constant`.
+#[repr(C)]
+struct Constant<'a> {
+    id: Text<'a>,
+    value: *const u8,
+    size: usize,
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_command_begin(queue: Lent<Handle>) -> Box<Command> {
+    Command::begin(queue)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_command_submit(
+    mut command: Box<Command>,
+    out: &mut MaybeUninit<Event>,
+) -> Status {
+    give(out, || {
+        let event = command.submit();
+        command.end();
+        event
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_command_abandon(command: Box<Command>) {
+    command.end();
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_command_device(command: &Command) -> &'static Device {
+    command.device()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_command_depend(command: &mut Command, event: LentEvent) {
+    if let Some(source) = event.source {
+        command.depend(&source, event.ticket);
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_command_keep(command: &mut Command, object: Lent<()>) {
+    command.keep(object.retain());
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olsycl_command_set_constant(
+    command: &mut Command,
+    id: Text,
+    value: *const u8,
+    size: usize,
+) -> Status {
+    // SAFETY: the value has this size.
+    let value = unsafe { slice(value, size) };
+    status(|| command.own_constants().map(|constants| constants.set(id.bytes(), value)))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olsycl_command_get_constant(
+    command: &mut Command,
+    id: Text,
+    value: *mut u8,
+    size: usize,
+) -> Status {
+    status(|| {
+        if let Some(set) = command.own_constants()?.get(id.bytes(), size)? {
+            // SAFETY: both have this size.
+            unsafe { value.copy_from(set.as_ptr(), size) };
+        }
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olsycl_command_use_bundle(
+    command: &mut Command,
+    context: Lent<Context>,
+    ids: *const Shared<KernelId>,
+    count: usize,
+    constants: *const Constant,
+    constant_count: usize,
+) -> Status {
+    // SAFETY: the lists have these lengths.
+    let (ids, constants) = unsafe { (slice(ids, count), slice(constants, constant_count)) };
+    // SAFETY: each value has its size.
+    let values =
+        constants.iter().map(|each| (each.id.bytes(), unsafe { slice(each.value, each.size) }));
+    status(|| command.use_bundle(&context, ids, values))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_command_copy(command: &mut Command, to: &Region, from: &Region) -> Status {
+    status(|| command.copy(*to, *from))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olsycl_command_fill(
+    command: &mut Command,
+    to: &Region,
+    pattern: *const u8,
+    size: usize,
+) -> Status {
+    // SAFETY: the pattern has this size.
+    status(|| command.fill(*to, unsafe { slice(pattern, size) }))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_command_prefetch(
+    command: &mut Command,
+    address: usize,
+    bytes: usize,
+) -> Status {
+    status(|| command.prefetch(address, bytes))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_command_host_task(
+    command: &mut Command,
+    task: Option<Lent<Function>>,
+) -> Status {
+    status(|| command.host_task(task.as_ref().map(Lent::retain)))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olsycl_command_launch(
+    command: &mut Command,
+    kernel: &'static KernelRecord,
+    object: *const u8,
+    shape: &Shape,
+) -> Status {
+    // SAFETY: the record is that of the object's type.
+    let object = unsafe { slice(object, kernel.object_size as usize) };
+    let geometry = match *shape {
+        Shape { count, group_size: [0, 0, 0] } => Geometry::Range(count),
+        Shape { count, group_size } => Geometry::Groups { count, size: group_size },
+    };
+    status(|| command.launch(kernel.prepared()?, object, geometry))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_command_group_limit(
+    command: &Command,
+    kernel: &'static KernelRecord,
+    out: &mut MaybeUninit<u64>,
+) -> Status {
+    give(out, || Ok(kernel.prepared()?.on(command.device())?.limits().max_group_size.into()))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_command_reserve_local(command: &mut Command, bytes: u64, align: u64) -> u64 {
+    command.reserve_local(bytes, align)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_command_scratch(
+    command: &mut Command,
+    bytes: usize,
+    out: &mut MaybeUninit<usize>,
+) -> Status {
+    give(out, || command.scratch(bytes))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_command_counter(command: &Command, out: &mut MaybeUninit<usize>) -> Status {
+    give(out, || command.counter())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_command_open_stream(
+    command: &mut Command,
+    capacity: usize,
+    out: &mut MaybeUninit<[u64; 2]>,
+) -> Status {
+    give(out, || command.open_stream(capacity))
+}

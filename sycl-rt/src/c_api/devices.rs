@@ -1,0 +1,74 @@
+//! Devices, contexts and unified shared memory.
+
+use super::{Status, give, slice, status};
+use crate::context::Context;
+use crate::device::{self, Device};
+use crate::shared::{Function, Lent, Shared};
+use crate::usm;
+use std::ffi::c_int;
+use std::mem::MaybeUninit;
+
+/// `olsycl_device_list`.
+#[repr(C)]
+struct DeviceList(*const &'static Device, usize);
+
+impl From<&[&'static Device]> for DeviceList {
+    fn from(devices: &[&'static Device]) -> Self {
+        Self(devices.as_ptr(), devices.len())
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_devices(out: &mut MaybeUninit<DeviceList>) -> Status {
+    give(out, || device::all().map(DeviceList::from))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_no_device_selected() -> Status {
+    status(|| Err(device::none_selected()))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olsycl_context_create(
+    devices: DeviceList,
+    handler: Option<Lent<Function>>,
+    out: &mut MaybeUninit<Shared<Context>>,
+) -> Status {
+    // SAFETY: the list is valid for the call.
+    let devices = unsafe { slice(devices.0, devices.1) };
+    give(out, || Context::new(devices, handler.as_ref().map(Lent::retain)).map(Shared::new))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_context_devices(context: Lent<Context>) -> DeviceList {
+    context.devices[..].into()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_usm_allocate(
+    context: Lent<Context>,
+    device: Option<&'static Device>,
+    kind: c_int,
+    count: usize,
+    size: usize,
+    align: usize,
+    out: &mut MaybeUninit<*mut u8>,
+) -> Status {
+    give(out, || usm::allocate(&context, device, kind as usize, count.checked_mul(size), align))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_usm_free(memory: *mut u8) -> Status {
+    status(|| usm::free(memory))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_usm_find(
+    context: Lent<Context>,
+    address: *const u8,
+    device: &mut Option<&'static Device>,
+) -> c_int {
+    let (kind, owner) = usm::find(&context, address).unzip();
+    *device = owner;
+    usm::KINDS.iter().position(|known| Some(*known) == kind).unwrap_or(usm::KINDS.len()) as c_int
+}

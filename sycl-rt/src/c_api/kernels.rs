@@ -1,0 +1,87 @@
+//! Images and kernel IDs.
+
+use super::{Status, Text, give, status};
+use crate::device::Device;
+use crate::kernels::{self, ImageRecord, KernelId};
+use crate::shared::{Function, Lent, Shared};
+use std::ffi::{c_char, c_int};
+use std::mem::MaybeUninit;
+
+/// `olsycl_kernel_info`.
+#[repr(C)]
+struct BuiltKernel {
+    max_group_size: u64,
+    required_group_size: [u64; 3],
+    sub_group_size: u64,
+    required_sub_group_size: u64,
+    private_bytes: u64,
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_register_image(image: &'static ImageRecord) {
+    kernels::register(image);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_unregister_image(image: &ImageRecord) {
+    kernels::unregister(image);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_kernel_id_find(
+    image: Option<&'static ImageRecord>,
+    name: Text,
+    out: &mut MaybeUninit<Shared<KernelId>>,
+) -> Status {
+    give(out, || kernels::find_kernel(image, &String::from_utf8_lossy(name.bytes())))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_kernel_ids(visit: Lent<Function>) -> Status {
+    status(|| {
+        for id in kernels::all_kernels()? {
+            // SAFETY: the visitor takes a kernel ID.
+            unsafe { visit.call(id.address() as *const KernelId) };
+        }
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_kernel_id_name(id: Lent<KernelId>) -> *const c_char {
+    id.c_name().as_ptr()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_kernel_id_attributes(id: Lent<KernelId>) -> *const c_char {
+    id.c_attributes().as_ptr()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_kernel_id_runs_on(id: Lent<KernelId>, device: &Device) -> c_int {
+    id.check_runs_on(device).is_ok().into()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_kernel_id_reads(id: Lent<KernelId>, constant: Option<Text>) -> c_int {
+    let mut read = id.signature().spec_constants.iter();
+    read.any(|each| constant.is_none_or(|wanted| each.id.as_bytes() == wanted.bytes())).into()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_kernel_id_build(
+    id: Lent<KernelId>,
+    device: &'static Device,
+    out: &mut MaybeUninit<BuiltKernel>,
+) -> Status {
+    give(out, || {
+        let (limits, demands) = (*id.build(device)?.limits(), &id.signature().attributes);
+        Ok(BuiltKernel {
+            max_group_size: limits.max_group_size.into(),
+            required_group_size: demands.work_group_size.unwrap_or_default().map(u64::from),
+            sub_group_size: limits.sub_group_size.into(),
+            required_sub_group_size: demands.sub_group_size.unwrap_or_default().into(),
+            private_bytes: limits.private_bytes,
+        })
+    })
+}

@@ -1,0 +1,267 @@
+//! A command group, from its first requirement to its submit.
+
+mod constants;
+mod region;
+mod scratch;
+mod stream;
+mod submit;
+
+pub use constants::ConstantsBuffer;
+pub use region::Region;
+pub use scratch::Scratch;
+pub use stream::Stream;
+
+use crate::buffer::{Access, Buffer, Requirement, handle};
+use crate::context::Context;
+use crate::device::Device;
+use crate::error::{Result, failure};
+use crate::event::{Event, Source};
+use crate::kernels::{KernelId, Prepared};
+use crate::queue::{Handle, Queue};
+use crate::schedule::{Action, Launch, Mark, Work};
+use crate::shared::{Callback, Lent, Shared};
+use crate::sync::lock;
+use constants::Constants;
+use kernel_desc::Binding;
+use offload_rt::Geometry;
+use std::cell::Cell;
+use std::sync::Arc;
+
+pub struct Command {
+    /// The program is inside this queue's `submit` for as long as the command is in use.
+    handle: Lent<Handle>,
+    work: Work,
+    has_action: bool,
+    /// Whether the action wants its buffers on the host, whatever the queue's device.
+    is_on_host: bool,
+    after: Vec<Mark>,
+    requirements: Vec<Requirement>,
+    /// The kernel's accessors: where each one's address goes in the arguments, and its handle.
+    bindings: Vec<(usize, u64)>,
+    kernel: Option<&'static Prepared>,
+    /// Absent until any is reserved.
+    local_bytes: Option<u64>,
+    scratch_bytes: usize,
+    constants: Constants,
+    /// The kernels of the bundle in use.
+    bundle: Option<Vec<Shared<KernelId>>>,
+    kept: Vec<Shared<()>>,
+}
+
+thread_local! {
+    /// The thread's last command, whose vectors keep their memory so that a submit allocates none.
+    static SPARE: Cell<Option<Box<Command>>> = const { Cell::new(None) };
+}
+
+impl Command {
+    pub fn begin(handle: Lent<Handle>) -> Box<Self> {
+        // Static destructors submit after the thread's own variables have gone.
+        if let Ok(Some(mut spare)) = SPARE.try_with(Cell::take) {
+            spare.handle = handle;
+            return spare;
+        }
+        Box::new(Self {
+            handle,
+            work: Work::default(),
+            has_action: false,
+            is_on_host: false,
+            after: Vec::new(),
+            requirements: Vec::new(),
+            bindings: Vec::new(),
+            kernel: None,
+            local_bytes: None,
+            scratch_bytes: 0,
+            constants: Constants::default(),
+            bundle: None,
+            kept: Vec::new(),
+        })
+    }
+
+    pub fn end(mut self: Box<Self>) {
+        self.work.clear();
+        (self.has_action, self.is_on_host) = (false, false);
+        self.after.clear();
+        self.requirements.clear();
+        self.bindings.clear();
+        (self.kernel, self.local_bytes, self.scratch_bytes) = (None, None, 0);
+        self.constants.clear();
+        self.bundle = None;
+        self.kept.clear();
+        let _ = SPARE.try_with(|spare| spare.set(Some(self)));
+    }
+
+    fn queue(&self) -> &Arc<Queue> {
+        &self.handle.queue
+    }
+
+    pub fn device(&self) -> &'static Device {
+        self.queue().device
+    }
+
+    pub fn depend(&mut self, source: &Shared<Source>, ticket: u64) {
+        let mut mark = source.mark(ticket);
+        if mark.is_held() {
+            self.work.wait_list.push(Event { source: source.clone(), ticket });
+        }
+        if !self.after.last_mut().is_some_and(|last| last.advance_to(&mark)) {
+            self.after.push(mark);
+        }
+    }
+
+    pub fn require(&mut self, buffer: &Shared<Buffer>, access: Access) -> Result<()> {
+        buffer.check_context(&self.queue().context)?;
+        self.requirements.push(Requirement::new(buffer.clone(), access));
+        Ok(())
+    }
+
+    pub fn keep(&mut self, object: Shared<()>) {
+        self.kept.push(object);
+    }
+
+    fn set_action(&mut self, action: Action) -> Result<()> {
+        if std::mem::replace(&mut self.has_action, true) {
+            return Err(failure!(
+                Invalid,
+                "a command group has one action (a kernel, a copy, a fill or a host task), and \
+                 this one has a second; submit each on its own"
+            ));
+        }
+        self.work.action = action;
+        Ok(())
+    }
+
+    pub fn copy(&mut self, to: Region, from: Region) -> Result<()> {
+        let (room, bytes) = (to.bytes(), from.bytes());
+        if room < bytes {
+            return Err(failure!(Invalid, "cannot copy {bytes} bytes to an accessor of {room}"));
+        }
+        check_address("destination", &to)?;
+        check_address("source", &from)?;
+        self.set_action(Action::Copy { to, from })
+    }
+
+    pub fn fill(&mut self, to: Region, pattern: &[u8]) -> Result<()> {
+        check_address("destination", &to)?;
+        self.set_action(Action::Fill(to))?;
+        self.work.bytes.extend_from_slice(pattern);
+        Ok(())
+    }
+
+    pub fn prefetch(&mut self, address: usize, bytes: usize) -> Result<()> {
+        self.set_action(Action::Prefetch { address, bytes })
+    }
+
+    /// Without a task, it only brings its buffers to the host.
+    pub fn host_task(&mut self, task: Option<Callback>) -> Result<()> {
+        self.set_action(task.map_or(Action::Nothing, |task| {
+            // SAFETY: a host task takes nothing.
+            Action::Host(Box::new(move || unsafe { task.call(std::ptr::null::<()>()) }))
+        }))?;
+        self.is_on_host = true;
+        Ok(())
+    }
+
+    /// Packs `object` as the kernel's descriptors say. Addresses follow at the submit.
+    pub fn launch(
+        &mut self,
+        kernel: &'static Prepared,
+        object: &[u8],
+        geometry: Geometry,
+    ) -> Result<()> {
+        if self.local_bytes.is_some() {
+            kernel.check_takes_local_memory()?;
+        }
+        let compiled = Arc::clone(kernel.on(self.device())?);
+        kernel.check_pointers(object, self.device());
+        let launch = Launch { kernel: compiled, geometry, local_bytes: 0, constants_at: None };
+        self.set_action(Action::Launch(launch))?;
+        self.kernel = Some(kernel);
+
+        let Work { action: Action::Launch(launch), bytes, .. } = &mut self.work else {
+            return Ok(());
+        };
+        bytes.resize(kernel.plan.buffer_size(), 0);
+        kernel.plan.pack(object, bytes, |binding, at| {
+            match binding {
+                Binding::SpecConstants => launch.constants_at = Some(at),
+                Binding::Accessor { handle } => match handle::address_in(handle) {
+                    Some(address) => return address,
+                    None => self.bindings.push((at, handle)),
+                },
+            }
+            0
+        });
+        Ok(())
+    }
+
+    /// A size that overflows stays too large, for the launch to refuse.
+    pub fn reserve_local(&mut self, bytes: u64, align: u64) -> u64 {
+        let used = self.local_bytes.unwrap_or(0);
+        if bytes == 0 && align == 1 {
+            return used;
+        }
+        let offset = used.checked_next_multiple_of(align).unwrap_or(u64::MAX);
+        self.local_bytes = Some(offset.saturating_add(bytes));
+        offset
+    }
+
+    pub fn scratch(&mut self, bytes: usize) -> Result<usize> {
+        let queue = &self.handle.queue;
+        lock(&queue.scratch).take(&queue.lane, &mut self.scratch_bytes, bytes)
+    }
+
+    pub fn counter(&self) -> Result<usize> {
+        lock(&self.queue().scratch).counter(&self.queue().lane)
+    }
+
+    /// The handles of the stream's text and length.
+    pub fn open_stream(&mut self, capacity: usize) -> Result<[u64; 2]> {
+        let stream = Stream::new(self.device().offload, capacity)?;
+        let handles = [stream.text_address(), stream.length_address()].map(handle::direct);
+        self.work.streams.push(stream);
+        Ok(handles)
+    }
+
+    /// The constants that the command group itself may set and get.
+    pub fn own_constants(&mut self) -> Result<&mut Constants> {
+        if self.bundle.is_some() {
+            return Err(failure!(
+                Invalid,
+                "a command group that uses a kernel bundle takes its specialization constants \
+                 from the bundle, not from the handler"
+            ));
+        }
+        Ok(&mut self.constants)
+    }
+
+    pub fn use_bundle<'a>(
+        &mut self,
+        context: &Shared<Context>,
+        kernels: &[Shared<KernelId>],
+        constants: impl Iterator<Item = (&'a [u8], &'a [u8])>,
+    ) -> Result<()> {
+        if *context != self.queue().context {
+            return Err(failure!(
+                Invalid,
+                "the kernel bundle is of another context than the queue"
+            ));
+        }
+        if self.bundle.is_none() && !self.constants.is_empty() {
+            return Err(failure!(
+                Invalid,
+                "a command group that has set a specialization constant cannot use a kernel bundle"
+            ));
+        }
+        self.constants.clear();
+        constants.for_each(|(id, value)| self.constants.set(id, value));
+        self.bundle = Some(kernels.to_vec());
+        Ok(())
+    }
+}
+
+fn check_address(role: &str, region: &Region) -> Result<()> {
+    if (region.handle, region.start) == (0, 0) && region.bytes() > 0 {
+        return Err(failure!(Invalid, "the {role} of {} bytes is a null pointer", region.bytes()));
+    }
+    Ok(())
+}

@@ -1,0 +1,145 @@
+//! Turns a finished command group into work, in its place among the users of its buffers.
+
+use super::Command;
+use crate::buffer::{Locked, Place, Requirement, handle};
+use crate::error::{Result, failure};
+use crate::event::{Event, Profile, Source};
+use crate::schedule::{Action, Mark, Node, Order, Placed, Work};
+use crate::shared::Shared;
+use std::mem;
+use std::sync::Arc;
+
+impl Command {
+    pub fn submit(&mut self) -> Result<Event> {
+        self.finish_launch()?;
+        let profile = self.queue().is_profiled().then(Profile::submitted_now);
+        self.work.profile.clone_from(&profile);
+        let placed = if !self.uses_buffers() {
+            self.handle.queue.schedule(&mut self.after, &mut self.work, Order::AsSubmitted)?
+        } else {
+            // The requirements outlive the locks, since the last copy of a buffer takes its lock.
+            let requirements = mem::take(&mut self.requirements);
+            let placed = self.schedule_with_buffers(&requirements);
+            self.requirements = requirements;
+            placed?
+        };
+
+        let queue = &self.handle.queue;
+        if !self.kept.is_empty() {
+            let mut kept = mem::take(&mut self.kept);
+            queue
+                .schedule_own(vec![queue.mark_of(&placed)], Work::on_host(move || kept.clear()))?;
+        }
+        let (node, ticket) = match placed {
+            Placed::Issued(ticket) => (None, ticket.0),
+            Placed::Held(node) => {
+                queue.backlog.let_catch_up();
+                (Some(node), 0)
+            }
+        };
+        // A command that issued nothing shares its ticket with another, and yet is its own event.
+        let source = if node.is_none() && profile.is_none() && self.has_action {
+            self.handle.events.clone()
+        } else {
+            Shared::new(Source { queue: Arc::clone(queue), node, profile })
+        };
+        Ok(Event { source, ticket })
+    }
+
+    fn uses_buffers(&self) -> bool {
+        let has_handle = match &self.work.action {
+            Action::Copy { to, from } => to.handle | from.handle != 0,
+            Action::Fill(to) => to.handle != 0,
+            _ => !self.bindings.is_empty(),
+        };
+        has_handle || !self.requirements.is_empty()
+    }
+
+    /// Adds what a command group may say after its kernel.
+    fn finish_launch(&mut self) -> Result<()> {
+        let (Some(kernel), Action::Launch(launch)) = (self.kernel, &mut self.work.action) else {
+            return Ok(());
+        };
+        if self.bundle.as_ref().is_some_and(|bundle| !bundle.contains(&kernel.id)) {
+            let name = kernel.id.readable_name();
+            return Err(failure!(
+                KernelNotSupported,
+                "kernel `{name}` is not in the kernel bundle"
+            ));
+        }
+        launch.local_bytes = self.local_bytes.unwrap_or(0);
+        self.constants.lay_out(&kernel.id.signature().spec_constants, &mut self.work.constants)
+    }
+
+    fn schedule_with_buffers(&mut self, requirements: &[Requirement]) -> Result<Placed> {
+        let handle = self.handle.lend();
+        let queue = &handle.queue;
+        let place = if self.is_on_host { Place::HOST } else { queue.device.place };
+        let mut buffers = Locked::new(requirements);
+        buffers.bring_to(place, queue)?;
+        self.bind(|handle| buffers.address(handle::buffer_in(handle), place))?;
+
+        // The Offload queue keeps its own commands in order, but not host tasks.
+        let in_order_with = (!self.work.is_for_host()).then_some(&queue.lane);
+        buffers.add_conflicts(in_order_with, &mut self.after);
+
+        let mutexes = buffers.mutexes();
+        let mut exclusion = None;
+        if !mutexes.is_empty() {
+            let turn = queue.schedule(&mut self.after, &mut Work::default(), Order::AsSubmitted)?;
+            let locked = Node::gate(None);
+            self.work.check()?;
+            self.after = vec![Mark::Held(Arc::clone(&locked))];
+            exclusion = Some((queue.mark_of(&turn), locked));
+        }
+
+        let placed = queue.schedule(&mut self.after, &mut self.work, Order::AsSubmitted)?;
+        let mark = queue.mark_of(&placed);
+        buffers.record(place, &mark);
+
+        if let Some((turn, locked)) = exclusion {
+            let mut written = vec![mark];
+            let synced = buffers.bring_back(queue, &mut written);
+            let gate = Arc::clone(&locked);
+            let hold = Work::on_host(move || {
+                mutexes.hold_during(|| {
+                    gate.open();
+                    written.iter().for_each(Mark::wait);
+                });
+            });
+            let unlocked = queue.schedule_own(vec![turn], hold).inspect_err(|_| locked.open())?;
+            buffers.record_unlocking(&unlocked);
+            synced?;
+        }
+        Ok(placed)
+    }
+
+    /// Puts each accessor's address where its handle was.
+    fn bind(&mut self, address_of: impl Fn(u64) -> Option<usize>) -> Result<()> {
+        let kernel = self.kernel;
+        let address_of = |handle| {
+            address_of(handle).ok_or_else(|| {
+                let name = kernel.map(|kernel| format!("kernel `{}`", kernel.id.readable_name()));
+                failure!(
+                    KernelArgument,
+                    "{} uses an accessor that is not bound to its command group; pass a \
+                     placeholder to handler::require, and make any other with this handler",
+                    name.as_deref().unwrap_or("a copy or fill")
+                )
+            })
+        };
+        for &(at, handle) in &self.bindings {
+            self.work.bytes[at..at + 8]
+                .copy_from_slice(&(address_of(handle)? as u64).to_ne_bytes());
+        }
+        let regions = match &mut self.work.action {
+            Action::Copy { to, from } => [Some(to), Some(from)],
+            Action::Fill(to) => [Some(to), None],
+            _ => return Ok(()),
+        };
+        for region in regions.into_iter().flatten().filter(|region| region.handle != 0) {
+            region.start += address_of(region.handle)?;
+        }
+        Ok(())
+    }
+}

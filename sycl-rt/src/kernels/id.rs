@@ -1,0 +1,136 @@
+//! One kernel of one image, and whether a device can run it.
+
+use super::images::Module;
+use crate::device::{ASPECTS, Device};
+use crate::error::{Result, c_string, failure};
+use device_image::Image;
+use kernel_desc::{KernelInfo, Signature, readable_name};
+use offload_rt::{Kernel, traced};
+use std::ffi::{CStr, CString};
+use std::sync::{Arc, OnceLock, Weak};
+
+/// How many captures a refusal for too many argument bytes names.
+const LARGEST_SHOWN: usize = 3;
+
+pub struct KernelId {
+    module: Weak<Module>,
+    image: Arc<Image>,
+    index: usize,
+    name: OnceLock<CString>,
+    attributes: OnceLock<CString>,
+}
+
+impl KernelId {
+    pub(super) fn new(module: Weak<Module>, image: &Arc<Image>, index: usize) -> Self {
+        let (name, attributes) = Default::default();
+        Self { module, image: Arc::clone(image), index, name, attributes }
+    }
+
+    #[inline]
+    pub fn signature(&self) -> &Signature {
+        &self.image.kernels[self.index].signature
+    }
+
+    /// The descriptors that the image was built for, with the captures' names.
+    pub fn info(&self) -> Option<&KernelInfo> {
+        self.image.kernels[self.index].info.as_ref()
+    }
+
+    pub fn readable_name(&self) -> String {
+        readable_name(&self.signature().name)
+    }
+
+    pub fn c_name(&self) -> &CStr {
+        self.name.get_or_init(|| c_string(&self.readable_name()))
+    }
+
+    /// Its attributes as its source might spell them, separated by spaces.
+    pub fn c_attributes(&self) -> &CStr {
+        self.attributes.get_or_init(|| {
+            let demands = &self.signature().attributes;
+            let group = demands
+                .work_group_size
+                .map(|[x, y, z]| format!("reqd_work_group_size({z},{y},{x})"));
+            let sub_group =
+                demands.sub_group_size.map(|size| format!("reqd_sub_group_size({size})"));
+            let aspects = demands
+                .aspects
+                .iter()
+                .map(|aspect| format!("device_has({})", aspect_name(*aspect)));
+            c_string(
+                &group.into_iter().chain(sub_group).chain(aspects).collect::<Vec<_>>().join(" "),
+            )
+        })
+    }
+
+    /// Whether `device` has what the kernel's attributes demand.
+    pub fn check_runs_on(&self, device: &Device) -> Result<()> {
+        let (demands, info) = (&self.signature().attributes, device.offload.info());
+        let exceeds = |size: &[u32; 3]| {
+            size.iter().map(|extent| u128::from(*extent)).product::<u128>()
+                > info.max_group_size.into()
+                || size.iter().zip(info.max_group_extent).any(|(extent, most)| *extent > most)
+        };
+        let problem = if let Some(aspect) = demands.aspects.iter().find(|a| !device.has_aspect(**a))
+        {
+            format!("it needs {}", aspect_name(*aspect))
+        } else if let Some([x, y, z]) = demands.work_group_size.filter(exceeds) {
+            format!("it requires work-groups of {z}x{y}x{x}, which are too large")
+        } else if let Some(size) =
+            demands.sub_group_size.filter(|n| !info.sub_group_sizes.contains(n))
+        {
+            format!(
+                "it requires sub-groups of {size}, and the device has {:?}",
+                info.sub_group_sizes
+            )
+        } else {
+            return Ok(());
+        };
+        let (name, device) = (self.readable_name(), device.offload);
+        Err(failure!(KernelNotSupported, "kernel `{name}` cannot run on {device}: {problem}"))
+    }
+
+    /// Its code for `device`, which is compiled the first time.
+    pub fn build(&self, device: &'static Device) -> Result<Arc<Kernel>> {
+        self.check_runs_on(device)?;
+        self.check_argument_size(device)?;
+        let module = self.module.upgrade().ok_or_else(|| {
+            failure!(Invalid, "the library of kernel `{}` was unloaded", self.readable_name())
+        })?;
+        Ok(traced::kernel(&*module.program(device)?, &self.signature().name)?)
+    }
+
+    fn check_argument_size(&self, device: &Device) -> Result<()> {
+        let (bytes, limit) =
+            (self.signature().buffer_size(), device.offload.info().max_argument_bytes);
+        if bytes <= limit {
+            return Ok(());
+        }
+        let params = self.info().map_or(&[][..], |info| &info.params);
+        let sized = params.iter().filter_map(|param| Some((param.desc.object_bytes()?, param)));
+        let mut sized: Vec<_> = sized.collect();
+        sized.sort_by_key(|(bytes, _)| std::cmp::Reverse(*bytes));
+        let describe = |(bytes, param): &(u32, &kernel_desc::Param)| match &param.name {
+            Some(name) => format!("`{name}` ({bytes} bytes)"),
+            None => format!("the one at offset {} ({bytes} bytes)", param.desc.offset),
+        };
+        let largest: Vec<_> = sized.iter().take(LARGEST_SHOWN).map(describe).collect();
+        let culprits = match &largest[..] {
+            [] => String::new(),
+            _ => format!("; its largest captures are {}", largest.join(", ")),
+        };
+        Err(failure!(
+            KernelArgument,
+            "kernel `{}` takes {bytes} bytes of arguments, and {} allows {limit}{culprits}; pass \
+             large values through USM or a buffer",
+            self.readable_name(),
+            device.offload
+        ))
+    }
+}
+
+fn aspect_name(number: u32) -> String {
+    ASPECTS
+        .get(number as usize)
+        .map_or_else(|| format!("aspect {number}"), |name| format!("aspect::{name}"))
+}

@@ -1,0 +1,176 @@
+//! The images of the objects that are loaded. Registering one reads nothing of it.
+
+use super::{KernelId, Prepared};
+use crate::device::Device;
+use crate::error::{Error, Result, failure};
+use crate::shared::Shared;
+use crate::sync::lock;
+use device_image::Image;
+use kernel_desc::readable_name;
+use offload_rt::Program;
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Mutex, OnceLock};
+
+/// `olsycl_image`.
+#[repr(C)]
+pub struct ImageRecord {
+    bytes: usize,
+    size: usize,
+    _state: usize,
+}
+
+/// In the order of their registration.
+static MODULES: Mutex<Vec<Arc<Module>>> = Mutex::new(Vec::new());
+
+/// One object file's device side.
+pub struct Module {
+    /// Valid while it is registered.
+    record: &'static ImageRecord,
+    parsed: OnceLock<Result<Parsed>>,
+    /// By device index.
+    programs: Mutex<HashMap<usize, Arc<Program>>>,
+    /// What the object's kernel records point to.
+    #[expect(clippy::vec_box, reason = "the records hold their addresses")]
+    pub(super) prepared: Mutex<Vec<Box<Prepared>>>,
+}
+
+struct Parsed {
+    image: Arc<Image>,
+    kernels: Vec<Shared<KernelId>>,
+    by_name: HashMap<String, usize>,
+}
+
+/// The image's module. A static constructor may use a kernel before its own object registers.
+pub fn register(record: &'static ImageRecord) -> Arc<Module> {
+    let mut modules = lock(&MODULES);
+    if let Some(known) = modules.iter().rfind(|module| std::ptr::eq(module.record, record)) {
+        return Arc::clone(known);
+    }
+    let (parsed, programs, prepared) = Default::default();
+    let module = Arc::new(Module { record, parsed, programs, prepared });
+    modules.push(Arc::clone(&module));
+    module
+}
+
+/// Finishes the work that may need the object's code or data, and forgets it.
+pub fn unregister(record: &ImageRecord) {
+    crate::schedule::drain();
+    let mut modules = lock(&MODULES);
+    let position = modules.iter().rposition(|module| std::ptr::eq(module.record, record));
+    let module = position.map(|position| modules.remove(position));
+    drop(modules);
+    if let Some(module) = module {
+        // Another thread may still hold the module, so it must never need the bytes again.
+        let _ = module.parsed.set(Err(failure!(Invalid, "the kernel's library was unloaded")));
+        lock(&module.prepared).drain(..).for_each(|prepared| prepared.detach());
+    }
+}
+
+/// The modules, with those of the same program or shared library as `near` first.
+fn modules_near(near: Option<&ImageRecord>) -> Vec<Arc<Module>> {
+    let mut modules = lock(&MODULES).clone();
+    if let Some(near) = near {
+        let home = loaded_file(near);
+        let distance = |record| (!std::ptr::eq(record, near), loaded_file(record) != home);
+        modules.sort_by_cached_key(|module| distance(module.record));
+    }
+    modules
+}
+
+/// The base address of the program or shared library that holds `record`.
+fn loaded_file(record: *const ImageRecord) -> usize {
+    // SAFETY: zeroes are a valid `Dl_info`, and `dladdr` only looks the address up.
+    unsafe {
+        let mut info: libc::Dl_info = std::mem::zeroed();
+        libc::dladdr(record.cast(), &mut info);
+        info.dli_fbase as usize
+    }
+}
+
+/// The kernel with this entry point, from `near` if it has one.
+pub fn find_kernel(near: Option<&'static ImageRecord>, name: &str) -> Result<Shared<KernelId>> {
+    if let Some(own) = near.map(register).map(|module| module.kernel(name)).transpose()?.flatten() {
+        return Ok(own);
+    }
+    let found = modules_near(near).into_iter().find_map(|module| module.kernel(name).ok()?);
+    found.ok_or_else(|| {
+        let name = readable_name(name);
+        failure!(Invalid, "the program has no kernel named `{name}`; no parallel_for or single_task that olsycl++ compiled uses that name")
+    })
+}
+
+pub fn all_kernels() -> Result<Vec<Shared<KernelId>>> {
+    let mut kernels = Vec::new();
+    for module in modules_near(None) {
+        kernels.extend_from_slice(&module.parsed()?.kernels);
+    }
+    Ok(kernels)
+}
+
+impl Module {
+    fn parsed(self: &Arc<Self>) -> Result<&Parsed> {
+        let parse = || {
+            let ImageRecord { bytes, size, .. } = *self.record;
+            // SAFETY: the object that registered the record holds these bytes.
+            let bytes = unsafe { std::slice::from_raw_parts(bytes as *const u8, size) };
+            let image = Arc::new(Image::parse(bytes).map_err(|error| failure!(Build, "{error}"))?);
+            let id = |index| Shared::new(KernelId::new(Arc::downgrade(self), &image, index));
+            let kernels = (0..image.kernels.len()).map(id).collect();
+            let names = image.kernels.iter().map(|kernel| kernel.signature.name.clone());
+            Ok(Parsed { kernels, by_name: names.zip(0..).collect(), image })
+        };
+        self.parsed.get_or_init(parse).as_ref().map_err(Error::clone)
+    }
+
+    pub(super) fn kernel(self: &Arc<Self>, name: &str) -> Result<Option<Shared<KernelId>>> {
+        let parsed = self.parsed()?;
+        Ok(parsed.by_name.get(name).map(|index| parsed.kernels[*index].clone()))
+    }
+
+    pub(super) fn program(self: &Arc<Self>, device: &'static Device) -> Result<Arc<Program>> {
+        if let Some(program) = lock(&self.programs).get(&device.index) {
+            return Ok(Arc::clone(program));
+        }
+        let image = Arc::clone(&self.parsed()?.image);
+        let (libraries, is_complete) = self.libraries(&image);
+        let program = Program::from_image(device.offload, image, libraries)?;
+        if !is_complete {
+            // A library that is loaded later may supply the rest.
+            return Ok(program);
+        }
+        Ok(Arc::clone(lock(&self.programs).entry(device.index).or_insert(program)))
+    }
+
+    /// The images that define what `image` imports, and what they import, and whether that is all.
+    /// A function that none defines is an error only in a kernel that calls it.
+    fn libraries(&self, image: &Arc<Image>) -> (Vec<Arc<Image>>, bool) {
+        if image.imports.is_empty() {
+            return (Vec::new(), true);
+        }
+        let modules = modules_near(Some(self.record));
+        let candidates = modules.iter().filter_map(|module| Some(&module.parsed().ok()?.image));
+        let mut definers = HashMap::new();
+        for candidate in candidates {
+            for export in &candidate.exports {
+                definers.entry(export).or_insert(candidate);
+            }
+        }
+
+        let mut linked = vec![Arc::clone(image)];
+        let mut seen = HashSet::from([Arc::as_ptr(image)]);
+        let (mut next, mut is_complete) = (0, true);
+        while let Some(importer) = linked.get(next).cloned() {
+            for import in &importer.imports {
+                match definers.get(import) {
+                    Some(definer) if seen.insert(Arc::as_ptr(definer)) => {
+                        linked.push(Arc::clone(definer))
+                    }
+                    Some(_) => {}
+                    None => is_complete = false,
+                }
+            }
+            next += 1;
+        }
+        (linked.split_off(1), is_complete)
+    }
+}

@@ -1,0 +1,158 @@
+//! A kernel's descriptors, checked against its image once, so that a launch looks nothing up.
+
+use super::pointer_check::PointerCheck;
+use super::{ImageRecord, KernelId, register};
+use crate::device::{self, Device};
+use crate::error::{Result, failure};
+use crate::shared::Shared;
+use crate::sync::lock;
+use kernel_desc::{
+    ArgKind, Iteration, KernelInfo, ParamDesc, ParamKind, Plan, kernel_param_desc_t, readable_name,
+};
+use offload_rt::Kernel;
+use std::ffi::CStr;
+use std::ptr;
+use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::{Arc, OnceLock};
+
+/// `olsycl_kernel`.
+#[repr(C)]
+pub struct KernelRecord {
+    image: Option<&'static ImageRecord>,
+    name: usize,
+    params: usize,
+    param_count: u32,
+    pub object_size: u32,
+    esimd: u32,
+    state: AtomicPtr<Prepared>,
+}
+
+pub struct Prepared {
+    pub id: Shared<KernelId>,
+    pub plan: Plan,
+    record: &'static KernelRecord,
+    /// By device index.
+    compiled: Box<[OnceLock<Arc<Kernel>>]>,
+    misuses_local_memory: bool,
+    pointer_check: Option<PointerCheck>,
+}
+
+impl KernelRecord {
+    /// It lasts as long as the object that holds the record is loaded.
+    #[inline]
+    pub fn prepared(&'static self) -> Result<&'static Prepared> {
+        // SAFETY: it is null or a `Prepared`, which is detached before it is dropped.
+        match unsafe { self.state.load(Acquire).as_ref() } {
+            Some(prepared) => Ok(prepared),
+            None => self.prepare().and_then(|()| self.prepared()),
+        }
+    }
+
+    #[cold]
+    fn prepare(&'static self) -> Result<()> {
+        let host = self.describe()?;
+        let name = readable_name(&host.name);
+        let module = self.image.map(register).ok_or_else(|| {
+            failure!(
+                Runtime,
+                "kernel `{name}` has no device code; compile its source with olsycl++"
+            )
+        })?;
+        let id = module.kernel(&host.name)?.ok_or_else(|| {
+            failure!(
+                Runtime,
+                "kernel `{name}` is not in its object's device image; rebuild the object, and make \
+                 sure that the kernel is not hidden from the device pass by an #ifdef"
+            )
+        })?;
+        let signature = id.signature();
+        let plan =
+            Plan::new(&host, signature, id.info()).map_err(|e| failure!(KernelArgument, "{e}"))?;
+        let takes_local = signature.args.iter().any(|arg| arg.kind == ArgKind::LocalPointer);
+        let prepared = Box::new(Prepared {
+            plan,
+            record: self,
+            compiled: device::all()?.iter().map(|_| OnceLock::new()).collect(),
+            misuses_local_memory: takes_local && signature.iteration == Iteration::Range,
+            pointer_check: PointerCheck::if_enabled(id.info().unwrap_or(&host)),
+            id,
+        });
+        let mut owned = lock(&module.prepared);
+        if self.state.load(Acquire).is_null() {
+            owned.push(prepared);
+            self.state.store(ptr::from_ref(&*owned[owned.len() - 1]).cast_mut(), Release);
+        }
+        Ok(())
+    }
+
+    /// What the integration header says.
+    fn describe(&self) -> Result<KernelInfo> {
+        // SAFETY: the record holds a C string and a table of this length.
+        let (name, table) = unsafe {
+            let table = self.params as *const kernel_param_desc_t;
+            (
+                CStr::from_ptr(self.name as _),
+                std::slice::from_raw_parts(table, self.param_count as _),
+            )
+        };
+        let name = name.to_string_lossy().into_owned();
+        if name.is_empty() {
+            return Err(failure!(
+                Runtime,
+                "no integration header describes this kernel, so it has no device code; compile \
+                 its source with olsycl++"
+            ));
+        }
+        let describe = |(index, &kernel_param_desc_t { kind, info, offset })| {
+            let unknown = || {
+                let name = readable_name(&name);
+                failure!(
+                    KernelArgument,
+                    "kernel `{name}`: descriptor {index} has the unknown kind {kind}"
+                )
+            };
+            Ok(ParamDesc { kind: ParamKind::from_raw(kind).ok_or_else(unknown)?, info, offset }
+                .into())
+        };
+        let listed = table.iter().take_while(|desc| desc.kind != ParamKind::Invalid as i32);
+        let params = listed.enumerate().map(describe).collect::<Result<_>>()?;
+        let (size, esimd) = (Some(self.object_size), self.esimd != 0);
+        Ok(KernelInfo { name, params, size, esimd, ..KernelInfo::default() })
+    }
+}
+
+impl Prepared {
+    /// Makes its record forget it.
+    pub(super) fn detach(&self) {
+        self.record.state.store(ptr::null_mut(), Release);
+    }
+
+    #[inline]
+    pub fn on(&self, device: &'static Device) -> Result<&Arc<Kernel>> {
+        let slot = &self.compiled[device.index];
+        match slot.get() {
+            Some(kernel) => Ok(kernel),
+            None => self.id.build(device).map(|kernel| slot.get_or_init(|| kernel)),
+        }
+    }
+
+    pub fn check_takes_local_memory(&self) -> Result<()> {
+        if self.misuses_local_memory {
+            return Err(failure!(
+                KernelArgument,
+                "kernel `{}` captures local memory, but has no work-groups to share it; launch it \
+                 over an nd_range",
+                self.id.readable_name()
+            ));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn check_pointers(&self, object: &[u8], device: &Device) {
+        if let Some(check) = &self.pointer_check {
+            check.run(&self.id, object, device);
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! A SYCL queue: an Offload queue, the commands held back from it, and its errors.
+
+use crate::command::Scratch;
+use crate::context::Context;
+use crate::device::Device;
+use crate::error::{Error, Result, c_string, warn};
+use crate::event::Source;
+use crate::schedule::{self, Backlog};
+use crate::shared::{Callback, Exception, Lent, Shared};
+use crate::sync::lock;
+use offload_rt::{Ticket, traced};
+use std::ffi::{c_char, c_int};
+use std::sync::{Arc, Mutex};
+use std::{mem, ptr};
+
+/// Bits of `sycl::detail::property_flag`.
+const IN_ORDER: u32 = 1;
+const ENABLE_PROFILING: u32 = 2;
+
+pub struct Queue {
+    pub device: &'static Device,
+    pub context: Shared<Context>,
+    pub properties: u32,
+    /// Runs whatever has been issued, in order, whether or not this queue is in order.
+    pub lane: Arc<offload_rt::Queue>,
+    pub backlog: Backlog,
+    pub scratch: Mutex<Scratch>,
+    handler: Option<Callback>,
+    /// Absent if nobody will ask for them, so that they are printed instead.
+    errors: Option<Mutex<Vec<AsyncError>>>,
+}
+
+pub enum AsyncError {
+    Thrown(Shared<Exception>),
+    Failed(Error),
+}
+
+impl AsyncError {
+    fn text(&self) -> String {
+        match self {
+            Self::Thrown(exception) => exception.what(),
+            Self::Failed(error) => error.to_string(),
+        }
+    }
+
+    fn warn(&self) {
+        warn(format_args!("asynchronous error that no handler can take: {}", self.text()));
+    }
+}
+
+/// What copies of a `sycl::queue` share. Events and held commands may keep its [`Queue`] longer.
+pub struct Handle {
+    pub queue: Arc<Queue>,
+    /// The source of every event that needs no more than a ticket.
+    pub events: Shared<Source>,
+}
+
+impl Handle {
+    pub fn new(
+        context: Option<Shared<Context>>,
+        device: &'static Device,
+        handler: Option<Callback>,
+        properties: u32,
+    ) -> Result<Self> {
+        let context = context.unwrap_or_else(|| device.default_context().clone());
+        context.check_member(device)?;
+        let handler = handler.or_else(|| context.handler.clone());
+        let queue = Queue::new(context, device, handler, properties, Some(Mutex::default()))?;
+        let events = Shared::new(Source { queue: Arc::clone(&queue), node: None, profile: None });
+        Ok(Self { queue, events })
+    }
+}
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        if let Some(thrown) = self.queue.report() {
+            warn(format_args!(
+                "the async_handler threw in a queue's destructor: {}",
+                thrown.what()
+            ));
+        }
+    }
+}
+
+impl Queue {
+    fn new(
+        context: Shared<Context>,
+        device: &'static Device,
+        handler: Option<Callback>,
+        properties: u32,
+        errors: Option<Mutex<Vec<AsyncError>>>,
+    ) -> Result<Arc<Self>> {
+        let lane = offload_rt::Queue::new(device.offload)?;
+        schedule::drain_at_exit();
+        let (backlog, scratch) = Default::default();
+        Ok(Arc::new(Self { device, context, properties, lane, backlog, scratch, handler, errors }))
+    }
+
+    /// A queue for the runtime's own use.
+    pub fn unattended(device: &'static Device) -> Result<Arc<Self>> {
+        Self::new(device.default_context().clone(), device, None, 0, None)
+    }
+
+    pub fn is_in_order(&self) -> bool {
+        self.properties & IN_ORDER != 0
+    }
+
+    pub fn is_profiled(&self) -> bool {
+        self.properties & ENABLE_PROFILING != 0
+    }
+
+    /// Waits for every command submitted so far.
+    pub fn wait(&self) -> Result<()> {
+        self.backlog.wait();
+        self.wait_for(self.lane.last())
+    }
+
+    /// A device's failure goes to the handler if there is one. Otherwise it is returned, which is
+    /// kinder than ending the program later.
+    pub fn wait_for(&self, ticket: Ticket) -> Result<()> {
+        match traced::wait(&self.lane, ticket).map_err(|fault| self.recover_from(fault)) {
+            Err(error) if self.handler.is_some() => {
+                self.add_error(AsyncError::Failed(error));
+                Ok(())
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn recover_from(&self, fault: offload_rt::Error) -> Error {
+        lock(&self.scratch).clear_counter(&self.lane);
+        fault.into()
+    }
+
+    pub fn add_error(&self, error: AsyncError) {
+        match &self.errors {
+            Some(errors) => lock(errors).push(error),
+            None => error.warn(),
+        }
+    }
+
+    fn take_errors(&self) -> Vec<AsyncError> {
+        let mut errors = self.errors.as_ref().map_or(Vec::new(), |all| mem::take(&mut lock(all)));
+        let fault = self.lane.take_fault();
+        errors.extend(fault.map(|fault| AsyncError::Failed(self.recover_from(fault))));
+        errors
+    }
+
+    /// Passes the errors so far to the handler, and gives what it threw.
+    pub fn report(&self) -> Option<Shared<Exception>> {
+        let errors = self.take_errors();
+        if errors.is_empty() {
+            return None;
+        }
+        match &self.handler {
+            Some(handler) => call_handler(handler, &errors),
+            None => terminate(&errors),
+        }
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        self.take_errors().iter().for_each(AsyncError::warn);
+        if !self.lane.is_idle() {
+            let lane = Arc::clone(&self.lane);
+            let report = move || lane.take_fault().map(|fault| AsyncError::Failed(fault.into()));
+            let _ = self.lane.call(move || report().iter().for_each(AsyncError::warn));
+        }
+    }
+}
+
+/// `olsycl_async_error`.
+#[repr(C)]
+struct Entry {
+    exception: Option<Lent<Exception>>,
+    code: c_int,
+    message: *const c_char,
+}
+
+/// `olsycl_error_list`.
+#[repr(C)]
+struct List(*const Entry, usize);
+
+fn call_handler(handler: &Callback, errors: &[AsyncError]) -> Option<Shared<Exception>> {
+    let texts: Vec<_> = errors.iter().map(|error| c_string(&error.text())).collect();
+    let entry = |(error, text): (&AsyncError, &std::ffi::CString)| match error {
+        AsyncError::Thrown(thrown) => {
+            Entry { exception: Some(thrown.lend()), code: 0, message: ptr::null() }
+        }
+        AsyncError::Failed(error) => {
+            Entry { exception: None, code: error.code as c_int, message: text.as_ptr() }
+        }
+    };
+    let entries: Vec<_> = errors.iter().zip(&texts).map(entry).collect();
+    // SAFETY: a handler takes a list, and this one outlives the call.
+    unsafe { handler.call(&List(entries.as_ptr(), entries.len())) }
+}
+
+/// What SYCL requires of the default handler.
+fn terminate(errors: &[AsyncError]) -> ! {
+    for error in errors {
+        warn(format_args!("asynchronous error, and there is no async_handler: {}", error.text()));
+    }
+    // SAFETY: null stands for every C stream. Aborting would lose the program's last output.
+    unsafe { libc::fflush(ptr::null_mut()) };
+    std::process::abort()
+}

@@ -1,0 +1,180 @@
+//! Issues a queue's commands, and keeps count of those that are held back.
+
+use super::work::Work;
+use super::{Mark, Node, host_pool};
+use crate::command::ConstantsBuffer;
+use crate::error::Result;
+use crate::queue::{AsyncError, Queue};
+use crate::sync::{lock, sleep};
+use offload_rt::Ticket;
+use std::collections::BTreeSet;
+use std::mem;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::{Arc, Condvar, Mutex};
+use std::time::Duration;
+
+/// At each multiple of this many held commands, a submitter lets them catch up.
+const HELD_BATCH: usize = 4096;
+/// How long they may stand still before they are taken to be waiting for the submitter.
+const STALL: Duration = Duration::from_millis(2);
+
+/// Whether a command takes its turn in an in-order queue.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Order {
+    AsSubmitted,
+    /// For the runtime's own commands, which follow only what they are told to.
+    Any,
+}
+
+#[derive(Default)]
+pub struct Backlog {
+    /// Held while issuing, so that a command's steps stay together.
+    state: Mutex<State>,
+    /// The length of `State::held`.
+    held_count: AtomicUsize,
+    retired: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    /// The serial numbers of the held commands.
+    held: BTreeSet<u64>,
+    serial: u64,
+    /// In an in-order queue, the latest command if it was held.
+    tail: Option<Arc<Node>>,
+    sleepers: usize,
+    constants: ConstantsBuffer,
+}
+
+impl Backlog {
+    /// Waits until every command held so far is issued or done.
+    pub fn wait(&self) {
+        if self.held_count.load(Acquire) == 0 {
+            return;
+        }
+        let mut state = lock(&self.state);
+        let latest = state.serial;
+        state.sleepers += 1;
+        while state.held.first().is_some_and(|oldest| *oldest <= latest) {
+            state = sleep(&self.retired, state);
+        }
+        state.sleepers -= 1;
+    }
+
+    /// Keeps memory flat when commands are submitted faster than the host releases them.
+    pub fn let_catch_up(&self) {
+        let mut count = self.held_count.load(Acquire);
+        if !count.is_multiple_of(HELD_BATCH) {
+            return;
+        }
+        while count > HELD_BATCH / 4 {
+            std::thread::sleep(STALL);
+            if mem::replace(&mut count, self.held_count.load(Acquire)) <= count {
+                return;
+            }
+        }
+    }
+}
+
+/// Where a command went.
+pub enum Placed {
+    Issued(Ticket),
+    Held(Arc<Node>),
+}
+
+impl Queue {
+    /// Runs `work` after `after`. If it is held, it takes both.
+    #[inline]
+    pub fn schedule(
+        self: &Arc<Self>,
+        after: &mut Vec<Mark>,
+        work: &mut Work,
+        order: Order,
+    ) -> Result<Placed> {
+        let takes_turn = order == Order::AsSubmitted && self.is_in_order();
+        let mut state = lock(&self.backlog.state);
+        if takes_turn {
+            after.extend(state.tail.clone().map(Mark::Held));
+        }
+        if !work.is_for_host() && !after.iter_mut().any(Mark::is_held) {
+            if takes_turn {
+                state.tail = None;
+            }
+            return work.issue(&self.lane, after, &mut state.constants).map(Placed::Issued);
+        }
+
+        work.check()?;
+        if work.is_for_host() {
+            host_pool::ensure_thread()?;
+            if takes_turn {
+                after.push(Mark::issued(&self.lane, self.lane.last()));
+            }
+        }
+        let node = Node::gate(None);
+        if takes_turn {
+            state.tail = Some(Arc::clone(&node));
+        }
+        state.serial += 1;
+        let serial = state.serial;
+        state.held.insert(serial);
+        self.backlog.held_count.store(state.held.len(), Release);
+        drop(state);
+        let (after, work) = (mem::take(after), mem::take(work));
+        node.start(Job { queue: Arc::clone(self), serial, after, work });
+        Ok(Placed::Held(node))
+    }
+
+    /// Runs one of the runtime's own commands.
+    pub fn schedule_own(self: &Arc<Self>, mut after: Vec<Mark>, mut work: Work) -> Result<Mark> {
+        Ok(self.mark_of(&self.schedule(&mut after, &mut work, Order::Any)?))
+    }
+
+    pub fn mark_of(&self, placed: &Placed) -> Mark {
+        match placed {
+            Placed::Issued(ticket) => Mark::issued(&self.lane, *ticket),
+            Placed::Held(node) => Mark::Held(Arc::clone(node)),
+        }
+    }
+}
+
+/// A held command.
+pub struct Job {
+    queue: Arc<Queue>,
+    serial: u64,
+    pub after: Vec<Mark>,
+    pub work: Work,
+}
+
+impl Job {
+    /// A command that fails to be issued still passes its predecessors' order on.
+    pub fn issue(&mut self) -> Mark {
+        let queue = &self.queue;
+        self.after.retain_mut(|mark| !mark.is_held());
+        let constants = &mut lock(&queue.backlog.state).constants;
+        let ticket = self.work.issue(&queue.lane, &self.after, constants).unwrap_or_else(|error| {
+            queue.add_error(AsyncError::Failed(error));
+            queue.lane.last()
+        });
+        Mark::issued(&queue.lane, ticket)
+    }
+
+    pub fn run_on_host(&mut self) {
+        self.after.iter().for_each(Mark::wait);
+        if let Some(thrown) = self.work.run_on_host() {
+            self.queue.add_error(AsyncError::Thrown(thrown));
+        }
+    }
+
+    /// Destroys what it held, and only then lets a wait for its queue return.
+    pub fn retire(self) {
+        drop((self.after, self.work));
+        let backlog = &self.queue.backlog;
+        let mut state = lock(&backlog.state);
+        state.held.remove(&self.serial);
+        backlog.held_count.store(state.held.len(), Release);
+        if state.sleepers > 0 {
+            backlog.retired.notify_all();
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! Decides when commands reach their Offload queue.
+//!
+//! A command whose predecessors have all been *issued* to some Offload queue is issued at once,
+//! behind waits for their tickets. Only the host can hold one back, through a host task or a host
+//! accessor; it then becomes a [`Node`], and whichever thread clears its way issues it. So an
+//! Offload queue never waits for the host, and a held command never delays an independent one.
+
+mod backlog;
+mod host_pool;
+mod node;
+mod work;
+
+pub use backlog::{Backlog, Order, Placed};
+pub use host_pool::{drain, drain_at_exit};
+pub use node::{Mark, Node};
+pub use work::{Action, Launch, Work};

@@ -1,0 +1,160 @@
+//! What a command does, once it is known where its data is.
+
+use super::Mark;
+use crate::command::{ConstantsBuffer, Region, Stream};
+use crate::error::Result;
+use crate::event::{Event, Moment, Profile};
+use crate::shared::{Exception, Shared};
+use offload_rt::{Geometry, Kernel, Ticket, now_ns, traced};
+use std::sync::Arc;
+
+pub type HostTask = Box<dyn FnMut() -> Option<Shared<Exception>> + Send>;
+
+#[derive(Default)]
+pub enum Action {
+    #[default]
+    Nothing,
+    Launch(Launch),
+    Copy {
+        to: Region,
+        from: Region,
+    },
+    Fill(Region),
+    Prefetch {
+        address: usize,
+        bytes: usize,
+    },
+    Host(HostTask),
+}
+
+pub struct Launch {
+    pub kernel: Arc<Kernel>,
+    pub geometry: Geometry,
+    pub local_bytes: u64,
+    /// Where in the arguments the address of the specialization constants goes.
+    pub constants_at: Option<usize>,
+}
+
+/// Every address in it is valid until it is done: the program vouches for its own, and a buffer
+/// outlasts its commands.
+#[derive(Default)]
+pub struct Work {
+    pub action: Action,
+    /// A kernel's arguments, or a fill's pattern.
+    pub bytes: Vec<u8>,
+    /// The contents of the specialization-constants buffer.
+    pub constants: Vec<u8>,
+    pub streams: Vec<Stream>,
+    pub profile: Option<Arc<Profile>>,
+    pub wait_list: Vec<Event>,
+}
+
+impl From<Action> for Work {
+    fn from(action: Action) -> Self {
+        Self { action, ..Self::default() }
+    }
+}
+
+impl Work {
+    /// A command that runs `task` on the host.
+    pub fn on_host(mut task: impl FnMut() + Send + 'static) -> Self {
+        Self::from(Action::Host(Box::new(move || {
+            task();
+            None
+        })))
+    }
+
+    /// Empties it, and keeps its memory.
+    pub fn clear(&mut self) {
+        self.action = Action::Nothing;
+        self.bytes.clear();
+        self.constants.clear();
+        self.streams.clear();
+        self.profile = None;
+        self.wait_list.clear();
+    }
+
+    pub fn is_for_host(&self) -> bool {
+        matches!(self.action, Action::Host(_))
+    }
+
+    /// Refuses now what [`issue`](Self::issue) would refuse too late for the submit to throw.
+    pub fn check(&self) -> Result<()> {
+        if let Action::Launch(launch) = &self.action {
+            launch.kernel.check_launch(launch.geometry, launch.local_bytes)?;
+        }
+        Ok(())
+    }
+
+    /// Passes it to `lane`, behind `after`, none of which is held.
+    #[inline]
+    pub fn issue(
+        &mut self,
+        lane: &offload_rt::Queue,
+        after: &[Mark],
+        constants: &mut ConstantsBuffer,
+    ) -> Result<Ticket> {
+        for mark in after {
+            if let Mark::Issued(earlier) = mark {
+                lane.wait_for(&earlier.queue, earlier.ticket)?;
+            }
+        }
+        for stream in &self.streams {
+            stream.clear(lane)?;
+        }
+        if let Action::Launch(Launch { constants_at: Some(at), .. }) = self.action {
+            let address = constants.upload(lane, &self.constants)? as u64;
+            self.bytes[at..at + 8].copy_from_slice(&address.to_ne_bytes());
+        }
+        self.note_time(lane)?;
+        self.issue_action(lane)?;
+        self.note_time(lane)?;
+        for stream in self.streams.drain(..) {
+            lane.call(move || stream.print())?;
+        }
+        Ok(lane.last())
+    }
+
+    #[inline]
+    fn issue_action(&self, lane: &offload_rt::Queue) -> offload_rt::Result<()> {
+        match &self.action {
+            Action::Nothing | Action::Host(_) => Ok(()),
+            Action::Launch(Launch { kernel, geometry, local_bytes, .. }) => {
+                // SAFETY: the arguments were packed by the kernel's checked plan, and the program
+                // vouches for what its kernel does with them.
+                unsafe { traced::launch(lane, kernel, &self.bytes, *geometry, *local_bytes) }
+                    .map(drop)
+            }
+            Action::Copy { to, from } => to.pair_with(from).try_for_each(|(to, from, bytes)| {
+                // SAFETY: a `Work`'s addresses are valid.
+                unsafe { traced::copy(lane, to as *mut u8, from as *const u8, bytes) }.map(drop)
+            }),
+            Action::Fill(to) => to.runs().try_for_each(|run| {
+                // SAFETY: a `Work`'s addresses are valid.
+                unsafe { traced::fill(lane, run.start as *mut u8, &self.bytes, run.len()) }
+                    .map(drop)
+            }),
+            Action::Prefetch { address, bytes } => {
+                lane.prefetch(*address as *const u8, *bytes).map(drop)
+            }
+        }
+    }
+
+    #[inline]
+    fn note_time(&self, lane: &offload_rt::Queue) -> Result<()> {
+        if let Some(profile) = &self.profile {
+            profile.note(Moment::Device(lane.timestamp()?));
+        }
+        Ok(())
+    }
+
+    /// Gives what the task threw.
+    pub fn run_on_host(&mut self) -> Option<Shared<Exception>> {
+        let Action::Host(task) = &mut self.action else { return None };
+        let note_time = || self.profile.iter().for_each(|times| times.note(Moment::Host(now_ns())));
+        note_time();
+        let thrown = task();
+        note_time();
+        thrown
+    }
+}

@@ -1,0 +1,145 @@
+//! Objects that C++ and Rust own together, through a count that both can change without a call.
+
+use std::ffi::{CStr, c_char, c_void};
+use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
+use std::ops::Deref;
+use std::ptr::NonNull;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::{AcqRel, Relaxed};
+
+/// `olsycl_object`.
+#[repr(C)]
+struct Header {
+    count: AtomicUsize,
+    destroy: unsafe extern "C" fn(*mut Header),
+}
+
+#[repr(C)]
+struct Object<T> {
+    header: Header,
+    value: T,
+}
+
+/// One count of an object that starts with a `T`. The program's own objects are `Shared<()>`.
+#[repr(transparent)]
+pub struct Shared<T>(NonNull<Object<T>>, PhantomData<T>);
+
+// SAFETY: as for `Arc`. SYCL lets the runtime call and destroy the program's objects on any thread.
+unsafe impl<T: Send + Sync> Send for Shared<T> {}
+// SAFETY: likewise.
+unsafe impl<T: Send + Sync> Sync for Shared<T> {}
+
+impl<T> Shared<T> {
+    pub fn new(value: T) -> Self {
+        unsafe extern "C" fn destroy<T>(header: *mut Header) {
+            // SAFETY: `new` boxed it, and its last count is gone.
+            drop(unsafe { Box::from_raw(header.cast::<Object<T>>()) });
+        }
+        let header = Header { count: AtomicUsize::new(1), destroy: destroy::<T> };
+        Self(NonNull::from(Box::leak(Box::new(Object { header, value }))), PhantomData)
+    }
+
+    /// What tells it from every other living object.
+    pub fn address(&self) -> usize {
+        self.0.as_ptr() as usize
+    }
+
+    /// A pointer that is valid while `self` lives.
+    pub fn lend(&self) -> Lent<T> {
+        Lent(ManuallyDrop::new(Self(self.0, PhantomData)))
+    }
+
+    fn object(&self) -> &Object<T> {
+        // SAFETY: our count keeps it alive.
+        unsafe { self.0.as_ref() }
+    }
+}
+
+impl<T> Deref for Shared<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.object().value
+    }
+}
+
+impl<T> Clone for Shared<T> {
+    fn clone(&self) -> Self {
+        self.object().header.count.fetch_add(1, Relaxed);
+        Self(self.0, PhantomData)
+    }
+}
+
+impl<T> PartialEq for Shared<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<T> Drop for Shared<T> {
+    fn drop(&mut self) {
+        if self.object().header.count.fetch_sub(1, AcqRel) == 1 {
+            let destroy = self.object().header.destroy;
+            // SAFETY: that was the last count.
+            unsafe { destroy(self.0.as_ptr().cast()) }
+        }
+    }
+}
+
+/// An object as it crosses the C interface without a count. Whoever lends it keeps it alive.
+#[repr(transparent)]
+pub struct Lent<T>(ManuallyDrop<Shared<T>>);
+
+impl<T> Lent<T> {
+    /// # Safety
+    /// `address` is 0, or that of a `Shared<T>` that outlives the result.
+    pub unsafe fn at(address: usize) -> Option<Self> {
+        NonNull::new(address as *mut _).map(|at| Self(ManuallyDrop::new(Shared(at, PhantomData))))
+    }
+
+    pub fn retain(&self) -> Shared<T> {
+        Shared::clone(self)
+    }
+}
+
+impl<T> Deref for Lent<T> {
+    type Target = Shared<T>;
+
+    fn deref(&self) -> &Shared<T> {
+        &self.0
+    }
+}
+
+/// What follows the header of an `olsycl_exception`.
+#[repr(transparent)]
+pub struct Exception(*const c_char);
+
+// SAFETY: the text is never changed.
+unsafe impl Send for Exception {}
+// SAFETY: likewise.
+unsafe impl Sync for Exception {}
+
+impl Exception {
+    pub fn what(&self) -> String {
+        // SAFETY: it is the result of `what()`, and lives as long as the exception.
+        unsafe { CStr::from_ptr(self.0) }.to_string_lossy().into_owned()
+    }
+}
+
+/// What follows the header of an `olsycl_callback`.
+#[repr(transparent)]
+pub struct Function(unsafe extern "C" fn(*mut c_void, *const c_void) -> Option<Shared<Exception>>);
+
+pub type Callback = Shared<Function>;
+
+impl Callback {
+    /// Gives what the program's code threw.
+    ///
+    /// # Safety
+    /// `argument` is what `runtime_abi.h` says that this callback takes.
+    pub unsafe fn call<T>(&self, argument: *const T) -> Option<Shared<Exception>> {
+        // SAFETY: as the caller promises.
+        unsafe { (self.deref().0)(self.0.as_ptr().cast(), argument.cast()) }
+    }
+}
