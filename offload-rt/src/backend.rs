@@ -12,11 +12,11 @@ pub(crate) trait Driver: Send + Sync {
     /// Allocates `size` bytes, not zero, at a multiple of `align`, a power of two.
     fn alloc(&'static self, kind: MemoryKind, size: usize, align: usize) -> Result<Box<dyn Block>>;
 
-    /// Readies the caller's memory for fast copies and for kernels.
+    /// Readies the caller's memory for fast copies and for kernels, unless it is ready as it is.
     ///
     /// # Safety
     /// The range is mapped until the block is dropped.
-    unsafe fn pin(&'static self, address: *mut u8, size: usize) -> Result<Box<dyn Block>>;
+    unsafe fn pin(&'static self, address: *mut u8, size: usize) -> Result<Option<Box<dyn Block>>>;
 
     /// Whether `address`, which the runtime did not allocate, is in the device's own memory.
     fn holds(&self, address: usize) -> bool;

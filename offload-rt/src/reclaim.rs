@@ -1,64 +1,87 @@
-//! Keeps freed memory and dropped code until the work that was pending at the time is done.
+//! Keeps freed memory and dropped code until the work that may use them is done.
 //!
-//! Nothing tracks which command uses what, so that submits stay cheap; and freeing does not wait,
-//! so that it cannot deadlock with a queue that waits for the caller.
+//! Nothing tracks which command uses what, so that submits stay cheap: a resource waits for every
+//! queue that has had a submit since it was made. Freeing does not wait, so that it cannot
+//! deadlock with a queue that waits for the caller.
 
 use crate::queue::Pending;
 use crate::sync::{Mutex, lock};
 use std::collections::VecDeque;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::time::Duration;
 
-/// How long an allocation waits for a queue that makes no progress.
-const PATIENCE: Duration = Duration::from_secs(2);
+/// How many resources that are still in use one [`collect`] looks at.
+const MISSES: usize = 2;
 
 struct Retired {
     _resource: Box<dyn Send>,
+    /// What it adds to [`RETIRED_BYTES`], at least 1.
     bytes: usize,
     users: Pending,
 }
 
-/// Oldest first. Whatever holds up one entry was pending for all later ones too.
 static RETIRED: Mutex<VecDeque<Retired>> = Mutex::new(VecDeque::new());
 static RETIRED_BYTES: AtomicUsize = AtomicUsize::new(0);
+static LATEST_SERIAL: AtomicU64 = AtomicU64::new(0);
 
-/// Drops `resource`, which holds `bytes` of memory, once all work submitted so far is done.
-pub(crate) fn retire(resource: impl Send + 'static, bytes: usize) {
-    let users = Pending::now();
-    if users.is_done() {
-        drop(resource);
-    } else {
+/// Numbers a resource that is being made.
+pub(crate) fn new_serial() -> u64 {
+    LATEST_SERIAL.fetch_add(1, Relaxed) + 1
+}
+
+/// The number of the newest resource that a command submitted now could use.
+#[inline]
+pub(crate) fn latest_serial() -> u64 {
+    LATEST_SERIAL.load(Relaxed)
+}
+
+/// Drops `resource`, which holds `bytes` of memory, once the work that may use it is done.
+pub(crate) fn retire(resource: impl Send + 'static, serial: u64, bytes: usize) {
+    collect();
+    let users = Pending::since(serial);
+    if !users.is_done() {
         let bytes = bytes.max(1);
         RETIRED_BYTES.fetch_add(bytes, Relaxed);
         lock(&RETIRED).push_back(Retired { _resource: Box::new(resource), bytes, users });
     }
-    collect();
 }
 
-/// Drops what no work needs any more.
+/// Drops what no work needs any more. The cost is constant, besides that of what is dropped.
 #[inline]
 pub(crate) fn collect() {
-    while RETIRED_BYTES.load(Relaxed) > 0 && drop_oldest(Pending::is_done) {}
+    for _ in 0..MISSES {
+        while RETIRED_BYTES.load(Relaxed) > 0 && drop_next(|next| next.users.is_done()) {}
+    }
 }
 
 /// Waits for work until at most `bytes` are kept back, and says whether that freed anything.
-pub(crate) fn shrink_to(bytes: usize) -> bool {
+/// It gives up on a queue that finishes nothing for as long as `patience`.
+pub(crate) fn shrink_to(bytes: usize, patience: Duration) -> bool {
+    let outwait = |next: &mut Retired| {
+        let is_done = next.users.outwait(patience);
+        if !is_done {
+            // Having stalled one allocation, it should not stall each of the following.
+            RETIRED_BYTES.fetch_sub(std::mem::replace(&mut next.bytes, 1) - 1, Relaxed);
+        }
+        is_done
+    };
     let mut freed = false;
-    while RETIRED_BYTES.load(Relaxed) > bytes && drop_oldest(|users| users.outwait(PATIENCE)) {
+    while RETIRED_BYTES.load(Relaxed) > bytes && drop_next(outwait) {
         freed = true;
     }
     freed
 }
 
-fn drop_oldest(is_unused: impl FnOnce(&Pending) -> bool) -> bool {
+/// One that is still in use goes to the back, so that it holds up no others.
+fn drop_next(is_unused: impl FnOnce(&mut Retired) -> bool) -> bool {
     // Asking and dropping both reach drivers, so they happen outside the lock.
-    let Some(oldest) = lock(&RETIRED).pop_front() else { return false };
-    let unused = is_unused(&oldest.users);
+    let Some(mut next) = lock(&RETIRED).pop_front() else { return false };
+    let unused = is_unused(&mut next);
     if unused {
-        RETIRED_BYTES.fetch_sub(oldest.bytes, Relaxed);
+        RETIRED_BYTES.fetch_sub(next.bytes, Relaxed);
     } else {
-        lock(&RETIRED).push_front(oldest);
+        lock(&RETIRED).push_back(next);
     }
     unused
 }

@@ -9,6 +9,8 @@ pub(crate) use std::sync::{Condvar, Mutex, MutexGuard};
 
 /// Kernels keep their private arrays on the stack. Pages that are never touched cost nothing.
 const STACK_BYTES: usize = 64 << 20;
+/// A waiting thread with less than this leaves its kernels to the queue's own thread.
+const LENT_STACK_BYTES: usize = 1 << 20;
 
 /// Nanoseconds on the steady clock that [`Timestamp`](crate::Timestamp)s use. Never zero.
 pub fn now_ns() -> u64 {
@@ -35,9 +37,10 @@ pub(crate) fn sleep<'a, T>(signal: &Condvar, guard: MutexGuard<'a, T>) -> MutexG
     signal.wait(guard).unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Sleeps until `signal` is notified or `limit` has passed.
+/// Sleeps until `signal` is notified or `limit` has passed. The model needs the guard's mutex.
 pub(crate) fn nap<'a, T>(
     signal: &Condvar,
+    _: &'a Mutex<T>,
     guard: MutexGuard<'a, T>,
     limit: Duration,
 ) -> MutexGuard<'a, T> {
@@ -70,6 +73,26 @@ pub(crate) fn spin_until(limit: Duration, mut ready: impl FnMut() -> bool) -> bo
 /// Starts a thread that may run kernels.
 pub(crate) fn spawn(name: &str, body: impl FnOnce() + Send + 'static) -> io::Result<()> {
     std::thread::Builder::new().name(name.into()).stack_size(STACK_BYTES).spawn(body).map(drop)
+}
+
+/// Whether the calling thread's stack is large enough to lend to kernels.
+pub(crate) fn has_roomy_stack() -> bool {
+    thread_local! {
+        static IS_ROOMY: bool = stack_bytes() >= LENT_STACK_BYTES;
+    }
+    IS_ROOMY.with(|is_roomy| *is_roomy)
+}
+
+fn stack_bytes() -> usize {
+    let (mut attributes, mut bytes) = (std::mem::MaybeUninit::uninit(), 0);
+    // SAFETY: the attributes are read and destroyed only if they were filled in.
+    unsafe {
+        if libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr()) == 0 {
+            libc::pthread_attr_getstacksize(attributes.as_ptr(), &mut bytes);
+            libc::pthread_attr_destroy(attributes.as_mut_ptr());
+        }
+    }
+    bytes
 }
 
 /// Keeps a value off the cache lines, and the prefetched pairs of lines, of its neighbours.

@@ -90,7 +90,7 @@ pub(super) fn cpu_info() -> DeviceInfo {
             _ => 16,
         },
         timer_resolution_ns: 1,
-        half: FloatSupport::IEEE,
+        half: FloatSupport { in_software: true, ..FloatSupport::IEEE },
         single: FloatSupport::IEEE,
         double: FloatSupport::IEEE,
     }

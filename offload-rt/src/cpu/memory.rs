@@ -53,15 +53,6 @@ impl Drop for HeapBlock {
     }
 }
 
-/// The caller's memory, which kernels on the CPU can use as it is.
-pub(super) struct Borrowed(pub usize);
-
-impl Block for Borrowed {
-    fn address(&self) -> usize {
-        self.0
-    }
-}
-
 /// Copies as `memmove` does.
 ///
 /// # Safety

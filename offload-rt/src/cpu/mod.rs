@@ -27,8 +27,8 @@ impl Driver for Cpu {
         Ok(Box::new(memory::HeapBlock::new(size, align)?))
     }
 
-    unsafe fn pin(&self, address: *mut u8, _: usize) -> Result<Box<dyn Block>> {
-        Ok(Box::new(memory::Borrowed(address as usize)))
+    unsafe fn pin(&self, _: *mut u8, _: usize) -> Result<Option<Box<dyn Block>>> {
+        Ok(None)
     }
 
     fn holds(&self, _: usize) -> bool {

@@ -16,6 +16,8 @@ pub(super) use super::machine::thread_count as threads;
 
 /// How long a helper without work, or a leader without its helpers, spins before it sleeps.
 const SPIN: Duration = Duration::from_micros(200);
+/// About what reading the clock adds to a measurement.
+const CLOCK_NS: u64 = 30;
 
 /// The units `start..end`, to be run `size` at a time.
 #[derive(Clone, Copy)]
@@ -30,16 +32,14 @@ impl Chunks {
         (self.end - self.start).div_ceil(self.size)
     }
 
-    /// Runs one chunk, and gives its number of units.
-    fn run(&self, index: u64, body: Body<'_>) -> u64 {
+    fn bounds(&self, index: u64) -> (u64, u64) {
         let begin = self.start + index * self.size;
-        let units = self.size.min(self.end - begin);
-        body(begin, begin + units);
-        units
+        (begin, begin + self.size.min(self.end - begin))
     }
 }
 
-/// What the leader did itself.
+/// What the leader did itself, and how long that took without the cost of sharing the work.
+#[derive(Default)]
 pub(super) struct Share {
     pub units: u64,
     pub nanos: u64,
@@ -109,23 +109,27 @@ struct Pool {
 /// Calls `body` once for each chunk, on as many threads as are free, and returns when all is done.
 pub(super) fn run(mut chunks: Chunks, body: Body<'_>) -> Share {
     let pool = Pool::get();
-    let start = now_ns();
-    let mut units = 0;
+    let mut share = Share::default();
+    let mut timed = |begin, end| {
+        let start = now_ns();
+        body(begin, end);
+        share.nanos += (now_ns() - start).saturating_sub(CLOCK_NS);
+        share.units += end - begin;
+    };
     // While another queue has the helpers, work alone and keep asking.
     while chunks.start < chunks.end {
         if chunks.count() > 1 && !pool.has_leader.0.swap(true, SeqCst) {
             let job = Job { chunks, body };
             pool.open(&job);
-            units += pool.work(&job, 0);
-            let nanos = now_ns() - start;
+            pool.work(&chunks, 0, &mut timed);
             pool.close();
-            return Share { units, nanos };
+            break;
         }
-        let ran = chunks.run(0, body);
-        chunks.start += ran;
-        units += ran;
+        let (begin, end) = chunks.bounds(0);
+        timed(begin, end);
+        chunks.start = end;
     }
-    Share { units, nanos: now_ns() - start }
+    share
 }
 
 impl Pool {
@@ -157,23 +161,22 @@ impl Pool {
         self.has_leader.0.store(false, SeqCst);
     }
 
-    /// Runs chunks until none is left, and gives their number of units.
+    /// Runs chunks until none is left.
     ///
     /// Chunks are always taken from the front of a run, and the leader visits the runs in order,
     /// so a work-group that waits for an earlier one cannot starve it.
-    fn work(&self, job: &Job<'_>, own_seat: usize) -> u64 {
+    fn work(&self, chunks: &Chunks, own_seat: usize, mut body: impl FnMut(u64, u64)) {
         let (before, from_own) = self.seats.split_at(own_seat);
-        let mut units = 0;
         for Padded(seat) in from_own.iter().chain(before) {
             let end = seat.end.load(Relaxed);
             while seat.next.load(Relaxed) < end {
                 let index = seat.next.fetch_add(1, Relaxed);
                 if index < end {
-                    units += job.chunks.run(index, job.body);
+                    let (begin, end) = chunks.bounds(index);
+                    body(begin, end);
                 }
             }
         }
-        units
     }
 
     fn help(&self, seat: usize) {
@@ -189,7 +192,7 @@ impl Pool {
             // SAFETY: the leader withdraws the job and then waits until there are no visitors, so
             // a job that a visitor finds stays alive until that visitor leaves.
             if let Some(job) = unsafe { notice.job.load(SeqCst).as_ref() } {
-                self.work(job, seat);
+                self.work(&job.chunks, seat, job.body);
             }
             if self.visitors.0.fetch_sub(1, SeqCst) == 1 {
                 self.leader.wake();

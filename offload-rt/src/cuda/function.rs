@@ -145,7 +145,7 @@ impl Function for GpuFunction {
     }
 
     fn best_group_size(&self, local_bytes: u64) -> Result<u32> {
-        // The driver would otherwise answer for a launch that it would refuse, and ours it will not.
+        // The driver answers for the limit that is in force, which a launch would raise.
         self.allow(local_bytes)?;
         self.gpu.enter()?;
         let (mut blocks, mut size, bytes) = (0, 0, local_bytes as usize);

@@ -90,9 +90,9 @@ impl Driver for Gpu {
         Ok(Box::new(memory::GpuBlock::new(self, kind, size, align)?))
     }
 
-    unsafe fn pin(&'static self, address: *mut u8, size: usize) -> Result<Box<dyn Block>> {
+    unsafe fn pin(&'static self, address: *mut u8, size: usize) -> Result<Option<Box<dyn Block>>> {
         // SAFETY: as the caller promises.
-        Ok(Box::new(unsafe { memory::Pinned::new(self, address, size) }?))
+        Ok(Some(Box::new(unsafe { memory::Pinned::new(self, address, size) }?)))
     }
 
     fn holds(&self, address: usize) -> bool {

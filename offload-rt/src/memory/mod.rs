@@ -9,10 +9,14 @@ pub use table::{allocation_at, freed_allocation_at};
 pub(crate) use transfer::Transfer;
 
 use crate::{Device, ErrorKind, Result, failure, reclaim};
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
 
 /// The largest page that any supported machine has.
 const MAX_ALIGN: usize = 1 << 30;
+/// How long to wait for a queue that may be waiting for the caller, when going on is an option.
+const SHORT_PATIENCE: Duration = Duration::from_secs(2);
+/// The same, when the other choice is to fail.
+const LONG_PATIENCE: Duration = Duration::from_secs(30);
 
 /// Where memory lives, and who can reach it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,8 +46,7 @@ pub struct Allocation {
 
 impl Allocation {
     pub(crate) fn new(device: &'static Device, kind: MemoryKind, base: usize, size: usize) -> Self {
-        static SERIAL: AtomicU64 = AtomicU64::new(0);
-        Self { device, kind, base, size, serial: SERIAL.fetch_add(1, Ordering::Relaxed) }
+        Self { device, kind, base, size, serial: reclaim::new_serial() }
     }
 
     fn end(&self) -> usize {
@@ -80,10 +83,13 @@ impl Device {
 
         reclaim::collect();
         // A loop that allocates, submits and frees must not run ahead of the device for ever.
-        reclaim::shrink_to(capacity as usize / 16);
+        reclaim::shrink_to(capacity as usize / 16, SHORT_PATIENCE);
         let align = align.max(self.info().allocation_align as usize);
         let block = match driver.alloc(kind, size, align) {
-            Err(error) if error.kind() == ErrorKind::OutOfResources && reclaim::shrink_to(0) => {
+            Err(error)
+                if error.kind() == ErrorKind::OutOfResources
+                    && reclaim::shrink_to(0, LONG_PATIENCE) =>
+            {
                 driver.alloc(kind, size, align)
             }
             block => block,
@@ -106,6 +112,6 @@ pub fn free(address: *mut u8) -> Result<()> {
         };
         return Err(failure!(InvalidArgument, "cannot free {address:p}: {reason}"));
     };
-    reclaim::retire(block, allocation.size);
+    reclaim::retire(block, allocation.serial, allocation.size);
     Ok(())
 }

@@ -1,17 +1,25 @@
 //! The caller's own memory, registered with a device.
 
+use super::{MemoryKind, SHORT_PATIENCE, allocation_at};
 use crate::backend::Block;
 use crate::queue::Pending;
 use crate::sync::{Mutex, lock};
-use crate::{Device, Result, failure};
+use crate::{Device, Result, failure, reclaim};
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 struct Pin {
     size: usize,
     /// The registrations of this range and of ranges inside it.
     count: usize,
-    block: Box<dyn Block>,
+    serial: u64,
+    /// None if kernels can use the range as it is.
+    block: Option<Box<dyn Block>>,
+}
+
+impl Pin {
+    fn mapped(&self, base: usize, address: usize) -> *mut u8 {
+        self.block.as_ref().map_or(address, |block| block.address() + (address - base)) as *mut u8
+    }
 }
 
 /// By first address. A platform's devices share their pins.
@@ -36,7 +44,7 @@ impl Device {
         match pins.range_mut(..end).next_back().filter(|(base, pin)| *base + pin.size > start) {
             Some((&base, pin)) if base <= start && end <= base + pin.size => {
                 pin.count += 1;
-                Ok((pin.block.address() + (start - base)) as *mut u8)
+                Ok(pin.mapped(base, start))
             }
             Some((&base, pin)) => Err(failure!(
                 InvalidArgument,
@@ -45,11 +53,15 @@ impl Device {
                 pin.size
             )),
             None => {
+                let is_ready = allocation_at(address).is_some_and(|found| {
+                    found.device.platform() == self.platform()
+                        && found.kind != MemoryKind::Device
+                        && end <= found.end()
+                });
                 // SAFETY: the caller keeps the range mapped.
-                let block = unsafe { driver.pin(address, size) }?;
-                let mapped = block.address();
-                pins.insert(start, Pin { size, count: 1, block });
-                Ok(mapped as *mut u8)
+                let block = if is_ready { None } else { unsafe { driver.pin(address, size) }? };
+                let pin = Pin { size, count: 1, serial: reclaim::new_serial(), block };
+                Ok(pins.entry(start).or_insert(pin).mapped(start, start))
             }
         }
     }
@@ -69,13 +81,12 @@ impl Device {
         };
         pin.count -= 1;
         if pin.count == 0 {
-            let pin = pins.remove(&base);
+            let locked = pins.remove(&base).filter(|pin| pin.block.is_some());
             drop(platforms);
             // The caller may unmap or register the range next, so this cannot be put off.
-            if self.is_gpu() {
-                Pending::now().outwait(Duration::from_secs(2));
+            if let Some(pin) = locked {
+                Pending::since(pin.serial).outwait(SHORT_PATIENCE);
             }
-            drop(pin);
         }
         Ok(())
     }

@@ -30,12 +30,17 @@ struct Loaded {
     module: Option<Box<dyn Module>>,
     /// By name, the kernels that we generated.
     compiled: HashMap<String, CompiledKernel>,
+    serial: u64,
 }
 
 impl Loaded {
     fn new(device: &'static Device, bytes: &[u8], kernels: &[CompiledKernel]) -> Result<Arc<Self>> {
         let compiled = kernels.iter().map(|kernel| (kernel.name.clone(), kernel.clone())).collect();
-        Ok(Arc::new(Self { module: Some(device.driver()?.load(bytes)?), compiled }))
+        Ok(Arc::new(Self {
+            module: Some(device.driver()?.load(bytes)?),
+            compiled,
+            serial: reclaim::new_serial(),
+        }))
     }
 
     fn module(&self) -> &dyn Module {
@@ -45,7 +50,7 @@ impl Loaded {
 
 impl Drop for Loaded {
     fn drop(&mut self) {
-        reclaim::retire(self.module.take(), 0);
+        reclaim::retire(self.module.take(), self.serial, 0);
     }
 }
 

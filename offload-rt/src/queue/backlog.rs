@@ -173,6 +173,9 @@ impl<R: Runner> Backlog<R> {
         if self.issued() >= ticket {
             return;
         }
+        if !sync::has_roomy_stack() {
+            return self.sleep_through(ticket);
+        }
         let mut running = None;
         sync::spin_until(WAITER_SPIN, || {
             running = sync::try_lock(&self.running.0);
@@ -225,8 +228,11 @@ impl<R: Runner> Backlog<R> {
             let before = self.issued();
             self.hurry(&mut inbox);
             drop(inbox);
-            let guard = lock(&self.sleepers);
-            drop(if self.ask_for(first) { sync::nap(&self.progress, guard, STALL) } else { guard });
+            let mut guard = lock(&self.sleepers);
+            if self.ask_for(first) {
+                guard = sync::nap(&self.progress, &self.sleepers, guard, STALL);
+            }
+            drop(guard);
             inbox = lock(&self.inbox.0);
             if self.issued() == before && inbox.batch.commands.len() >= inbox.capacity {
                 inbox.capacity *= 2;
@@ -278,7 +284,7 @@ impl<R: Runner> Backlog<R> {
             let mut inbox = lock(&self.inbox.0);
             let before = self.submitted();
             if !inbox.urgent && !inbox.closed {
-                inbox = sync::nap(&self.summons, inbox, nap);
+                inbox = sync::nap(&self.summons, &self.inbox.0, inbox, nap);
             }
             let last = self.submitted();
             let urgent = std::mem::take(&mut inbox.urgent) || inbox.closed;
@@ -292,7 +298,7 @@ impl<R: Runner> Backlog<R> {
             } else if inbox.closed || last == before && nap == NAPS[1] {
                 inbox.thread = OwnThread::Parked;
                 if !inbox.closed {
-                    inbox = sync::nap(&self.summons, inbox, LINGER);
+                    inbox = sync::nap(&self.summons, &self.inbox.0, inbox, LINGER);
                 }
                 if inbox.thread == OwnThread::Parked {
                     inbox.thread = OwnThread::Absent;

@@ -5,9 +5,11 @@ use super::backlog::Runner;
 use super::progress::Progress;
 use crate::backend::{Marker, Shape, Stream};
 use crate::memory::Transfer;
-use crate::{Device, Kernel, Result, failure};
+use crate::{Device, Kernel, Result, failure, reclaim};
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 /// How many queues deep a thread runs commands on behalf of another queue's.
@@ -45,9 +47,32 @@ pub(super) struct Executor {
     pub stream: Box<dyn Stream>,
     pub is_blocking: bool,
     pub progress: Progress,
+    /// The latest serial number of a resource at the latest submit.
+    pub newest_resource: AtomicU64,
 }
 
 impl Executor {
+    pub fn new(device: &'static Device) -> Result<Self> {
+        let stream = device.driver()?.open_stream()?;
+        let is_blocking = stream.is_blocking();
+        Ok(Self {
+            device,
+            stream,
+            is_blocking,
+            progress: Progress::default(),
+            newest_resource: 0.into(),
+        })
+    }
+
+    /// Notes that the command being submitted may use any resource made so far.
+    #[inline]
+    pub fn note_submit(&self) {
+        let serial = reclaim::latest_serial();
+        if self.newest_resource.load(Relaxed) < serial {
+            self.newest_resource.fetch_max(serial, Relaxed);
+        }
+    }
+
     /// The ticket of this queue's host function that the calling thread is in.
     pub fn ticket_of_caller(&self) -> Option<u64> {
         let (executor, ticket) = CALLER.get();

@@ -69,10 +69,7 @@ pub struct Queue {
 impl Queue {
     /// A new queue on `device`.
     pub fn new(device: &'static Device) -> Result<Arc<Self>> {
-        let stream = device.driver()?.open_stream()?;
-        let is_blocking = stream.is_blocking();
-        let executor = Executor { device, stream, is_blocking, progress: Default::default() };
-        let line = Arc::new(Line::new(executor));
+        let line = Arc::new(Line::new(Executor::new(device)?));
         pending::open(&line);
         Ok(Arc::new(Self { line }))
     }
@@ -229,11 +226,13 @@ impl Queue {
         if executor.is_blocking {
             return None;
         }
+        executor.note_submit();
         Some(self.line.bypass(|| issue(executor))?.map(Ticket))
     }
 
     #[inline]
     fn defer(&self, command: Command, payload: &[u8]) -> Result<Ticket> {
+        self.line.runner.note_submit();
         self.line
             .submit(command, payload)
             .map(Ticket)

@@ -4,6 +4,7 @@ use super::Line;
 use crate::Device;
 use crate::sync::{Mutex, lock};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 /// How long an exiting process waits for a queue that finishes nothing.
@@ -69,9 +70,15 @@ pub fn finish_all() {
 pub(crate) struct Pending(Vec<(Arc<Line>, u64)>);
 
 impl Pending {
-    pub fn now() -> Self {
+    fn now() -> Self {
+        Self::since(0)
+    }
+
+    /// The unfinished work of the queues that could know of the resource with this number.
+    pub fn since(serial: u64) -> Self {
         let registry = lock(&REGISTRY);
         let lines = registry.lines.iter().chain(&registry.closed);
+        let lines = lines.filter(|line| line.runner.newest_resource.load(Relaxed) >= serial);
         let busy = lines.filter(|line| line.known_done() < line.submitted());
         Self(busy.map(|line| (Arc::clone(line), line.submitted())).collect())
     }

@@ -1,0 +1,97 @@
+//! The formats that programs come in.
+
+use crate::cuda::PTX;
+use crate::support::*;
+use offload_rt::{ErrorKind, Geometry, Program, Queue};
+use test_support::{Run, checkout, llvm_tool, ptxas, tempdir};
+
+/// `gpu_program.c` as bitcode (`-emit-llvm`) or as PTX (`-S`).
+fn compile(format: &str) -> Vec<u8> {
+    let folder = tempdir().unwrap();
+    let output = folder.path().join("program");
+    llvm_tool("clang")
+        .args(["--target=nvptx64-nvidia-cuda", "-march=sm_80", "--cuda-feature=+ptx78"])
+        .args([
+            "-nogpulib",
+            "-ffreestanding",
+            "-O2",
+            if format == "-S" { "-S" } else { "-c" },
+            format,
+            "-o",
+        ])
+        .args([&output, &checkout().join("offload-rt/tests/runtime/gpu_program.c")])
+        .succeeds();
+    std::fs::read(output).unwrap()
+}
+
+fn assemble(ptx: &[u8], sm: u32) -> Vec<u8> {
+    let folder = tempdir().unwrap();
+    let (input, output) = (folder.path().join("in.ptx"), folder.path().join("out.cubin"));
+    std::fs::write(&input, ptx).unwrap();
+    ptxas().args([&format!("-arch=sm_{sm}"), "-o"]).args([&output, &input]).succeeds();
+    std::fs::read(output).unwrap()
+}
+
+#[test]
+fn bitcode_runs_on_the_cpu_and_loads_on_a_gpu() {
+    let outcome = in_child(&[], || {
+        let bitcode = compile("-emit-llvm");
+        let mut out = [0u32; 96];
+        for device in [gpu(), cpu()] {
+            assert!(device.accepts(&bitcode) && !device.accepts(&bitcode[..bitcode.len() / 2]));
+            let program = Program::from_binary(device, &bitcode).unwrap();
+            assert_eq!(program.global("base").unwrap().size, 4);
+            assert_refused(program.global("reverse"), ErrorKind::NotFound, "reverse");
+            let (queue, kernel) = (Queue::new(device).unwrap(), program.kernel("reverse").unwrap());
+            let groups = Geometry::Groups { count: [3, 1, 1], size: [32, 1, 1] };
+            launch(&queue, &kernel, &[out.as_mut_ptr() as usize], groups).unwrap();
+            queue.finish().unwrap();
+        }
+        assert_eq!(out, std::array::from_fn(|index| 70 + (index as u32 ^ 31)));
+    });
+    assert_eq!(outcome.launches().len(), 2, "the constructor and the kernel");
+}
+
+#[test]
+fn a_gpu_takes_ptx_and_cubins_that_are_whole() {
+    in_child(&[], || {
+        let cubin = assemble(PTX, 90);
+        for bytes in [PTX, &cubin] {
+            let program = Program::from_binary(gpu(), bytes).unwrap();
+            assert_eq!(program.kernel("mixed").unwrap().params().unwrap(), [0..1, 8..16, 16..18]);
+            let answer = program.global("answer").unwrap();
+            assert_eq!(read(cpu(), answer.address as _, answer.size), 42u32.to_ne_bytes());
+            assert_refused(program.kernel("answer"), ErrorKind::NotFound, "answer");
+            assert_refused(program.global("a\0b"), ErrorKind::NotFound, "global");
+            assert_refused(Program::from_binary(cpu(), bytes), ErrorKind::InvalidBinary, "CPU");
+        }
+        assert!((0..cubin.len()).all(|length| !gpu().accepts(&cubin[..length])));
+        let host_elf = std::fs::read("/bin/sh").unwrap();
+        for (bytes, words) in [
+            (&assemble(PTX, 80)[..], "sm_80"),
+            (&assemble(PTX, 120), "sm_120"),
+            (&host_elf, "not for an NVIDIA GPU"),
+            (b"junk", "none of them"),
+            (b"OLSYCLIM", "cut short"),
+            (b".version 7.8 .target sm_80 .entry k(", "the stub cannot read"),
+        ] {
+            assert_refused(Program::from_binary(gpu(), bytes), ErrorKind::InvalidBinary, words);
+        }
+    });
+}
+
+#[test]
+fn constructors_of_native_code_run_at_load() {
+    let outcome = in_child(&[], || {
+        let ptx = compile("-S");
+        for bytes in [&ptx, &assemble(&ptx, 90)] {
+            let program = Program::from_binary(gpu(), bytes).unwrap();
+            let [start, end] = ["__init_array_start", "__init_array_end"].map(|name| {
+                let bytes = read(gpu(), program.global(name).unwrap().address as _, 8);
+                u64::from_ne_bytes(bytes.try_into().unwrap())
+            });
+            assert_eq!(end - start, 16);
+        }
+    });
+    assert_eq!(outcome.launches(), ["nvptx$device$init grid=1,1,1 block=1,1,1 shared=0 args="; 2]);
+}
