@@ -123,7 +123,7 @@ public:
   }
 
   template <__OLSYCL_ANY_ACCESSOR()>
-  void fill(__OLSYCL_ACCESSOR() to, const typename detail::not_deduced<T>::type &pattern) {
+  void fill(__OLSYCL_ACCESSOR() to, const detail::not_deduced<T> &pattern) {
     fill_region(region_to_write(to), pattern);
   }
 

@@ -10,7 +10,6 @@ inline namespace _V1 {
 namespace detail {
 
 // Keeps an argument out of deduction, so that `0` can be the identity of a `float`.
-template <class T> using not_deduced = std::enable_if_t<true, T>;
 
 // Tells an operation from a property in the same place.
 template <class Op>

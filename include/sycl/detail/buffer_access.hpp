@@ -59,10 +59,6 @@ unsigned shape_access(accessor_fields<T, Dimensions> &fields, const range<Dimens
   return access_bits<Mode>(fields, properties.has_property<property::no_init>());
 }
 
-template <class T> struct not_deduced {
-  using type = T;
-};
-
 #define __OLSYCL_UNPACK(...) __VA_ARGS__
 
 // The constructors that lead to `Class(buffer, group, size, offset, properties)`, where `group` is
@@ -94,10 +90,10 @@ template <class T> struct not_deduced {
 #define __OLSYCL_ACCESSOR_GUIDES(Class, from_tag, group)                                           \
   __OLSYCL_ACCESSOR_GUIDE(Class, from_tag, group);                                                 \
   __OLSYCL_ACCESSOR_GUIDE(Class, from_tag,                                                         \
-                          (__OLSYCL_UNPACK group typename detail::not_deduced<range<D>>::type, )); \
-  __OLSYCL_ACCESSOR_GUIDE(Class, from_tag,                                                         \
-                          (__OLSYCL_UNPACK group typename detail::not_deduced<range<D>>::type,     \
-                           typename detail::not_deduced<id<D>>::type, ))
+                          (__OLSYCL_UNPACK group detail::not_deduced<range<D>>, ));                \
+  __OLSYCL_ACCESSOR_GUIDE(                                                                         \
+      Class, from_tag,                                                                             \
+      (__OLSYCL_UNPACK group detail::not_deduced<range<D>>, detail::not_deduced<id<D>>, ))
 
 } // namespace detail
 } // namespace _V1

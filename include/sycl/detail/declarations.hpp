@@ -22,6 +22,8 @@ enum class bundle_state { input, object, executable };
 template <bundle_state State> class kernel_bundle;
 
 namespace detail {
+template <class T> using not_deduced = std::enable_if_t<true, T>;
+
 template <class T>
 inline constexpr access_mode default_access_mode =
     std::is_const_v<T> ? access_mode::read : access_mode::read_write;
