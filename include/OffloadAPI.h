@@ -4,7 +4,8 @@
 // Besides the errors listed with it, a function gives `OL_ERRC_UNINITIALIZED` outside `olInit` and
 // `olShutDown`; `OL_ERRC_INVALID_PLATFORM`, `OL_ERRC_INVALID_DEVICE`, `OL_ERRC_INVALID_QUEUE`,
 // `OL_ERRC_INVALID_EVENT` or, for other objects, `OL_ERRC_INVALID_ARGUMENT` when a handle is
-// destroyed or of the wrong kind; and `OL_ERRC_BACKEND_FAILURE` when a driver fails.
+// destroyed or of the wrong kind; `OL_ERRC_UNSUPPORTED` when the host device is asked to hold
+// memory or run work; and `OL_ERRC_BACKEND_FAILURE` when a driver fails.
 
 #pragma once
 
@@ -550,6 +551,8 @@ OL_APIEXPORT ol_result_t OL_APICALL olMemUnregisterWithCodeLoc(ol_device_handle_
 /// @retval OL_ERRC_INVALID_NULL_HANDLE `NULL == DstDevice`. `NULL == SrcDevice`.
 /// @retval OL_ERRC_INVALID_NULL_POINTER `NULL == DstPtr`. `NULL == SrcPtr`.
 /// @retval OL_ERRC_INVALID_SIZE A range runs past the end of its allocation.
+/// @retval OL_ERRC_INVALID_ARGUMENT A device's pointer is into a recently freed allocation. The
+///   ranges overlap in a GPU's memory.
 OL_APIEXPORT ol_result_t OL_APICALL olMemcpy(ol_queue_handle_t Queue, void *DstPtr,
                                              ol_device_handle_t DstDevice, const void *SrcPtr,
                                              ol_device_handle_t SrcDevice, size_t Size);
@@ -807,7 +810,8 @@ OL_APIEXPORT ol_result_t OL_APICALL olIsValidBinaryWithCodeLoc(ol_device_handle_
                                                                size_t ProgDataSize, bool *Valid,
                                                                ol_code_location_t *CodeLocation);
 
-/// Finds a kernel or a global variable. Asking again gives the same handle.
+/// Finds a kernel or a global variable. Asking again gives the same handle. A kernel that has no
+/// finished code in the image is compiled now.
 ///
 /// @param Program The program.
 /// @param Name The name in the image, mangled if it is C++.
@@ -817,6 +821,8 @@ OL_APIEXPORT ol_result_t OL_APICALL olIsValidBinaryWithCodeLoc(ol_device_handle_
 /// @retval OL_ERRC_INVALID_NULL_POINTER `NULL == Name`. `NULL == Symbol`.
 /// @retval OL_ERRC_INVALID_ENUMERATION `Kind` is not a kind of symbol.
 /// @retval OL_ERRC_NOT_FOUND The program has no such symbol.
+/// @retval OL_ERRC_HOST_TOOL_NOT_FOUND The code generator is needed, and is absent.
+/// @retval OL_ERRC_COMPILE_FAILURE The code generator could not compile the symbol.
 OL_APIEXPORT ol_result_t OL_APICALL olGetSymbol(ol_program_handle_t Program, const char *Name,
                                                 ol_symbol_kind_t Kind, ol_symbol_handle_t *Symbol);
 OL_APIEXPORT ol_result_t OL_APICALL olGetSymbolWithCodeLoc(ol_program_handle_t Program,
@@ -838,6 +844,7 @@ OL_APIEXPORT ol_result_t OL_APICALL olGetSymbolWithCodeLoc(ol_program_handle_t P
 /// @retval OL_ERRC_INVALID_NULL_POINTER `NULL == LaunchSizeArgs`.
 /// @retval OL_ERRC_INVALID_DEVICE The queue or the kernel belongs to another device.
 /// @retval OL_ERRC_INVALID_SIZE A size is zero, or more than the device allows.
+/// @retval OL_ERRC_OUT_OF_RESOURCES The device has too little shared memory.
 /// @retval OL_ERRC_SYMBOL_KIND `Kernel` is a variable.
 OL_APIEXPORT ol_result_t OL_APICALL
 olLaunchKernel(ol_queue_handle_t Queue, ol_device_handle_t Device, ol_symbol_handle_t Kernel,
@@ -857,6 +864,7 @@ OL_APIEXPORT ol_result_t OL_APICALL olLaunchKernelWithCodeLoc(
 /// @retval OL_ERRC_INVALID_NULL_HANDLE `NULL == Device`. `NULL == Kernel`.
 /// @retval OL_ERRC_INVALID_NULL_POINTER `NULL == GroupSize`.
 /// @retval OL_ERRC_INVALID_DEVICE The kernel belongs to another device.
+/// @retval OL_ERRC_OUT_OF_RESOURCES The device has too little shared memory.
 /// @retval OL_ERRC_SYMBOL_KIND `Kernel` is a variable.
 OL_APIEXPORT ol_result_t OL_APICALL olCalculateOptimalOccupancy(ol_device_handle_t Device,
                                                                 ol_symbol_handle_t Kernel,

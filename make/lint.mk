@@ -6,7 +6,8 @@ TIDY_SOURCES = $(shell git grep -L '// COMPILE-ERROR' -- '*.c' '*.cpp')
 TIDY := $(LLVM_PREFIX)/bin/clang-tidy --quiet
 # Our headers are analysed on their own below, and not again with each program.
 TIDY_FLAGS = -isystem include -isystem $(LLVM_PREFIX)/include -Icxx-tests \
-  $(if $(filter %.cpp,$*),-std=c++20 -Xclang -fsycl-is-host -Wno-unknown-attributes)
+  $(if $(filter %.cpp,$*),-std=c++20 -Xclang -fsycl-is-host -Wno-unknown-attributes) \
+  $(if $(shell grep -l '^.include <gpuintrin.h>' $*),--target=nvptx64 -nogpulib -ffreestanding)
 PUBLIC_HEADERS = $(patsubst include/%,-include %,$(shell git ls-files 'include/*.h' 'include/*.hpp'))
 
 .PHONY: lint lint-rust lint-format lint-tidy tidy-host-headers tidy-device-headers

@@ -1,6 +1,6 @@
 // The kernel of both examples: plain GPU C, whose bitcode runs on NVIDIA GPUs and on the CPU.
 //
-//   clang-22 --target=nvptx64-nvidia-cuda -nogpulib -O2 -emit-llvm -c saxpy_kernel.c -o saxpy.bc
+//   clang-22 --target=nvptx64 -nogpulib -ffreestanding -O2 -emit-llvm -c saxpy_kernel.c -o saxpy.bc
 
 #include <gpuintrin.h>
 

@@ -40,5 +40,5 @@ OUR_TEST(refuses_an_image_cut_short) {
 
 OUR_TEST(refuses_the_host_device) {
   ol_program_handle_t program;
-  FAILS(INVALID_DEVICE, olCreateProgram(host, image.bytes, image.size, &program));
+  FAILS(UNSUPPORTED, olCreateProgram(host, image.bytes, image.size, &program));
 }

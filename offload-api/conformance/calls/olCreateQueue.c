@@ -16,10 +16,4 @@ TEST(refuses_nulls) {
   FAILS(INVALID_NULL_POINTER, olCreateQueue(device, NULL));
 }
 
-OUR_TEST(works_on_the_host_device) {
-  atomic_int count = 0;
-  OK(olCreateQueue(host, &queue));
-  count_on(queue, &count);
-  OK(olSyncQueue(queue));
-  CHECK(count == 1);
-}
+OUR_TEST(refuses_the_host_device) { FAILS(UNSUPPORTED, olCreateQueue(host, &queue)); }

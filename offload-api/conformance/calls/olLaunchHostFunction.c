@@ -20,7 +20,7 @@ OUR_TEST(cannot_wait_for_itself) {
   ol_result_t result = OL_SUCCESS;
   OK(olLaunchHostFunction(queue, sync_own_queue, (void *)&result));
   OK(olSyncQueue(queue));
-  FAILS(UNSUPPORTED, result);
+  FAILS(INVALID_ARGUMENT, result);
 }
 
 TEST(refuses_nulls) {

@@ -29,10 +29,7 @@ OUR_TEST(refuses_the_largest_size) {
     FAILS(OUT_OF_RESOURCES, olMemAlloc(device, type, SIZE_MAX, &memory));
 }
 
-OUR_TEST(allocates_on_the_host_device) {
+OUR_TEST(refuses_the_host_device) {
   void *memory;
-  OK(olMemAlloc(host, OL_ALLOC_TYPE_HOST, 64, &memory));
-  memset(memory, 1, 64);
-  CHECK(INFO(olGetMemInfo, memory, OL_MEM_INFO_DEVICE, ol_device_handle_t) == host);
-  OK(olMemFree(memory));
+  FAILS(UNSUPPORTED, olMemAlloc(host, OL_ALLOC_TYPE_HOST, 64, &memory));
 }

@@ -34,9 +34,7 @@ OUR_TEST(refuses_an_impossible_size) {
   FAILS(INVALID_SIZE, olMemRegister(device, pages, SIZE_MAX, 0, &pinned));
 }
 
-OUR_TEST(works_on_the_host_device) {
+OUR_TEST(refuses_the_host_device) {
   void *pinned;
-  OK(olMemRegister(host, pages, 8, 0, &pinned));
-  CHECK(pinned == pages);
-  OK(olMemUnregister(host, pages));
+  FAILS(UNSUPPORTED, olMemRegister(host, pages, 8, 0, &pinned));
 }

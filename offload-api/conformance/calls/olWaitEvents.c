@@ -26,6 +26,8 @@ TEST(does_nothing_for_no_events_or_its_own) {
 
 static bool wait_from(ol_device_handle_t other, void *unused) {
   (void)unused;
+  if (other == host)
+    return true;
   atomic_int count = 0;
   ol_queue_handle_t waiting;
   OK(olCreateQueue(other, &waiting));

@@ -2,6 +2,8 @@
 
 #include "suite.c" // NOLINT(bugprone-suspicious-include)
 
+#include <gpuintrin.h>
+
 uint32_t constructed;
 
 __attribute__((constructor(202))) static void second(void) { constructed = constructed * 10 + 2; }

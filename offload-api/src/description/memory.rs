@@ -50,7 +50,9 @@ pub fn add(api: &mut Api) {
             .param("const void *", "SrcPtr", "Where they come from.")
             .param("ol_device_handle_t", "SrcDevice", "The device of `SrcPtr`.")
             .param("size_t", "Size", "How many there are. It may be 0.")
-            .fails("INVALID_SIZE", "A range runs past the end of its allocation."),
+            .fails("INVALID_SIZE", "A range runs past the end of its allocation.")
+            .fails("INVALID_ARGUMENT", "A device's pointer is into a recently freed allocation.")
+            .fails("INVALID_ARGUMENT", "The ranges overlap in a GPU's memory."),
         function("olMemFill", "Fills memory with a repeated pattern.")
             .optional("ol_queue_handle_t", "Queue", "Where to enqueue it; null fills at once.")
             .param("void *", "Ptr", "The first byte to write.")

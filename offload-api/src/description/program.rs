@@ -47,12 +47,15 @@ pub fn add(api: &mut Api) {
             .param("bool *", "Valid", "Receives the answer."),
         function("olGetSymbol", "Finds a kernel or a global variable.")
             .detail("Asking again gives the same handle.")
+            .detail("A kernel that has no finished code in the image is compiled now.")
             .param("ol_program_handle_t", "Program", "The program.")
             .param("const char *", "Name", "The name in the image, mangled if it is C++.")
             .param("ol_symbol_kind_t", "Kind", "What to look for.")
             .param("ol_symbol_handle_t *", "Symbol", "Receives the symbol.")
             .fails("INVALID_ENUMERATION", "`Kind` is not a kind of symbol.")
-            .fails("NOT_FOUND", "The program has no such symbol."),
+            .fails("NOT_FOUND", "The program has no such symbol.")
+            .fails("HOST_TOOL_NOT_FOUND", "The code generator is needed, and is absent.")
+            .fails("COMPILE_FAILURE", "The code generator could not compile the symbol."),
         function("olLaunchKernel", "Runs a kernel.")
             .optional("ol_queue_handle_t", "Queue", "Where to enqueue it; null runs it at once.")
             .param("ol_device_handle_t", "Device", "The device.")
@@ -64,6 +67,7 @@ pub fn add(api: &mut Api) {
             .fails("INVALID_ARGUMENT", "The struct is smaller than the kernel's parameters.")
             .fails("INVALID_DEVICE", "The queue or the kernel belongs to another device.")
             .fails("INVALID_SIZE", "A size is zero, or more than the device allows.")
+            .fails("OUT_OF_RESOURCES", "The device has too little shared memory.")
             .fails("SYMBOL_KIND", "`Kernel` is a variable."),
         function("olCalculateOptimalOccupancy", "Suggests a group size that keeps a device busy.")
             .param("ol_device_handle_t", "Device", "The device.")
@@ -71,6 +75,7 @@ pub fn add(api: &mut Api) {
             .param("size_t", "SharedMemory", "The extra bytes that each group will share.")
             .param("size_t *", "GroupSize", "Receives the number of work-items.")
             .fails("INVALID_DEVICE", "The kernel belongs to another device.")
+            .fails("OUT_OF_RESOURCES", "The device has too little shared memory.")
             .fails("SYMBOL_KIND", "`Kernel` is a variable."),
     ]);
     let queries = Queries {

@@ -1,14 +1,9 @@
 //! `OffloadPrint.hpp`, `OFFLOAD_TRACE` and `OFFLOAD_DISABLE_VALIDATION`.
 
-use crate::conformance::{KERNELS, over_stub};
-use crate::support::{LLVM, Library, build, compat_folder, cubin};
+use crate::support::{KERNELS, LLVM, Library, build, compat_folder, cubin, over_stub, source};
 use std::fs::File;
 use std::path::PathBuf;
-use test_support::{Run, assert_mentions, checkout, command};
-
-fn source(name: &str) -> PathBuf {
-    checkout().join("offload-api/tests/c_api/programs").join(name)
-}
+use test_support::{Run, assert_mentions, command};
 
 fn without_addresses(text: &str) -> String {
     let mut parts = text.split("0x");
@@ -34,7 +29,10 @@ fn the_printing_header_gives_upstreams_text_on_both_kinds_of_stream() {
     let lines: Vec<_> = both_apis.lines().collect();
     let (common, first_api) = lines.split_at(lines.len() - 2);
     assert_eq!(common, theirs.lines().take(common.len()).collect::<Vec<_>>());
-    assert_eq!(first_api[0], ".Device = nullptr, .Type = OL_ALLOC_TYPE_MANAGED, .Address = ADDRESS");
+    assert_eq!(
+        first_api[0],
+        ".Device = nullptr, .Type = OL_ALLOC_TYPE_MANAGED, .Address = ADDRESS"
+    );
     assert_mentions(first_api[1], &["{.Dimensions = 1, .NumGroupsX = 2, .NumGroupsY = 3"]);
 }
 
@@ -66,5 +64,8 @@ fn without_validation_nulls_are_still_errors() {
     let unchecked = command(&program).env("OFFLOAD_DISABLE_VALIDATION", "0").succeeds();
     assert_eq!(unchecked.lines().count(), 13);
     assert!(!unchecked.contains("validation") && !unchecked.contains("accepted"), "{unchecked}");
-    assert_mentions(&command(&program).env("OFFLOAD_TRACE", "1").succeeds(), &["---> olGetDevice("]);
+    assert_mentions(
+        &command(&program).env("OFFLOAD_TRACE", "1").succeeds(),
+        &["---> olGetDevice("],
+    );
 }

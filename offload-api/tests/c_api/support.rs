@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use test_support::{Run, checkout, llvm_tool, ptxas, stage};
+use test_support::{Run, checkout, command, llvm_tool, ptxas, stage, stub_cuda};
 
 pub const LLVM: &str = env!("LLVM_SYS_221_PREFIX");
+pub const KERNELS: &str = "offload-api/conformance/kernels/suite.c";
 /// The architecture that the stub driver reports.
 const STUB_SM: &str = "sm_90";
 
@@ -44,6 +45,19 @@ pub fn compat_folder() -> PathBuf {
     stage().join("lib/olsycl/compat")
 }
 
+pub fn source(name: &str) -> PathBuf {
+    checkout().join("offload-api/tests/c_api/programs").join(name)
+}
+
+/// Runs `program` with the stub as its only GPU driver, and `libraries` before its own.
+pub fn over_stub(program: &Path, libraries: &[PathBuf]) -> Command {
+    let folders = libraries.iter().map(PathBuf::as_path).chain([stub_cuda()]);
+    let mut run = command(program);
+    run.env("LD_LIBRARY_PATH", std::env::join_paths(folders).unwrap());
+    run.env("OLSYCL_DEVICES", "cuda");
+    run
+}
+
 /// Runs `compiler` so that it writes a file of this name, which no other test may use.
 pub fn build(compiler: &mut Command, name: &str) -> PathBuf {
     let output = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
@@ -54,7 +68,8 @@ pub fn build(compiler: &mut Command, name: &str) -> PathBuf {
 /// A compiler of the GPU C in `source`, which is relative to the checkout.
 fn gpu_compiler(source: &str) -> Command {
     let mut clang = llvm_tool("clang");
-    clang.args(["--target=nvptx64-nvidia-cuda", "-nogpulib", "-O2"]).arg(checkout().join(source));
+    clang.args(["--target=nvptx64", "-nogpulib", "-ffreestanding", "-O2"]);
+    clang.arg(checkout().join(source));
     clang
 }
 
