@@ -60,7 +60,7 @@ template <typename T> void put(Line &line, const T &value) {
   } else if constexpr (!std::is_pointer_v<T>) {
     describe(line, value);
   } else {
-    line.pointer(value);
+    line.pointer(static_cast<const void *>(value));
     if constexpr (std::is_same_v<Pointee, char>) {
       line.add(value ? " (" + std::string(value) + ")" : "");
     } else if constexpr (!std::is_void_v<Pointee>) {
@@ -77,7 +77,7 @@ template <typename T> void field(Line &line, const char *label, const T &value) 
 
 template <typename T> void array(Line &line, const char *label, const T *first, size_t count) {
   line.add(label);
-  count > 0 ? put(line, first) : line.pointer(first);
+  count > 0 ? put(line, first) : line.pointer(static_cast<const void *>(first));
 }
 
 template <typename T> void putAs(Line &line, const Bytes &bytes) {

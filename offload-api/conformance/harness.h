@@ -43,7 +43,7 @@ void expect_code(const char *file, int line, const char *call, ol_errc_t code, o
 #define INFO(function, object, property, type)                                                     \
   ({                                                                                               \
     type value_;                                                                                   \
-    OK(function(object, property, sizeof value_, (void *)&value_));                                \
+    OK(function(object, property, sizeof(type), (void *)&value_));                                 \
     value_;                                                                                        \
   })
 
