@@ -5,11 +5,6 @@
 #include <pthread.h>
 #include <unistd.h>
 
-void needs_kernels_to_run(void) {
-  if (!kernels_run)
-    skip("a stub driver runs no kernels");
-}
-
 bool is_gpu(void) {
   return INFO(olGetDeviceInfo, device, OL_DEVICE_INFO_TYPE, ol_device_type_t) == OL_DEVICE_TYPE_GPU;
 }

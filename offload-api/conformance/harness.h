@@ -84,7 +84,6 @@ struct Image {
 extern struct Image image;
 extern bool kernels_run;
 
-void needs_kernels_to_run(void);
 bool is_gpu(void);
 ol_platform_handle_t platform_of(ol_device_handle_t of);
 ol_queue_handle_t new_queue(void);

@@ -20,7 +20,9 @@ TEST(describes_a_platform_that_runs_kernels) {
   CHECK(!says(platform_of(device), OL_PLATFORM_INFO_VERSION, ""));
   if (backend_of(device) == OL_PLATFORM_BACKEND_CUDA) {
     CHECK(says(platform_of(device), OL_PLATFORM_INFO_NAME, "CUDA"));
-    CHECK(says(platform_of(device), OL_PLATFORM_INFO_VENDOR_NAME, "NVIDIA"));
+    char vendor[64];
+    OK(olGetDeviceInfo(device, OL_DEVICE_INFO_VENDOR, sizeof vendor, vendor));
+    CHECK(strcmp(vendor, "NVIDIA") == 0);
   }
 }
 

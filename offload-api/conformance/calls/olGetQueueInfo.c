@@ -14,9 +14,8 @@ TEST(tells_whether_work_remains) {
 }
 
 OUR_TEST(leaves_a_fault_for_the_next_wait) {
-  needs_kernels_to_run();
   ol_kernel_launch_size_args_t shape = groups_of(1, 1);
-  OK(olLaunchKernel(queue, device, kernel_of(new_program(), "fault"), NULL, 0, &shape));
+  OK(olLaunchKernel(queue, device, kernel_of(new_program(), "stub_fault"), NULL, 0, &shape));
   while (!INFO(olGetQueueInfo, queue, OL_QUEUE_INFO_EMPTY, bool))
     pause_briefly();
   FAILS(BACKEND_FAILURE, olSyncQueue(queue));

@@ -12,9 +12,8 @@ TEST(waits_for_earlier_work_and_can_repeat) {
 }
 
 OUR_TEST(reports_a_kernels_fault) {
-  needs_kernels_to_run();
   ol_kernel_launch_size_args_t shape = groups_of(1, 1);
-  ol_symbol_handle_t fault = kernel_of(new_program(), "fault");
+  ol_symbol_handle_t fault = kernel_of(new_program(), "stub_fault");
   close_gate(queue);
   OK(olLaunchKernel(queue, device, fault, NULL, 0, &shape));
   ol_event_handle_t event = new_event(queue);

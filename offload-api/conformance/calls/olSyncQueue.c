@@ -13,9 +13,8 @@ TEST(waits_for_all_work_and_can_repeat) {
 }
 
 OUR_TEST(reports_a_kernels_fault) {
-  needs_kernels_to_run();
   ol_kernel_launch_size_args_t shape = groups_of(1, 1);
-  OK(olLaunchKernel(queue, device, kernel_of(new_program(), "fault"), NULL, 0, &shape));
+  OK(olLaunchKernel(queue, device, kernel_of(new_program(), "stub_fault"), NULL, 0, &shape));
   FAILS(BACKEND_FAILURE, olSyncQueue(queue));
 }
 

@@ -8,7 +8,8 @@ static uint32_t global_x(void) {
 
 __gpu_kernel void nothing(void) {}
 
-__gpu_kernel void fault(void) { __builtin_trap(); }
+// The name makes the stub driver fault too.
+__gpu_kernel void stub_fault(void) { __builtin_trap(); }
 
 __gpu_kernel void scale(uint32_t *data, uint32_t factor, uint32_t count) {
   if (global_x() < count)

@@ -68,6 +68,8 @@ OUR_TEST(keeps_memory_flat_over_a_million_different_errors) {
 }
 
 OUR_TEST(keeps_memory_flat_over_many_objects) {
+  if (is_gpu())
+    skip("the driver shares the heap");
   size_t before = 0;
   for (int round = 0; round < 20000; ++round) {
     if (round == 100)

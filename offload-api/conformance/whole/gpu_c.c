@@ -4,7 +4,8 @@
 
 static void run(ol_program_handle_t program, const char *name, const void *arguments, size_t size,
                 ol_kernel_launch_size_args_t shape) {
-  needs_kernels_to_run();
+  if (!kernels_run)
+    skip("a stub driver runs no kernels");
   OK(olLaunchKernel(NULL, device, kernel_of(program, name), arguments, size, &shape));
 }
 

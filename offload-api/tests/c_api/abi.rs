@@ -18,11 +18,11 @@ fn declarations(library: Library) -> BTreeSet<String> {
         .generate()
         .unwrap()
         .to_string();
-    let mut items = vec![String::new()];
+    let mut items: Vec<String> = Vec::new();
     for line in bindings.lines() {
-        items.last_mut().unwrap().push_str(line);
-        if !line.starts_with(' ') && line.ends_with([';', '}']) {
-            items.push(String::new());
+        match items.last_mut() {
+            Some(item) if item.ends_with(']') || line.starts_with([' ', '}', '>']) => *item += line,
+            _ => items.push(line.to_owned()),
         }
     }
     items.into_iter().collect()

@@ -140,7 +140,7 @@ fn no_failing_driver_call_leaks_hangs_or_crashes() {
         // What the driver refuses to release stays.
         let releases = ["Free", "Unregister", "Destroy", "Unload"];
         if !releases.iter().any(|word| failed.contains(word)) {
-            assert_mentions(&log, &["live memory=0 pins=0 streams=0 ", " modules=0"]);
+            assert_mentions(&log, &["live memory=0 pins=0 streams=0 events=0 modules=0"]);
         }
     }
 }

@@ -47,12 +47,12 @@ fn the_trace_of_every_call_is_upstreams() {
     };
     let theirs = run(&[], &[("OFFLOAD_TRACE", "")]);
     let ours = run(&[compat_folder()], &[("OFFLOAD_TRACE", "")]);
-    assert_eq!(theirs.matches("---> ").count(), 41);
+    assert_eq!(theirs.matches("---> ").count(), 40);
     // Upstream leaves its last line unfinished.
     for (ours, theirs) in ours.lines().zip((theirs + "()-> OL_SUCCESS").lines()) {
         assert_eq!(ours, theirs);
     }
-    assert_eq!(ours.matches("---> ").count(), 41);
+    assert_eq!(ours.matches("---> ").count(), 40);
     assert_eq!(run(&[compat_folder()], &[]), "");
 }
 

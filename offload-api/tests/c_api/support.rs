@@ -78,7 +78,8 @@ pub fn bitcode(source: &str, name: &str) -> PathBuf {
 }
 
 pub fn ptx(source: &str, name: &str) -> PathBuf {
-    build(gpu_compiler(source).args([&format!("-march={STUB_SM}"), "-S"]), &format!("{name}.ptx"))
+    let flags = [&format!("-march={STUB_SM}"), "--cuda-feature=+ptx80", "-S"];
+    build(gpu_compiler(source).args(flags), &format!("{name}.ptx"))
 }
 
 pub fn cubin(source: &str, name: &str) -> PathBuf {

@@ -88,9 +88,11 @@ int main(void) {
   query_devices();
   olCreateQueueWithCodeLoc(device, &queue, NULL);
   olMemAlloc(device, OL_ALLOC_TYPE_DEVICE, 64, &memory);
-  use_memory(queue, memory);
-  run_kernel(queue, memory);
-  use_event(queue);
+  if (queue) {
+    use_memory(queue, memory);
+    run_kernel(queue, memory);
+    use_event(queue);
+  }
   olMemFree(memory);
   olMemFree(NULL);
   olDestroyQueue(queue);
