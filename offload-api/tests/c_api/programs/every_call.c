@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 #include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <OffloadAPI.h>
 
@@ -35,7 +37,7 @@ static void use_memory(ol_queue_handle_t queue, void *memory) {
   static _Alignas(4096) char page[4096];
   void *pinned = NULL;
   size_t size;
-  olGetMemInfo(memory, OL_MEM_INFO_BASE, sizeof pinned, (void *)&pinned);
+  olGetMemInfo(memory, OL_MEM_INFO_SIZE, sizeof size, &size);
   olGetMemInfoSize(memory, OL_MEM_INFO_TYPE, &size);
   olMemRegister(device, page, sizeof page, 0, &pinned);
   olMemFill(queue, memory, 4, "abc", 64);
@@ -80,6 +82,13 @@ static void use_event(ol_queue_handle_t queue) {
   olDestroyEvent(event);
 }
 
+// A queue's thread gives its stream back as it ends. The folder has two links and one per thread.
+static void outlive_other_threads(void) {
+  struct stat tasks;
+  while (stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink > 3)
+    usleep(500);
+}
+
 int main(void) {
   ol_queue_handle_t queue = NULL;
   void *memory = NULL;
@@ -98,4 +107,5 @@ int main(void) {
   olDestroyQueue(queue);
   olShutDown();
   olSyncQueue(NULL);
+  outlive_other_threads();
 }
