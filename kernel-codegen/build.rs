@@ -36,6 +36,7 @@ fn main() {
         .args(portable)
         .args(["-Wno-linker-warnings", "-Xclang", "-mlink-builtin-bitcode", "-Xclang"])
         .arg(libclc.join("nvptx64--.bc")));
+    run(library("lockstep").arg("-ffreestanding").args(portable));
     run(library("cpu").arg("-fPIC"));
 }
 

@@ -75,8 +75,9 @@ __attribute__((noinline)) int olsycl_vprintf(const char *format, const void *arg
   return printed;
 }
 
-__attribute__((noinline, cold)) void olsycl_report_assertion(const char *condition, const char *file, unsigned line,
-                        const char *function) {
+__attribute__((noinline, cold)) void olsycl_report_assertion(const char *condition,
+                                                             const char *file, unsigned line,
+                                                             const char *function) {
   (void)fprintf(stderr, "%s:%u: %s: Assertion `%s' failed in a kernel.\n", file, line, function,
                 condition);
 }

@@ -14,6 +14,18 @@
   float olsycl_##name##f(float x, float y) { return clc_##name##f(x, y); }                         \
   double olsycl_##name(double x, double y) { return clc_##name(x, y); }
 
+// libclc indexes a table by the argument, which must therefore fit an `int`.
+#define HYPERBOLIC(name)                                                                           \
+  float clc_##name##f(float) __asm__("_Z4" #name "f");                                             \
+  double clc_##name(double) __asm__("_Z4" #name "d");                                              \
+  float olsycl_##name##f(float x) {                                                                \
+    return __builtin_isnan(x) ? x                                                                  \
+                              : clc_##name##f(__builtin_fminf(__builtin_fmaxf(x, -1e3F), 1e3F));   \
+  }                                                                                                \
+  double olsycl_##name(double x) {                                                                 \
+    return __builtin_isnan(x) ? x : clc_##name(__builtin_fmin(__builtin_fmax(x, -1e3), 1e3));      \
+  }
+
 UNARY(4, acos)
 UNARY(5, acosh)
 UNARY(4, asin)
@@ -22,7 +34,7 @@ UNARY(4, atan)
 UNARY(5, atanh)
 UNARY(4, cbrt)
 UNARY(3, cos)
-UNARY(4, cosh)
+HYPERBOLIC(cosh)
 UNARY(3, erf)
 UNARY(4, erfc)
 UNARY(3, exp)
@@ -36,7 +48,7 @@ UNARY(5, log1p)
 UNARY(4, log2)
 UNARY(4, logb)
 UNARY(3, sin)
-UNARY(4, sinh)
+HYPERBOLIC(sinh)
 UNARY(3, tan)
 UNARY(4, tanh)
 UNARY(6, tgamma)
@@ -51,7 +63,8 @@ BINARY(9, remainder)
 // Past this, every nonzero number overflows or vanishes.
 static int clamped_exponent(long exponent) {
   enum { LIMIT = 100000 };
-  return (int)__builtin_elementwise_max(-(long)LIMIT, __builtin_elementwise_min(exponent, (long)LIMIT));
+  return (int)__builtin_elementwise_max(-(long)LIMIT,
+                                        __builtin_elementwise_min(exponent, (long)LIMIT));
 }
 
 // The functions of other shapes, for the type `T` whose names end in `f` and are mangled `m`. Those

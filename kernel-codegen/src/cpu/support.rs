@@ -41,8 +41,7 @@ pub fn link_printing(module: &Module) -> Result<(), Error> {
     }
     let ours = ["olsycl_report_assertion", "olsycl_vprintf"];
     if ours.iter().any(|name| module.function(name).is_some()) {
-        library::link(module, PRINTING)?;
-        ours.iter().filter_map(|name| module.function(name)).for_each(|f| f.make_internal());
+        library::link_hidden(module, PRINTING)?;
     }
     Ok(())
 }

@@ -3,7 +3,6 @@
 use crate::error::Error;
 use crate::llvm::{Builder, Function, Module, Opcode, Type, Value};
 use crate::portable::{library, maths};
-use std::collections::HashSet;
 
 const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/cuda.bc"));
 const PREFIX: &str = "olsycl_";
@@ -28,9 +27,7 @@ pub fn lower(module: &Module) -> Result<(), Error> {
         replaced_in(function).for_each(|(instruction, name)| call_library(instruction, name));
     }
     if module.declarations().any(|function| function.name().starts_with(PREFIX)) {
-        let own: HashSet<String> = module.definitions().map(|function| function.name()).collect();
-        library::link(module, LIBRARY)?;
-        module.definitions().filter(|f| !own.contains(&f.name())).for_each(|f| f.make_internal());
+        library::link_hidden(module, LIBRARY)?;
     }
     Ok(())
 }

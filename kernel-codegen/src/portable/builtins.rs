@@ -22,11 +22,13 @@ pub enum Builtin {
     StaticLocal,
     GroupScratch,
     SpecConstant,
+    /// A warp operation on the CPU. It is the code generator's own, and no part of portable IR.
+    WarpMeet,
 }
 
 use Builtin::*;
 
-const NAMES: [(Builtin, &str); 16] = [
+const NAMES: [(Builtin, &str); 17] = [
     (RangeKernel, "range_kernel"),
     (GlobalId, "global_id"),
     (GlobalSize, "global_size"),
@@ -43,6 +45,7 @@ const NAMES: [(Builtin, &str); 16] = [
     (StaticLocal, "static_local"),
     (GroupScratch, "group_scratch"),
     (SpecConstant, "spec_constant"),
+    (WarpMeet, "warp_meet"),
 ];
 
 impl Builtin {
@@ -71,6 +74,7 @@ impl Builtin {
             Shuffle => int.function(&[int, int]),
             Ballot => long.function(&[int]),
             StaticLocal | GroupScratch => pointer.function(&[long, long]),
+            WarpMeet => int.function(&[int, int, long, int]),
             SpecConstant => pointer.function(&[pointer, long]),
         }
     }
@@ -82,13 +86,28 @@ impl Builtin {
 
     /// Whether a call is more than a function of its arguments and of the calling work-item.
     pub fn is_collective(self) -> bool {
-        matches!(self, GroupBarrier | SubGroupBarrier | Shuffle | Ballot | StaticLocal)
+        matches!(self, GroupBarrier | SubGroupBarrier | Shuffle | Ballot | StaticLocal | WarpMeet)
     }
 
     /// Whether it means nothing in a range kernel.
     pub fn needs_groups(self) -> bool {
         self.is_collective()
             || matches!(self, LocalId | LocalSize | GroupId | GroupCount | GroupScratch)
+    }
+
+    pub fn call(self, b: &Builder, arguments: &[Value]) -> Value {
+        let call = b.call_named(&self.name(), self.ty().result(), arguments);
+        call.callee().inspect(|callee| self.describe_to_optimizer(*callee));
+        call
+    }
+
+    /// Gives this builtin's declaration the attributes that are true of it.
+    pub fn describe_to_optimizer(self, declaration: Function) {
+        if self.is_collective() {
+            declaration.add("convergent");
+        } else if self != RangeKernel {
+            declaration.make_pure();
+        }
     }
 
     pub fn calls_in_module(self, module: &Module) -> Vec<Value> {

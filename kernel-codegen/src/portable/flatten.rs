@@ -52,6 +52,10 @@ pub fn needs_work_item(symbol: Value) -> bool {
         || symbol.name() == "llvm.nvvm.exit"
 }
 
+pub fn forget_target(function: Function) {
+    STALE_ATTRIBUTES.iter().for_each(|name| function.remove(name));
+}
+
 fn choose_inlining(module: &Module) {
     let references = References::of(module);
     let bound = references.reaching(needs_work_item);
@@ -62,16 +66,14 @@ fn choose_inlining(module: &Module) {
     let (order, recursive) = references.bottom_up();
     let mut inlined_sizes = HashMap::new();
     for function in order.into_iter().filter_map(Value::as_function) {
-        STALE_ATTRIBUTES.iter().for_each(|name| function.remove(name));
+        forget_target(function);
         if convergent.contains(&function) {
             function.add("convergent");
         } else {
             function.remove("convergent");
             function.call_sites().iter().for_each(|call| call.remove_from_call("convergent"));
         }
-        if Builtin::of(*function).is_some_and(|b| !b.is_collective() && b != Builtin::RangeKernel) {
-            function.make_pure();
-        }
+        Builtin::of(*function).inspect(|builtin| builtin.describe_to_optimizer(function));
         if !function.is_defined() {
             continue;
         }

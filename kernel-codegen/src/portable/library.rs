@@ -1,9 +1,10 @@
 //! The functions that every target supplies, and the linking of libraries that hold them.
 
 use super::builtins::Builtin;
-use super::maths;
+use super::{flatten, maths};
 use crate::error::Error;
 use crate::llvm::{Function, Module};
+use std::collections::HashSet;
 
 const BITCODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/portable.bc"));
 
@@ -37,6 +38,17 @@ pub fn other_name(name: &str) -> Option<&str> {
 pub fn link_portable(module: &Module) -> Result<(), Error> {
     if module.declarations().any(|function| PORTABLE.contains(&function.name().as_str())) {
         link(module, BITCODE)?;
+    }
+    Ok(())
+}
+
+/// Gives a flattened module what it needs from one of our libraries, as internal functions.
+pub fn link_hidden(module: &Module, bitcode: &[u8]) -> Result<(), Error> {
+    let own: HashSet<Function> = module.definitions().collect();
+    link(module, bitcode)?;
+    for function in module.definitions().filter(|function| !own.contains(function)) {
+        flatten::forget_target(function);
+        function.make_internal();
     }
     Ok(())
 }

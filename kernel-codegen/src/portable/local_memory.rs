@@ -19,11 +19,8 @@ pub fn allocate(module: &Module, kernel: Function) -> Result<(), Error> {
     if requests().any(|(_, call)| shape(call).is_none()) {
         kernel.run_passes("sccp,instsimplify,simplifycfg,instsimplify", None);
     }
-    let define = |calls: &[Value], (size, align)| {
-        let variable = module.add_variable("group_memory", Type::bytes(size), LOCAL_SPACE);
-        variable.set_initializer(variable.value_type().undefined());
-        variable.set_align(align);
-        variable.make_internal();
+    let satisfy = |calls: &[Value], (size, align)| {
+        let variable = define(module, size, align);
         for call in calls {
             call.replace(Builder::before(*call).convert(*variable, Type::pointer()));
         }
@@ -35,16 +32,24 @@ pub fn allocate(module: &Module, kernel: Function) -> Result<(), Error> {
             Error::kernel(&kernel.name(), problem)
         })?;
         if builtin == Builtin::StaticLocal {
-            define(&[call], (size, align));
+            satisfy(&[call], (size, align));
         } else {
             scratch_calls.push(call);
             scratch = (scratch.0.max(size), scratch.1.max(align));
         }
     }
     if !scratch_calls.is_empty() {
-        define(&scratch_calls, scratch);
+        satisfy(&scratch_calls, scratch);
     }
     Ok(())
+}
+
+pub fn define(module: &Module, size: u64, align: u32) -> Variable {
+    let variable = module.add_variable("group_memory", Type::bytes(size), LOCAL_SPACE);
+    variable.set_initializer(variable.value_type().undefined());
+    variable.set_align(align);
+    variable.make_internal();
+    variable
 }
 
 fn shape(request: Value) -> Option<(u64, u32)> {

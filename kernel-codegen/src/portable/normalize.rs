@@ -45,6 +45,9 @@ pub fn normalize(module: &Module, visible: impl Fn(Value) -> bool) -> Result<(),
 
 fn check_builtin(function: Function) -> Result<(), Error> {
     let Some(builtin) = Builtin::of(*function) else { return Ok(()) };
+    if builtin == Builtin::WarpMeet {
+        return Err(Error::BadInput(format!("`{}` is reserved", builtin.name())));
+    }
     let (ty, calls) = (builtin.ty(), function.call_sites());
     let well_called = calls.len() == function.users().len()
         && calls.iter().all(|call| call.ty().function_of(&call.arguments()) == ty);

@@ -36,4 +36,5 @@ int printf(const char *format, ...);
 }
 #endif
 
-#define EXPECT(condition) ((condition) ? (void)0 : (printf("line %d\n", __LINE__), __builtin_trap()))
+#define EXPECT(condition)                                                                          \
+  ((condition) ? (void)0 : (printf("line %d\n", __LINE__), __builtin_trap()))

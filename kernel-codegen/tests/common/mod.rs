@@ -1,5 +1,7 @@
 //! Runs the helper and the code that it makes, with no runtime in between.
 
+#![allow(dead_code, reason = "each test program uses a part")]
+
 use codegen_client::{Job, Request};
 use device_image::cpu_abi::{Entry, Grid, MEMORY_ALIGN, ThreadMemory};
 use device_image::{Code, Image, Target};
@@ -42,7 +44,12 @@ pub fn bitcode(source: &Path, flags: &[&str]) -> Vec<u8> {
         clang.args(["-fsycl", "-fsycl-device-only", "--offload-targets=nvptx64-nvidia-cuda"]);
         clang.args(["-Xclang", "-disable-llvm-passes", "-U__CUDA_ARCH__", "-U__NVPTX__"]);
     } else {
-        clang.args(["--target=nvptx64-nvidia-cuda", "-march=sm_70"]);
+        clang.args([
+            "--target=nvptx64-nvidia-cuda",
+            "-march=sm_70",
+            "--cuda-feature=+ptx70",
+            "-nostdlibinc",
+        ]);
     }
     clang.arg("-I").arg(checkout().join("include"));
     clang.arg("-I").arg(checkout().join("kernel-codegen/tests/common"));
@@ -50,6 +57,11 @@ pub fn bitcode(source: &Path, flags: &[&str]) -> Vec<u8> {
     let output = clang.args(flags).arg(source).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     output.stdout
+}
+
+/// The bitcode of a file in `sources/`.
+pub fn source(name: &str, flags: &[&str]) -> Vec<u8> {
+    bitcode(&checkout().join("kernel-codegen/tests/sources").join(name), flags)
 }
 
 /// The PTX of `code`, once `ptxas` has accepted it.

@@ -1,0 +1,118 @@
+//! Runs sub-groups of any width in scalar code: slowly, but whatever the flow of control.
+//!
+//! Every collective becomes a wait, and all waits share one barrier. Each time round it, a
+//! work-item asks `library/lockstep.c` whether its partners have arrived, and if so goes on from
+//! where it stopped.
+
+use crate::error::Error;
+use crate::llvm::{Block, Builder, Function, Module, Opcode, Type, Value};
+use crate::portable::builtins::{self, Builtin};
+use crate::portable::{library, local_memory};
+use device_image::cpu_abi::MAX_GROUP_SIZE;
+
+const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/lockstep.bc"));
+const PREFIX: &str = "olsycl_lockstep_";
+
+/// The lanes of a mask, and of an NVIDIA warp.
+pub const WIDEST: u32 = 32;
+
+/// The size of the library's `Group`, whose header is as large as each of its items.
+const GROUP_BYTES: u64 = 24 * (1 + MAX_GROUP_SIZE as u64);
+/// Members of its `Kind`.
+const SHUFFLE: u32 = 0;
+const BALLOT: u32 = 1;
+const BARRIER: u32 = 4;
+/// What its `poll` gives a work-item that must wait, for now or for ever.
+const WAITING: i64 = -1;
+const DEADLOCK: i64 = -2;
+
+/// Whether a flattened kernel uses NVIDIA's warp operations, which only this pass can run.
+pub fn uses_warps(kernel: Function) -> bool {
+    builtins::calls(kernel).iter().any(|(builtin, _)| *builtin == Builtin::WarpMeet)
+}
+
+/// Lowers the collectives of a work-item's function, for sub-groups of up to [`WIDEST`] lanes.
+pub fn emulate(module: &Module, function: Function, width: u32) -> Result<(), Error> {
+    let is_wait = |builtin| builtin != Builtin::StaticLocal && Builtin::is_collective(builtin);
+    let waits = || builtins::calls(function).into_iter().filter(move |(each, _)| is_wait(*each));
+    if waits().all(|(builtin, _)| builtin == Builtin::GroupBarrier) {
+        return Ok(());
+    }
+    // With each wait alone in its block, this puts all that lives across one in memory.
+    for (_, call) in waits() {
+        call.split_block();
+        call.next().expect("a call ends no block").split_block();
+    }
+    function.run_passes("reg2mem", None);
+
+    let (void, int, long) = (Type::void(), Type::int(32), Type::int(64));
+    let group = local_memory::define(module, GROUP_BYTES, 8);
+    let start = Builder::before(function.entry().terminator());
+    let group = start.convert(*group, Type::pointer());
+    let (item, size) = linear_index_and_size(&start);
+    let ask = |b: &Builder, name: &str, result, rest: &[Value]| {
+        b.call_named(&format!("{PREFIX}{name}"), result, &[&[group, item], rest].concat())
+    };
+    ask(&start, "begin", void, &[size, Value::i32(width)]);
+    for ret in function.instructions().filter(|each| each.is(Opcode::Ret)) {
+        ask(&Builder::before(ret), "return", void, &[]);
+    }
+
+    let (place, result) = (start.local(int), start.local(int));
+    let turn = function.add_block();
+    let mut resumes: Vec<(Value, Block)> = Vec::new();
+    for (builtin, call) in waits() {
+        let resume = call.next().expect("a call ends no block").split_block();
+        if call.is_used() {
+            let b = Builder::before(resume.start());
+            call.replace_uses(b.convert(b.read(result), call.ty()));
+        }
+        let b = Builder::reopening(call.block());
+        let number = Value::i32(resumes.len() as u32);
+        ask(&b, "arrive", void, &arrival(&b, builtin, call));
+        b.store(number, place);
+        b.jump(turn);
+        call.erase();
+        resumes.push((number, resume));
+    }
+
+    let b = Builder::at_end(turn);
+    let [go_on, stuck] = [(); 2].map(|()| b.new_block());
+    Builtin::GroupBarrier.call(&b, &[]);
+    let answer = ask(&b, "poll", long, &[]);
+    b.switch(
+        answer,
+        &[(Value::i64(WAITING as u64), turn), (Value::i64(DEADLOCK as u64), stuck)],
+        go_on,
+    );
+    b.move_to(stuck);
+    b.trap();
+    b.move_to(go_on);
+    b.store(b.convert(answer, int), result);
+    let (_, last) = resumes.pop().expect("there is a wait");
+    b.switch(b.read(place), &resumes, last);
+    function.run_passes("sroa", None);
+
+    library::link_hidden(module, LIBRARY)
+}
+
+fn linear_index_and_size(b: &Builder) -> (Value, Value) {
+    let along = |query: Builtin, axis| b.convert(query.call(b, &[Value::i32(axis)]), Type::int(32));
+    (0..3).rev().fold((Value::i32(0), Value::i32(1)), |(index, size), axis| {
+        let length = along(Builtin::LocalSize, axis);
+        (b.add(b.multiply(index, length), along(Builtin::LocalId, axis)), b.multiply(size, length))
+    })
+}
+
+/// The kind, mask, value and source lane with which a work-item arrives at `call`.
+fn arrival(b: &Builder, builtin: Builtin, call: Value) -> Vec<Value> {
+    let (arguments, zero) = (call.arguments(), Value::i32(0));
+    let (kind, value, source) = match builtin {
+        Builtin::WarpMeet => return arguments,
+        Builtin::Shuffle => (SHUFFLE, arguments[0], arguments[1]),
+        Builtin::Ballot => (BALLOT, arguments[0], zero),
+        Builtin::SubGroupBarrier => (BALLOT, zero, zero),
+        _ => (BARRIER, zero, zero),
+    };
+    vec![Value::i32(kind), Value::i32(u32::MAX), b.convert(value, Type::int(64)), source]
+}

@@ -1,0 +1,15 @@
+// What only an NVIDIA GPU has still compiles for one, and the CPU names it.
+// CPU-ERROR: kernel `timed` uses `llvm.nvvm.read.ptx.sreg.clock64`
+// PTX: %clock64
+// PTX: %smid
+// PTX-NOT: __nv_
+float __nv_expf(float);
+
+__attribute__((nvptx_kernel)) void timed(long *out, float *value) {
+  *out = __nvvm_read_ptx_sreg_clock64();
+  *value = __nv_expf(*value);
+}
+
+__attribute__((nvptx_kernel)) void placed(unsigned *out) {
+  __asm__("mov.u32 %0, %%smid;" : "=r"(*out));
+}

@@ -1,0 +1,7 @@
+// The C++ runtime is not on the device.
+// ERROR: kernel `allocates` needs `operator new(unsigned long)` in `make()`
+#include "kernel.h"
+
+inline int *make() { return new int; }
+
+KERNEL(allocates, int *) { *data = make(); }

@@ -1,0 +1,7 @@
+// Assembly belongs to one processor.
+// ERROR: kernel `pauses` has inline assembly in `relax()`
+#include "kernel.h"
+
+inline void relax() { asm volatile("nop"); }
+
+KERNEL(pauses, int) { relax(); }

@@ -1,0 +1,8 @@
+// An import that no image defines is named.
+// CPU-ERROR: kernel `calls` needs `elsewhere(int)`
+// PTX-ERROR: kernel `calls` needs `elsewhere(int)`
+#include "kernel.h"
+
+int elsewhere(int value);
+
+KERNEL(calls, int) { *data = elsewhere(1); }
