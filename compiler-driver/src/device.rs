@@ -9,7 +9,8 @@ use crate::report::{Attribute, AttributeName, Kernel, MistakeKind};
 use crate::{dpcpp, mistakes};
 use codegen_client::{Job, Request, SourceKernel};
 use device_image::Image;
-use kernel_desc::{Attributes, KernelInfo, ParamDesc, ParamKind};
+use kernel_desc::{Attributes, KernelInfo, ParamDesc, ParamKind, readable_name};
+use std::collections::HashMap;
 
 /// All that the host pass needs from a device compiler.
 pub struct DeviceSide {
@@ -39,7 +40,17 @@ pub fn compile(unit: &mut Unit) -> Result<DeviceSide> {
     unit.messages.fail_on(certain.into_iter().map(mistakes::describe))?;
 
     let (mut kernels, mut errors) = (Vec::new(), Vec::new());
+    let mut positions = HashMap::new();
     for kernel in &report.kernels {
+        // Unnamed classes, and a function's local classes of one name, are spelt alike.
+        if let Some(earlier) = positions.insert(&kernel.name, &kernel.position) {
+            let name = readable_name(&kernel.name);
+            let message =
+                format!("two kernels are both called '{name}'; give this one a name of its own");
+            errors.push(
+                Diagnostic::new(&kernel.position, message).note(earlier, "the other is here"),
+            );
+        }
         match describe(kernel) {
             Ok(described) => kernels.push(described),
             Err(error) => errors.push(error),

@@ -135,3 +135,15 @@ fn look_alikes_are_accepted() {
     project.compiler("-c a.cpp").succeeds();
     assert_eq!(project.images("a.o")[0].kernels.len(), 3);
 }
+
+#[test]
+fn kernels_that_are_spelt_alike_are_refused() {
+    let errors = Project::with(
+        "void f() {
+           { struct Step { void operator()() const {} }; launch(Step{}); }
+           { struct Step { void operator()() const {} }; launch(Step{}); }
+         }",
+    )
+    .errors();
+    assert_mentions(&errors, &["a.cpp:4:21: error: two kernels are both called 'f()::Step'"]);
+}

@@ -139,3 +139,18 @@ fn descriptors_come_from_the_real_layout() {
     assert_eq!(pieces, expected);
     assert_eq!((info.size, info.position.unwrap().to_string()), (Some(64), "a.cpp:3:60".into()));
 }
+
+#[test]
+fn lambdas_in_every_context_get_names_of_their_own() {
+    let project = Project::with(
+        "static auto first = [] {};
+         static auto second = [] {};
+         void *early = launch(first), *later = launch(second), *last = launch([] {});
+         extern \"C\" void plain() { launch([] {}), launch([] {}); }
+         struct Holder { void *member = launch([] {}); Holder() { launch([] {}); } } holder;
+         template <class T> auto make(T t) { return [=](auto... xs) { launch([t, xs...] {}); }; }
+         void f() { make([] {})(1), make([] {})(1), make(1)(1, 2.0); }",
+    );
+    project.compiler("-c a.cpp -std=c++23").succeeds();
+    assert_eq!(project.images("a.o")[0].kernels.len(), 10);
+}
