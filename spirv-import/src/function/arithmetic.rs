@@ -107,8 +107,11 @@ fn unary(op: Op) -> Option<fn(&Builder, Value, Ty) -> Value> {
     })
 }
 
+/// Computes a result of some type from two values.
+type Compound = fn(&Builder, Value, Value, Ty) -> Value;
+
 /// The operations on two values that take more than one instruction.
-fn compound(op: Op) -> Option<fn(&Builder, Value, Value, Ty) -> Value> {
+fn compound(op: Op) -> Option<Compound> {
     Some(match op {
         Op::SMod => |b, x, y, _| {
             let rest = b.binary("srem", x, y);
