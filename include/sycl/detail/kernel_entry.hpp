@@ -30,11 +30,13 @@ template <class Name, class = void> struct object_image {
   static constexpr olsycl_image *address = nullptr;
 };
 
-// The entry point of the kernel called `Name`, whichever object file holds it.
+// The entry point of the kernel called `Name`, whichever object file holds it. A header knows
+// best: DPC++'s turns a name that a function introduces into another type.
 #if __has_builtin(__builtin_sycl_unique_stable_name)
 template <class Name>
 inline constexpr const char *kernel_entry_name __SYCL_DLL_LOCAL =
-    __builtin_sycl_unique_stable_name(Name);
+    *KernelInfo<Name>::getName() ? KernelInfo<Name>::getName()
+                                 : __builtin_sycl_unique_stable_name(Name);
 #else
 template <class Name> inline constexpr const char *kernel_entry_name __SYCL_DLL_LOCAL = "";
 #endif
