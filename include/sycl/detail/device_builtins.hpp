@@ -44,4 +44,10 @@ __OLSYCL_QUERY void *__olsycl_group_scratch(__SIZE_TYPE__ size, __SIZE_TYPE__ al
 // bytes of value. `id` is a string literal.
 __OLSYCL_QUERY const void *__olsycl_spec_constant(const char *id, __SIZE_TYPE__ size) noexcept;
 
+#ifdef __OLSYCL_DPCPP_DEVICE
+// DPC++ lets kernels call only those library functions that it knows or that are marked.
+__OLSYCL_DEVICE_FUNCTION void __assert_fail(const char *, const char *, unsigned,
+                                            const char *) noexcept;
+#endif
+
 } // extern "C"
