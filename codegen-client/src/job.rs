@@ -29,6 +29,8 @@ pub enum Job {
         target: Target,
         /// The one kernel to compile; without it, all of them, the constructor and the globals.
         kernel: Option<String>,
+        /// The work-group size of every launch, x first, if the code need serve no other.
+        group_size: Option<[u32; 3]>,
     },
 }
 

@@ -51,7 +51,7 @@ pub fn finish(
 ) -> Result<()> {
     let inputs: Vec<_> = [&*image].iter().chain(libraries).map(|input| input.to_bytes()).collect();
     for target in targets {
-        let job = Job::Compile { target: target.clone(), kernel: None };
+        let job = Job::Compile { target: target.clone(), kernel: None, group_size: None };
         let request = Request { job, inputs: inputs.iter().map(Vec::as_slice).collect() };
         let answer = codegen_client::run_cached(&request)
             .map_err(|reason| DriverError::Codegen { file: file.into(), reason })?;

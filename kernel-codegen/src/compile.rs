@@ -23,8 +23,15 @@ pub fn compile(
     others: &[&[u8]],
     target: Target,
     kernel: Option<String>,
+    group_size: Option<[u32; 3]>,
 ) -> Result<Image, Error> {
-    let program = || Program::load(Image::parse(image)?, others, kernel);
+    let program = || {
+        let mut program = Program::load(Image::parse(image)?, others, kernel)?;
+        for attributes in program.signatures.iter_mut().map(|signature| &mut signature.attributes) {
+            attributes.work_group_size = attributes.work_group_size.or(group_size);
+        }
+        Ok(program)
+    };
     let (kernels, bytes) = match &target {
         Target::Cpu { processor } => cpu::compile(processor, program)?,
         Target::Cuda { sm } => cuda::compile(*sm, program)?,

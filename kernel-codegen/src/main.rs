@@ -40,6 +40,8 @@ fn answer(request: Request<'_>) -> Result<Image, Error> {
     match request.job {
         Job::Package { kernels } => package::package(input, kernels),
         Job::Import => import::import(input),
-        Job::Compile { target, kernel } => compile::compile(input, others, target, kernel),
+        Job::Compile { target, kernel, group_size } => {
+            compile::compile(input, others, target, kernel, group_size)
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! What a kind of device provides. The core has validated everything that arrives here.
 
-use crate::{KernelLimits, MemoryKind, Result};
+use crate::{Footprint, KernelLimits, MemoryKind, Result};
 use device_image::cpu_abi::Grid;
 use device_image::{CompiledKernel, Target};
 use std::any::Any;
@@ -26,6 +26,9 @@ pub(crate) trait Driver: Send + Sync {
 
     /// What to ask the code generator for.
     fn target(&self) -> Target;
+
+    /// If kernels should be compiled for each work-group size, the limits that all of them have.
+    fn limits_if_specializing(&self) -> Option<KernelLimits>;
 
     /// How well code for `target` suits the device, higher being better, if it runs there at all.
     fn rank(&self, target: &Target) -> Option<u32>;
@@ -61,6 +64,9 @@ pub(crate) trait Module: Send + Sync {
 pub(crate) trait Function: Any + Send + Sync {
     /// What its launches must keep within.
     fn limits(&self) -> KernelLimits;
+
+    /// What it takes.
+    fn footprint(&self) -> Footprint;
 
     /// Each parameter's bytes in the argument buffer, if the code itself says.
     fn params(&self) -> Option<Vec<Range<usize>>>;

@@ -7,7 +7,7 @@
 //! kept until that work is done.
 //!
 //! Locks are taken in this order, and none but the first is held while a user's code runs: a
-//! queue's running batch, a program's symbols, a queue's inbox, a queue's markers, then any one
+//! queue's running batch, a program's variables, its modules or a kernel's compile, a queue's inbox, a queue's markers, then any one
 //! of the others.
 
 mod backend;
@@ -32,6 +32,6 @@ pub use error::{Error, ErrorKind, Result};
 pub use info::{DeviceInfo, DeviceKind, FloatSupport};
 pub use memory::{Allocation, MemoryKind, allocation_at, free, freed_allocation_at};
 pub use platform::{Backend, Platform, devices, platforms};
-pub use program::{Geometry, Global, Kernel, KernelLimits, Program};
+pub use program::{Footprint, Geometry, Global, Kernel, KernelLimits, Program};
 pub use queue::{Event, Queue, Ticket, Timestamp, finish_all};
 pub use sync::now_ns;

@@ -31,7 +31,8 @@ pub fn assemble_kernels(images: &[Image]) {
             let others = stored.iter().enumerate().filter(|(other, _)| *other != index);
             inputs.extend(others.map(|(_, bytes)| bytes.as_slice()));
         }
-        let job = Job::Compile { target: Target::Cuda { sm: OLDEST_SM }, kernel: None };
+        let job =
+            Job::Compile { target: Target::Cuda { sm: OLDEST_SM }, kernel: None, group_size: None };
         let answer = run_codegen(job, inputs).unwrap_or_else(|fault| panic!("no PTX: {fault}"));
         fs::write(folder.path().join("kernels.ptx"), &answer.code[0].bytes).unwrap();
         let arch = format!("-arch=sm_{OLDEST_SM}");

@@ -29,7 +29,7 @@ pub fn run(job: Job, inputs: &[&[u8]]) -> Result<Image, Failure> {
 
 pub fn compile(images: &[&Image], target: Target, kernel: Option<&str>) -> Result<Code, Failure> {
     let bytes: Vec<_> = images.iter().map(|image| image.to_bytes()).collect();
-    let job = Job::Compile { target, kernel: kernel.map(str::to_owned) };
+    let job = Job::Compile { target, kernel: kernel.map(str::to_owned), group_size: None };
     Ok(run(job, &bytes.iter().map(Vec::as_slice).collect::<Vec<_>>())?.code.remove(0))
 }
 

@@ -4,7 +4,7 @@ use super::machine::{LOCAL_MEMORY_BYTES, MAX_ARGUMENT_BYTES};
 use super::memory::HeapBlock;
 use super::pool::{self, Chunks};
 use crate::backend::{Block, Function, Shape};
-use crate::{Error, KernelLimits, Result, failure, now_ns};
+use crate::{Error, Footprint, KernelLimits, Result, failure, now_ns};
 use device_image::CompiledKernel;
 use device_image::cpu_abi::{Entry, MAX_GROUP_SIZE, MEMORY_ALIGN, ThreadMemory};
 use std::cell::Cell;
@@ -19,10 +19,19 @@ const SPREAD_NS: u64 = 4_000;
 const CHUNK_NS: u64 = 20_000;
 /// The fewest and the most.
 const CHUNKS_PER_THREAD: [u64; 2] = [2, 128];
-/// Chunks of a long range start at multiples of this, to keep vectors and cache lines whole.
-const RANGE_GRAIN: u64 = 64;
+/// Code for a range runs up to this many work-items along x at once, and any remainder slowly.
+const VECTOR_GRAINS: [u64; 3] = [64, 32, 16];
+/// With this many rows for each thread, chunks are whole rows.
+const ROWS_PER_THREAD: u64 = 8;
 const PICOS_PER_NS: u64 = 1000;
 const UNMEASURED: u64 = u64::MAX;
+
+/// A kernel's own work-group variables have a block of their own, and use up no limit.
+pub(super) const LIMITS: KernelLimits = KernelLimits {
+    max_group_size: MAX_GROUP_SIZE,
+    max_argument_bytes: MAX_ARGUMENT_BYTES,
+    max_dynamic_local_bytes: LOCAL_MEMORY_BYTES,
+};
 
 thread_local! {
     static SCRATCH: Cell<Option<HeapBlock>> = const { Cell::new(None) };
@@ -67,7 +76,7 @@ impl CpuFunction {
         let mut done = 0;
         if unit_picos.saturating_mul(units) < SPREAD_NS * PICOS_PER_NS {
             // The same kernel can be heavy with other arguments, so a sample goes first.
-            done = in_grains(units.div_ceil(4 * threads), shape);
+            done = in_grains(units.div_ceil(4 * threads), shape, threads);
             part(0, done)?;
             let sample_ns = now_ns() - start;
             if sample_ns < SPREAD_NS / 2 {
@@ -79,8 +88,8 @@ impl CpuFunction {
         }
 
         let [most, least] = CHUNKS_PER_THREAD.map(|chunks| units.div_ceil(chunks * threads));
-        let size =
-            in_grains((CHUNK_NS * PICOS_PER_NS / unit_picos.max(1)).clamp(least, most), shape);
+        let size = (CHUNK_NS * PICOS_PER_NS / unit_picos.max(1)).clamp(least, most);
+        let size = in_grains(size, shape, threads);
         let failure = OnceLock::new();
         let share = pool::run(Chunks { start: done, end: units, size }, &|begin, end| {
             if failure.get().is_none()
@@ -125,8 +134,17 @@ fn trapped() -> Error {
     failure!(KernelFault, "a work-item failed an assertion or trapped")
 }
 
-fn in_grains(units: u64, shape: &Shape) -> u64 {
-    if shape.is_range && units > RANGE_GRAIN { units - units % RANGE_GRAIN } else { units }
+/// Rounds a chunk's `units` to the coarsest grain that leaves work for every thread.
+fn in_grains(units: u64, shape: &Shape, threads: u64) -> u64 {
+    let [x, y, z] = shape.grid.count;
+    let grain = if !shape.is_range {
+        1
+    } else if y * z >= ROWS_PER_THREAD * threads {
+        x
+    } else {
+        VECTOR_GRAINS.into_iter().find(|grain| x * y * z >= grain * threads).unwrap_or(1)
+    };
+    (units - units % grain).max(grain)
 }
 
 /// Calls `body` with the address of `bytes` that belong to this thread.
@@ -145,12 +163,12 @@ fn with_scratch<T>(bytes: usize, body: impl FnOnce(usize) -> T) -> Result<T> {
 
 impl Function for CpuFunction {
     fn limits(&self) -> KernelLimits {
-        KernelLimits {
-            max_group_size: MAX_GROUP_SIZE,
-            max_argument_bytes: MAX_ARGUMENT_BYTES,
+        LIMITS
+    }
+
+    fn footprint(&self) -> Footprint {
+        Footprint {
             static_local_bytes: self.static_local_bytes,
-            // The kernel's own variables have a block of their own.
-            max_dynamic_local_bytes: LOCAL_MEMORY_BYTES,
             private_bytes: self.item_state_bytes,
             sub_group_size: self.sub_group_size,
         }
@@ -165,5 +183,28 @@ impl Function for CpuFunction {
         const NEAREST_CACHE_BYTES: u64 = 32 << 10;
         let fitting = NEAREST_CACHE_BYTES / self.item_state_bytes.max(1);
         Ok(1 << fitting.clamp(64, MAX_GROUP_SIZE.into()).ilog2())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use device_image::cpu_abi::Grid;
+
+    #[test]
+    fn chunks_keep_vectors_and_rows_whole() {
+        for (count, wanted, chunk) in [
+            ([1 << 20, 1, 1], 1000, 960),
+            ([256, 1, 1], 1, 64),
+            ([255, 1, 1], 1, 32),
+            ([64, 1, 1], 8, 16),
+            ([63, 1, 1], 3, 3),
+            ([100, 8, 4], 250, 200),
+            ([1000, 2, 1], 250, 192),
+        ] {
+            let shape =
+                Shape { grid: Grid { count, group_size: [1; 3] }, is_range: true, local_bytes: 0 };
+            assert_eq!(in_grains(wanted, &shape, 4), chunk, "{count:?}");
+        }
     }
 }

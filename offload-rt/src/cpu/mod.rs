@@ -11,7 +11,7 @@ pub(crate) use memory::{copy, fill};
 
 use crate::backend::{Block, Driver, Function, Marker, Module, Shape, Stream, own};
 use crate::platform::Found;
-use crate::{MemoryKind, Result, failure, now_ns};
+use crate::{KernelLimits, MemoryKind, Result, failure, now_ns};
 use device_image::Target;
 use std::sync::Arc;
 
@@ -41,6 +41,10 @@ impl Driver for Cpu {
 
     fn target(&self) -> Target {
         Target::Cpu { processor: "native".into() }
+    }
+
+    fn limits_if_specializing(&self) -> Option<KernelLimits> {
+        Some(function::LIMITS)
     }
 
     fn rank(&self, target: &Target) -> Option<u32> {

@@ -4,7 +4,7 @@ use super::Gpu;
 use super::api::{self, Handle, Status, cu};
 use super::stream::GpuStream;
 use crate::backend::{Function, Shape};
-use crate::{KernelLimits, Result, failure};
+use crate::{Footprint, KernelLimits, Result, failure};
 use cudarc::driver::sys::CUfunction_attribute::*;
 use cudarc::driver::sys::{self, CUfunc_st};
 use device_image::CompiledKernel;
@@ -30,6 +30,7 @@ pub(super) struct GpuFunction {
     gpu: &'static Gpu,
     handle: Handle<CUfunc_st>,
     limits: KernelLimits,
+    footprint: Footprint,
     params: Option<Vec<Range<usize>>>,
     takes_range: bool,
     /// The dynamic shared memory that the driver allows without being asked for more.
@@ -51,14 +52,17 @@ impl GpuFunction {
         let limits = KernelLimits {
             max_group_size: get(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)? as u32,
             max_argument_bytes: compiled.map_or(MAX_NATIVE_ARGUMENT_BYTES, |_| MAX_ARGUMENT_BYTES),
-            static_local_bytes,
             max_dynamic_local_bytes: gpu.local_memory_bytes.saturating_sub(static_local_bytes),
+        };
+        let footprint = Footprint {
+            static_local_bytes,
             private_bytes: get(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)?,
             sub_group_size: WARP_SIZE,
         };
         Ok(Self {
             gpu,
             limits,
+            footprint,
             // SAFETY: the function is loaded.
             params: if compiled.is_none() { unsafe { api::params(handle.0) }? } else { None },
             takes_range: compiled.is_some_and(|compiled| compiled.takes_range),
@@ -138,6 +142,10 @@ fn range_block(range: [u64; 3], most: u32, extent: [u32; 3]) -> [u32; 3] {
 impl Function for GpuFunction {
     fn limits(&self) -> KernelLimits {
         self.limits
+    }
+
+    fn footprint(&self) -> Footprint {
+        self.footprint
     }
 
     fn params(&self) -> Option<Vec<Range<usize>>> {

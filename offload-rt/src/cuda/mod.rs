@@ -14,7 +14,7 @@ pub(crate) use discover::discover;
 
 use crate::backend::{Block, Driver, Module, Stream};
 use crate::sync::Mutex;
-use crate::{MemoryKind, Result};
+use crate::{KernelLimits, MemoryKind, Result};
 use api::{Handle, Status, cu};
 use cudarc::driver::sys::{CUcontext, CUctx_st, CUdevice, CUresult};
 use device_image::Target;
@@ -105,6 +105,10 @@ impl Driver for Gpu {
 
     fn target(&self) -> Target {
         Target::Cuda { sm: self.sm }
+    }
+
+    fn limits_if_specializing(&self) -> Option<KernelLimits> {
+        None
     }
 
     fn rank(&self, target: &Target) -> Option<u32> {

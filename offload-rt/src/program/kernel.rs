@@ -1,12 +1,11 @@
 //! A loaded kernel, and the checks that every launch passes.
 
-use super::Loaded;
+use super::code::{Form, KernelCode};
 use crate::backend::{Function, Shape, Stream};
 use crate::{Device, Error, Result, failure};
 use device_image::cpu_abi::Grid;
 use kernel_desc::{Iteration, Signature, readable_name};
 use std::ops::Range;
-use std::sync::Arc;
 
 /// The work-items of a launch, with x first and unused axes 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,10 +29,17 @@ pub struct KernelLimits {
     pub max_group_size: u32,
     /// The largest argument buffer.
     pub max_argument_bytes: usize,
-    /// The work-group memory that it always takes.
-    pub static_local_bytes: u64,
+
     /// The most work-group memory that a launch can add.
     pub max_dynamic_local_bytes: u64,
+}
+
+/// What a kernel's finished code takes, whatever the launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Footprint {
+    /// The work-group memory of its own variables.
+    pub static_local_bytes: u64,
     /// The memory that each work-item takes besides registers, as far as it is known.
     pub private_bytes: u64,
     /// The size of its sub-groups.
@@ -50,31 +56,40 @@ pub struct Kernel {
     argument_bytes: Option<usize>,
     is_range: bool,
     required_size: Option<[u64; 3]>,
-    function: Box<dyn Function>,
-    _code: Arc<Loaded>,
+    code: KernelCode,
 }
 
 impl Kernel {
+    pub(super) fn of_form(
+        name: &str,
+        device: &'static Device,
+        signature: Option<Signature>,
+        form: Form,
+    ) -> Self {
+        Self::new(name, device, signature, form.function.limits(), KernelCode::Single(form))
+    }
+
     pub(super) fn new(
         name: &str,
         device: &'static Device,
         signature: Option<Signature>,
-        function: Box<dyn Function>,
-        code: Arc<Loaded>,
+        limits: KernelLimits,
+        code: KernelCode,
     ) -> Self {
         let known = signature.as_ref();
-        let params = known.map(|known| known.arg_spans().collect()).or_else(|| function.params());
+        let params = known
+            .map(|known| known.arg_spans().collect())
+            .or_else(|| code.function(name, None).ok()?.params());
         Self {
             name: name.to_owned(),
             device,
-            limits: function.limits(),
+            limits,
             argument_bytes: params.as_ref().map(|spans| spans.last().map_or(0, |last| last.end)),
             params,
             is_range: known.is_some_and(|known| known.iteration == Iteration::Range),
             required_size: known.and_then(|k| Some(k.attributes.work_group_size?.map(u64::from))),
             signature,
-            function,
-            _code: code,
+            code,
         }
     }
 
@@ -103,17 +118,22 @@ impl Kernel {
         &self.limits
     }
 
+    /// What its code takes, which may need it to be compiled first.
+    pub fn footprint(&self) -> Result<Footprint> {
+        Ok(self.code.function(&self.name, None)?.footprint())
+    }
+
     /// The work-group size that keeps the device busiest, when each group has `local_bytes` of
     /// dynamic work-group memory.
     pub fn best_group_size(&self, local_bytes: u64) -> Result<u32> {
         self.check_local(local_bytes)?;
         match self.required_size {
             Some(size) => Ok(volume(size).and_then(|n| n.try_into().ok()).unwrap_or(u32::MAX)),
-            None => self.function.best_group_size(local_bytes),
+            None => self.code.function(&self.name, None)?.best_group_size(local_bytes),
         }
     }
 
-    /// Refuses now what a launch of this shape would refuse later.
+    /// Refuses now what a launch of this shape would refuse later, and compiles what it needs.
     pub fn check_launch(&self, geometry: Geometry, local_bytes: u64) -> Result<()> {
         self.check_shape(geometry, local_bytes).map(drop)
     }
@@ -144,7 +164,7 @@ impl Kernel {
         })
     }
 
-    /// Gives the shape to launch, or nothing if there are no work-items.
+    /// Gives the shape to launch, with its code ready, or nothing if there are no work-items.
     #[inline]
     pub(crate) fn check_shape(&self, geometry: Geometry, local: u64) -> Result<Option<Shape>> {
         self.check_local(local)?;
@@ -170,7 +190,13 @@ impl Kernel {
         } else {
             Grid { count, group_size: size }
         };
-        Ok(Some(Shape { grid, is_range: self.is_range, local_bytes: local }))
+        let shape = Shape { grid, is_range: self.is_range, local_bytes: local };
+        self.function_for(&shape).map(|_| Some(shape))
+    }
+
+    #[inline]
+    fn function_for(&self, shape: &Shape) -> Result<&dyn Function> {
+        self.code.function(&self.name, Some(shape.grid.group_size))
     }
 
     /// Issues a launch that has passed the checks.
@@ -180,7 +206,7 @@ impl Kernel {
     #[inline]
     pub(crate) unsafe fn run(&self, stream: &dyn Stream, shape: &Shape, args: &[u8]) -> Result<()> {
         // SAFETY: as the caller promises.
-        unsafe { stream.launch(&*self.function, shape, args) }.map_err(|error| {
+        unsafe { stream.launch(self.function_for(shape)?, shape, args) }.map_err(|error| {
             Error::new(error.kind(), format!("kernel {}: {error}", readable_name(&self.name)))
         })
     }

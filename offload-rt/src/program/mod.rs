@@ -1,18 +1,20 @@
 //! Programs: device code in any accepted format, compiled and loaded as its symbols are needed.
 
+mod code;
 mod kernel;
 mod source;
 
-pub use kernel::{Geometry, Kernel, KernelLimits};
+pub use kernel::{Footprint, Geometry, Kernel, KernelLimits};
 
-use crate::backend::Module;
 use crate::memory::Listing;
 use crate::sync::{Mutex, lock};
-use crate::{Allocation, Device, MemoryKind, Queue, Result, failure, reclaim};
-use device_image::{Code, CompiledKernel, Image};
-use kernel_desc::{Signature, readable_name};
+use crate::{Allocation, Device, MemoryKind, Queue, Result, failure};
+use code::{Form, KernelCode, Loaded, no_kernel};
+use device_image::Image;
+use kernel_desc::Iteration;
 use source::Source;
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 /// A variable of a program, in the device's memory.
@@ -24,40 +26,8 @@ pub struct Global {
     pub size: usize,
 }
 
-/// A module, which is unloaded once it is dropped and pending work is done.
-struct Loaded {
-    /// Empty only while being dropped.
-    module: Option<Box<dyn Module>>,
-    /// By name, the kernels that we generated.
-    compiled: HashMap<String, CompiledKernel>,
-    serial: u64,
-}
-
-impl Loaded {
-    fn new(device: &'static Device, bytes: &[u8], kernels: &[CompiledKernel]) -> Result<Arc<Self>> {
-        let compiled = kernels.iter().map(|kernel| (kernel.name.clone(), kernel.clone())).collect();
-        Ok(Arc::new(Self {
-            module: Some(device.driver()?.load(bytes)?),
-            compiled,
-            serial: reclaim::new_serial(),
-        }))
-    }
-
-    fn module(&self) -> &dyn Module {
-        self.module.as_deref().expect("the module is taken only on drop")
-    }
-}
-
-impl Drop for Loaded {
-    fn drop(&mut self) {
-        reclaim::retire(self.module.take(), self.serial, 0);
-    }
-}
-
 #[derive(Default)]
-struct Symbols {
-    globals: HashMap<String, (Global, Listing)>,
-    kernels: HashMap<String, Arc<Kernel>>,
+struct Modules {
     /// The one module of a program whose kernels share state, once its constructor has run.
     whole: Option<Arc<Loaded>>,
     /// By their index in the image.
@@ -68,8 +38,10 @@ struct Symbols {
 pub struct Program {
     device: &'static Device,
     /// A program in a vendor's format has none, and is loaded whole from the start.
-    source: Option<Source>,
-    symbols: Mutex<Symbols>,
+    source: Option<Arc<Source>>,
+    globals: Mutex<HashMap<String, (Global, Listing)>>,
+    kernels: Mutex<HashMap<String, Arc<Kernel>>>,
+    modules: Mutex<Modules>,
 }
 
 impl Program {
@@ -80,8 +52,7 @@ impl Program {
             return Self::from_image(device, Arc::new(image), Vec::new());
         }
         driver.check_native(bytes)?;
-        let symbols = Symbols { whole: Some(Loaded::new(device, bytes, &[])?), ..<_>::default() };
-        Ok(Arc::new(Self { device, source: None, symbols: Mutex::new(symbols) }))
+        Ok(Self::new(device, None, Some(Loaded::new(device, bytes, &[])?)))
     }
 
     /// A program from `image`, whose imports `libraries` define. Nothing is compiled yet.
@@ -90,8 +61,22 @@ impl Program {
         image: Arc<Image>,
         libraries: Vec<Arc<Image>>,
     ) -> Result<Arc<Self>> {
-        let source = Some(Source::new(device, image, libraries)?);
-        Ok(Arc::new(Self { device, source, symbols: Mutex::default() }))
+        Ok(Self::new(device, Some(Arc::new(Source::new(device, image, libraries)?)), None))
+    }
+
+    fn new(
+        device: &'static Device,
+        source: Option<Arc<Source>>,
+        whole: Option<Arc<Loaded>>,
+    ) -> Arc<Self> {
+        let modules = Mutex::new(Modules { whole, embedded: HashMap::new() });
+        Arc::new(Self {
+            device,
+            source,
+            globals: Mutex::default(),
+            kernels: Mutex::default(),
+            modules,
+        })
     }
 
     /// Its device.
@@ -99,38 +84,26 @@ impl Program {
         self.device
     }
 
-    /// The kernel with this symbol, which is compiled the first time that it is asked for.
+    /// The kernel with this symbol. It is compiled the first time that it is asked for, or at
+    /// launch if the device gains from knowing the work-group size.
     pub fn kernel(&self, name: &str) -> Result<Arc<Kernel>> {
-        let mut symbols = lock(&self.symbols);
-        if let Some(kernel) = symbols.kernels.get(name) {
+        if let Some(kernel) = lock(&self.kernels).get(name) {
             return Ok(Arc::clone(kernel));
         }
-        let kernel = match &self.source {
-            None => self.load_kernel(name, None, self.whole(&mut symbols)?)?,
-            Some(source) => {
-                let (kernel, embedded) = source.kernel(name).ok_or_else(|| no_kernel(name))?;
-                let code = match embedded {
-                    _ if source.is_whole() => self.whole(&mut symbols)?,
-                    Some(index) => self.embedded(source, index, &mut symbols)?,
-                    None => {
-                        // Other kernels can be found, and compiled, meanwhile.
-                        drop(symbols);
-                        let code = source.compile(self.device.driver()?, Some(name))?;
-                        symbols = lock(&self.symbols);
-                        self.load(&code)?
-                    }
-                };
-                self.load_kernel(name, Some(kernel.signature.clone()), code)?
-            }
-        };
-        Ok(Arc::clone(symbols.kernels.entry(name.to_owned()).or_insert(kernel)))
+        // Other kernels can be found, and compiled, meanwhile.
+        let kernel = Arc::new(match &self.source {
+            Some(source) => self.load_kernel(source, name)?,
+            None => Kernel::of_form(name, self.device, None, Form::find(self.whole()?, name)?),
+        });
+        let mut kernels = lock(&self.kernels);
+        Ok(Arc::clone(kernels.entry(name.to_owned()).or_insert_with(|| Arc::clone(&kernel))))
     }
 
     /// The variable with this symbol.
     pub fn global(&self, name: &str) -> Result<Global> {
         let missing = || failure!(NotFound, "the program has no global variable named {name:?}");
-        let mut symbols = lock(&self.symbols);
-        if let Some((global, _)) = symbols.globals.get(name) {
+        let mut known = lock(&self.globals);
+        if let Some((global, _)) = known.get(name) {
             return Ok(*global);
         }
         let declared = self.source.as_ref().map(|source| {
@@ -138,61 +111,57 @@ impl Program {
             globals.find(|global| global.name == name).map(|g| g.size as usize).ok_or_else(missing)
         });
         let declared = declared.transpose()?;
-        let (base, size) = self.whole(&mut symbols)?.module().global(name)?.ok_or_else(missing)?;
+        let (base, size) = self.whole()?.module().global(name)?.ok_or_else(missing)?;
         let size = declared.or(size).ok_or_else(missing)?;
         let listed = Allocation::new(self.device, MemoryKind::Device, base, size);
         let global = Global { address: base, size };
-        symbols.globals.insert(name.to_owned(), (global, Listing::new(listed)));
+        known.insert(name.to_owned(), (global, Listing::new(listed)));
         Ok(global)
     }
 
-    fn load(&self, code: &Code) -> Result<Arc<Loaded>> {
-        Loaded::new(self.device, &code.bytes, &code.kernels)
+    fn load_kernel(&self, source: &Arc<Source>, name: &str) -> Result<Kernel> {
+        let (kernel, embedded) = source.kernel(name).ok_or_else(|| no_kernel(name))?;
+        let signature = kernel.signature.clone();
+        let has_any_size = signature.iteration == Iteration::Groups
+            && signature.attributes.work_group_size.is_none();
+        let form = match (embedded, self.device.driver()?.limits_if_specializing()) {
+            _ if source.is_whole() => Form::find(self.whole()?, name)?,
+            (Some(index), _) => Form::find(self.embedded(source, index)?, name)?,
+            (None, Some(limits)) if has_any_size => {
+                let code = KernelCode::by_size(Arc::clone(source));
+                return Ok(Kernel::new(name, self.device, Some(signature), limits, code));
+            }
+            (None, _) => Form::compile(source, name, None)?,
+        };
+        Ok(Kernel::of_form(name, self.device, Some(signature), form))
     }
 
-    fn embedded(
-        &self,
-        source: &Source,
-        index: usize,
-        symbols: &mut Symbols,
-    ) -> Result<Arc<Loaded>> {
-        if let Some(code) = symbols.embedded.get(&index) {
-            return Ok(Arc::clone(code));
-        }
-        let code = self.load(&source.image.code[index])?;
-        symbols.embedded.insert(index, Arc::clone(&code));
-        Ok(code)
+    fn embedded(&self, source: &Source, index: usize) -> Result<Arc<Loaded>> {
+        Ok(Arc::clone(match lock(&self.modules).embedded.entry(index) {
+            Entry::Occupied(loaded) => loaded.into_mut(),
+            Entry::Vacant(place) => place.insert(source.load(index)?),
+        }))
     }
 
-    fn whole(&self, symbols: &mut Symbols) -> Result<Arc<Loaded>> {
-        if let (None, Some(source)) = (&symbols.whole, &self.source) {
-            let code = match source.embedded {
-                Some(index) => self.load(&source.image.code[index]),
-                None => self.load(&source.compile(self.device.driver()?, None)?),
+    fn whole(&self) -> Result<Arc<Loaded>> {
+        let mut modules = lock(&self.modules);
+        if let (None, Some(source)) = (&modules.whole, &self.source) {
+            let loaded = match source.embedded {
+                Some(index) => source.load(index),
+                None => source.compile(None, None),
             }?;
             if let Some(name) = &source.image.constructor {
-                let constructor = self.load_kernel(name, None, Arc::clone(&code))?;
+                let form = Form::find(Arc::clone(&loaded), name)?;
+                let constructor = Arc::new(Kernel::of_form(name, self.device, None, form));
                 let once = Geometry::Groups { count: [1; 3], size: [1; 3] };
                 // A queue of its own, so that a failure is reported to nobody else.
                 let queue = Queue::new(self.device)?;
                 // SAFETY: a constructor takes nothing, and touches only its program's variables.
                 queue.wait(unsafe { queue.launch(&constructor, &[], once, 0) }?)?;
             }
-            symbols.whole = Some(code);
+            modules.whole = Some(loaded);
         }
-        Ok(symbols.whole.clone().expect("a program without a source is loaded from the start"))
-    }
-
-    fn load_kernel(
-        &self,
-        name: &str,
-        signature: Option<Signature>,
-        code: Arc<Loaded>,
-    ) -> Result<Arc<Kernel>> {
-        let compiled = code.compiled.get(name);
-        let entry = compiled.map_or(name, |compiled| &compiled.entry);
-        let function = code.module().function(entry, compiled)?.ok_or_else(|| no_kernel(name))?;
-        Ok(Arc::new(Kernel::new(name, self.device, signature, function, code)))
+        Ok(modules.whole.clone().expect("a program without a source is loaded from the start"))
     }
 }
 
@@ -202,13 +171,9 @@ impl std::fmt::Debug for Program {
     }
 }
 
-fn no_kernel(name: &str) -> crate::Error {
-    failure!(NotFound, "the program has no kernel named {:?}", readable_name(name))
-}
-
 impl Device {
     /// Whether `bytes` are a whole program in a format that the device takes.
-    pub fn accepts(&self, bytes: &[u8]) -> bool {
+    pub fn accepts(&'static self, bytes: &[u8]) -> bool {
         self.driver().is_ok_and(|driver| match source::portable_image(bytes) {
             Ok(Some(image)) => Source::new(self, Arc::new(image), Vec::new()).is_ok(),
             Ok(None) => driver.check_native(bytes).is_ok(),

@@ -1,9 +1,9 @@
 //! Gets finished code out of an image: what it embeds, or what the code generator makes of it.
 
-use crate::backend::Driver;
+use super::code::Loaded;
 use crate::{Device, Result, failure};
 use codegen_client::{Job, Request, run_cached};
-use device_image::{Code, Image};
+use device_image::Image;
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
@@ -24,6 +24,7 @@ pub(super) fn portable_image(bytes: &[u8]) -> Result<Option<Image>> {
 
 /// An image and those that define its imports, as one device sees them.
 pub(super) struct Source {
+    device: &'static Device,
     pub image: Arc<Image>,
     libraries: Vec<Arc<Image>>,
     /// By name, each kernel's place in the image and the best embedded code that has it.
@@ -35,7 +36,11 @@ pub(super) struct Source {
 }
 
 impl Source {
-    pub fn new(device: &Device, image: Arc<Image>, libraries: Vec<Arc<Image>>) -> Result<Self> {
+    pub fn new(
+        device: &'static Device,
+        image: Arc<Image>,
+        libraries: Vec<Arc<Image>>,
+    ) -> Result<Self> {
         let driver = device.driver()?;
         let ranks = image.code.iter().map(|code| driver.rank(&code.target));
         let mut suited: Vec<_> = ranks.zip(0..).filter(|(rank, _)| rank.is_some()).collect();
@@ -54,7 +59,7 @@ impl Source {
             }
         }
         let embedded = suited.last().map(|&(_, index)| index);
-        Ok(Self { image, libraries, kernels, embedded, inputs: OnceLock::new() })
+        Ok(Self { device, image, libraries, kernels, embedded, inputs: OnceLock::new() })
     }
 
     /// Whether the kernels share state, and so must be compiled together.
@@ -71,12 +76,28 @@ impl Source {
         self.kernels.get(name).map(|&(index, code)| (&self.image.kernels[index], code))
     }
 
-    /// Generates code for one kernel, or for everything.
-    pub fn compile(&self, driver: &dyn Driver, kernel: Option<&str>) -> Result<Code> {
+    /// Loads the embedded code with this index.
+    pub fn load(&self, index: usize) -> Result<Arc<Loaded>> {
+        let code = &self.image.code[index];
+        Loaded::new(self.device, &code.bytes, &code.kernels)
+    }
+
+    /// Generates and loads code for one kernel, or for everything.
+    pub fn compile(
+        &self,
+        kernel: Option<&str>,
+        group_size: Option<[u32; 3]>,
+    ) -> Result<Arc<Loaded>> {
         let inputs = self.inputs.get_or_init(|| self.images().map(|i| i.to_bytes()).collect());
-        let job = Job::Compile { target: driver.target(), kernel: kernel.map(str::to_owned) };
+        let job = Job::Compile {
+            target: self.device.driver()?.target(),
+            kernel: kernel.map(str::to_owned),
+            group_size,
+        };
         let request = Request { job, inputs: inputs.iter().map(Vec::as_slice).collect() };
         let code = run_cached(&request)?.code.pop();
-        code.ok_or_else(|| failure!(CompileFailure, "the code generator answered without code"))
+        let code = code
+            .ok_or_else(|| failure!(CompileFailure, "the code generator answered without code"))?;
+        Loaded::new(self.device, &code.bytes, &code.kernels)
     }
 }

@@ -5,8 +5,8 @@ use crate::support::*;
 use offload_rt::{ErrorKind, Geometry, Program, Queue};
 use test_support::{Run, checkout, llvm_tool, ptxas, tempdir};
 
-/// `gpu_program.c` as bitcode (`-emit-llvm`) or as PTX (`-S`).
-fn compile(format: &str) -> Vec<u8> {
+/// A C source as bitcode (`-emit-llvm`) or as PTX (`-S`).
+fn compile(source: &str, format: &str) -> Vec<u8> {
     let folder = tempdir().unwrap();
     let output = folder.path().join("program");
     llvm_tool("clang")
@@ -19,7 +19,7 @@ fn compile(format: &str) -> Vec<u8> {
             format,
             "-o",
         ])
-        .args([&output, &checkout().join("offload-rt/tests/runtime/gpu_program.c")])
+        .args([&output, &checkout().join("offload-rt/tests/runtime").join(source)])
         .succeeds();
     std::fs::read(output).unwrap()
 }
@@ -35,7 +35,7 @@ fn assemble(ptx: &[u8], sm: u32) -> Vec<u8> {
 #[test]
 fn bitcode_runs_on_the_cpu_and_loads_on_a_gpu() {
     let outcome = in_child(&[], || {
-        let bitcode = compile("-emit-llvm");
+        let bitcode = compile("gpu_program.c", "-emit-llvm");
         let mut out = [0u32; 96];
         for device in [gpu(), cpu()] {
             assert!(device.accepts(&bitcode) && !device.accepts(&bitcode[..bitcode.len() / 2]));
@@ -50,6 +50,30 @@ fn bitcode_runs_on_the_cpu_and_loads_on_a_gpu() {
         assert_eq!(out, std::array::from_fn(|index| 70 + (index as u32 ^ 31)));
     });
     assert_eq!(outcome.launches().len(), 2, "the constructor and the kernel");
+}
+
+#[test]
+fn the_cpu_compiles_for_a_few_group_sizes_and_then_for_any() {
+    let cache = tempdir().unwrap();
+    in_child(&[("OLSYCL_CACHE_DIR", cache.path().to_str().unwrap())], || {
+        let compiles = || {
+            std::fs::read_dir(codegen_client::cache_dir().unwrap().join("code")).unwrap().count()
+                - 1
+        };
+        let program = Program::from_binary(cpu(), &compile("group_size.c", "-emit-llvm")).unwrap();
+        let (queue, kernel) = (Queue::new(cpu()).unwrap(), program.kernel("group_size").unwrap());
+        assert_eq!((kernel.limits().max_group_size, compiles()), (1024, 0));
+        drop(program);
+        for (width, expected) in [(8, 1), (8, 1), (3, 2), (64, 3), (1, 4), (7, 5), (9, 5), (3, 5)] {
+            let mut out = vec![0u32; 4 * width];
+            let groups = Geometry::Groups { count: [2, 1, 1], size: [width as u64, 2, 1] };
+            queue
+                .wait(launch(&queue, &kernel, &[out.as_mut_ptr() as usize], groups).unwrap())
+                .unwrap();
+            assert_eq!((out, compiles()), (vec![width as u32; 4 * width], expected));
+        }
+        assert_eq!((kernel.footprint().unwrap().static_local_bytes, compiles()), (0, 5));
+    });
 }
 
 #[test]
@@ -83,7 +107,7 @@ fn a_gpu_takes_ptx_and_cubins_that_are_whole() {
 #[test]
 fn constructors_of_native_code_run_at_load() {
     let outcome = in_child(&[], || {
-        let ptx = compile("-S");
+        let ptx = compile("gpu_program.c", "-S");
         for bytes in [&ptx, &assemble(&ptx, 90)] {
             let program = Program::from_binary(gpu(), bytes).unwrap();
             let [start, end] = ["__init_array_start", "__init_array_end"].map(|name| {

@@ -75,13 +75,14 @@ extern "C" fn olsycl_kernel_id_build(
     out: &mut MaybeUninit<BuiltKernel>,
 ) -> Status {
     give(out, || {
-        let (limits, demands) = (*id.build(device)?.limits(), &id.signature().attributes);
+        let (kernel, demands) = (id.build(device)?, &id.signature().attributes);
+        let (limits, footprint) = (kernel.limits(), kernel.footprint()?);
         Ok(BuiltKernel {
             max_group_size: limits.max_group_size.into(),
             required_group_size: demands.work_group_size.unwrap_or_default().map(u64::from),
-            sub_group_size: limits.sub_group_size.into(),
+            sub_group_size: footprint.sub_group_size.into(),
             required_sub_group_size: demands.sub_group_size.unwrap_or_default().into(),
-            private_bytes: limits.private_bytes,
+            private_bytes: footprint.private_bytes,
         })
     })
 }
