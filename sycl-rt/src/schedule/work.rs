@@ -106,6 +106,10 @@ impl Work {
             let address = constants.upload(lane, &self.constants)? as u64;
             self.bytes[at..at + 8].copy_from_slice(&address.to_ne_bytes());
         }
+        if self.profile.is_some() {
+            // The check may compile the kernel, which is no part of its running time.
+            self.check()?;
+        }
         self.note_time(lane)?;
         self.issue_action(lane)?;
         self.note_time(lane)?;
