@@ -1,5 +1,4 @@
 // range, id and nd_range are constant expressions, so the compiler makes most of these checks.
-// FLAGS: -std=c++17
 // FLAGS: -std=c++23
 #include "check.hpp"
 

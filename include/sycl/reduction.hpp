@@ -9,8 +9,6 @@ namespace sycl {
 inline namespace _V1 {
 namespace detail {
 
-// Keeps an argument out of deduction, so that `0` can be the identity of a `float`.
-
 // Tells an operation from a property in the same place.
 template <class Op>
 using if_combiner = std::enable_if_t<!std::is_convertible_v<Op, property_list>, int>;
