@@ -71,7 +71,7 @@ pub(super) fn cpu_info() -> DeviceInfo {
         max_group_size: MAX_GROUP_SIZE,
         max_group_extent: [MAX_GROUP_SIZE; 3],
         max_group_count: [u64::MAX; 3],
-        sub_group_sizes: vec![1],
+        sub_group_sizes: vec![1, 2, 4, 8, 16, 32],
         max_argument_bytes: MAX_ARGUMENT_BYTES,
         global_memory_bytes: memory,
         max_allocation_bytes: memory,
