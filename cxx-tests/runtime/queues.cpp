@@ -1,0 +1,196 @@
+// Shortcuts, events, profiling, host tasks and asynchronous errors.
+#include "check.hpp"
+#include "latch.hpp"
+#include "shared_array.hpp"
+
+using namespace sycl;
+
+namespace {
+
+// Appends a digit to a number, so that the result shows the order of the commands.
+struct append {
+  int *number;
+  int digit;
+  void operator()() const { *number = *number * 10 + digit; }
+};
+
+struct add_one {
+  int *values;
+  void operator()(item<1> at) const { ++values[at]; }
+};
+
+void shortcuts_wait_for_their_events(queue &q) {
+  shared_array<int> a(q, 8), b(q, 8);
+  int *const values = a.data();
+  latch start;
+  event e = q.fill(values, 5, 8, start.block(q));
+  e = q.parallel_for(8, e, add_one{values});
+  e = q.parallel_for(range(8), {e, event()}, add_one{values});
+  e = q.parallel_for<class grid>({2, 4}, std::vector{e},
+                                 [=](item<2> at) { values[at.get_linear_id()] *= 2; });
+  e = q.parallel_for(nd_range<1>(8, 4), {e}, [=](nd_item<1> at) { ++values[at.get_global_id(0)]; });
+  e = q.single_task(e, append{values, 3});
+  e = q.mem_advise(values, 32, 0, q.prefetch(values, 32, e));
+  e = q.memset(values + 7, 0, sizeof(int), {e});
+  e = q.copy(values, b.data(), 4, e);
+  e = q.memcpy(b.data() + 4, values + 4, 4 * sizeof(int), e);
+  CHECK(!is_complete(e) && a[0] == 0);
+  CHECK_EQ(e.get_wait_list().size(), 1);
+  start.open();
+  e.wait();
+  CHECK(is_complete(e) && e.get_backend() == q.get_backend());
+  CHECK(std::vector<int>(b.begin(), b.end()) == std::vector({153, 15, 15, 15, 15, 15, 15, 0}));
+}
+
+void in_order_queues_order_host_tasks_too() {
+  queue q(property::queue::in_order{});
+  shared_array<int> number(q, 1);
+  for (int digit = 1; digit <= 8; ++digit)
+    q.submit([&](handler &h) {
+      if (digit % 3 == 0)
+        h.host_task(append{number.data(), digit});
+      else
+        h.single_task(append{number.data(), digit});
+    });
+  q.wait();
+  CHECK_EQ(number[0], 12345678);
+}
+
+void events_order_queues(queue &q) {
+  queue other;
+  shared_array<int> number(q, 1);
+  event last;
+  for (int digit = 1; digit <= 6; ++digit)
+    last = (digit % 2 ? q : other).single_task(last, append{number.data(), digit});
+  // A command group with no action still follows its events.
+  q.submit([&](handler &h) { h.depends_on(last); }).wait();
+  CHECK_EQ(number[0], 123456);
+  const event copy = last;
+  CHECK(copy == last && last != event() && std::hash<event>()(copy) == std::hash<event>()(last));
+  CHECK(is_complete(event()));
+}
+
+void a_blocked_host_task_holds_only_its_dependents(queue &q) {
+  shared_array<int> number(q, 1);
+  latch slow;
+  const event held = q.single_task(slow.block(q), append{number.data(), 3});
+  q.single_task(append{number.data(), 1}).wait();
+  q.submit([&](handler &h) {
+     h.host_task([&](interop_handle handle) {
+       CHECK(handle.get_backend() == q.get_backend());
+       append{number.data(), 2}();
+     });
+   }).wait();
+  CHECK(!is_complete(held));
+  slow.open();
+  q.wait();
+  CHECK_EQ(number[0], 123);
+}
+
+void host_tasks_are_destroyed_by_the_wait(queue &q) {
+  const auto witness = std::make_shared<int>(0);
+  q.submit([&](handler &h) {
+    h.host_task([witness, moved = std::make_unique<int>(7)] { *witness = *moved; });
+  });
+  q.wait();
+  CHECK(*witness == 7 && witness.use_count() == 1);
+}
+
+void profiled_times_are_in_order(queue &unprofiled) {
+  using namespace info::event_profiling;
+  queue q({property::queue::enable_profiling(), property::queue::in_order()});
+  shared_array<int> values(q, 1 << 16);
+  latch start;
+  const event events[] = {start.block(q), q.parallel_for(values.size(), add_one{values.data()}),
+                          q.memset(values.data(), 0, 64)};
+  start.open();
+  for (const event &e : events) {
+    CHECK(e.get_profiling_info<command_submit>() <= e.get_profiling_info<command_start>());
+    CHECK(e.get_profiling_info<command_start>() <= e.get_profiling_info<command_end>());
+  }
+  CHECK(events[1].get_profiling_info<command_start>() <
+        events[1].get_profiling_info<command_end>());
+  CHECK(events[1].get_profiling_info<command_end>() <=
+        events[2].get_profiling_info<command_start>());
+  CHECK_THROWS(errc::invalid, event().get_profiling_info<command_end>());
+  CHECK_THROWS(errc::invalid,
+               unprofiled.prefetch(values.data(), 4).get_profiling_info<command_end>());
+}
+
+event throw_later(queue &q, int value) {
+  return q.submit([&](handler &h) { h.host_task([value] { throw value; }); });
+}
+
+void errors_reach_the_nearest_handler() {
+  std::vector<int> seen;
+  const auto handler_adding = [&seen](int base) {
+    return [&seen, base](const exception_list &errors) {
+      for (const std::exception_ptr &error : errors)
+        try {
+          std::rethrow_exception(error);
+        } catch (int value) {
+          seen.push_back(base + value);
+        }
+    };
+  };
+  const device d;
+  const context owner(d, handler_adding(100));
+  queue inherits(owner, d);
+  {
+    queue own(owner, d, handler_adding(200));
+    throw_later(inherits, 1).wait();
+    CHECK(seen.empty());
+    inherits.throw_asynchronous();
+    inherits.wait_and_throw();
+    event::wait_and_throw({throw_later(own, 2)});
+    throw_later(own, 3).wait();
+  }
+  CHECK(seen == std::vector({101, 202, 203}));
+
+  queue rethrows([](const exception_list &errors) { std::rethrow_exception(*errors.begin()); });
+  rethrows.submit([](handler &h) { h.host_task([] { throw exception(errc::event); }); });
+  CHECK_THROWS(errc::event, rethrows.wait_and_throw());
+}
+
+void a_refused_command_group_runs_nothing(queue &q) {
+  shared_array<int> number(q, 1);
+  CHECK_THROWS(errc::invalid, q.submit([&](handler &h) {
+    h.single_task(append{number.data(), 1});
+    h.host_task([] {});
+  }));
+  CHECK_THROWS(errc::platform, q.submit([&](handler &h) {
+    h.single_task(append{number.data(), 2});
+    throw exception(errc::platform);
+  }));
+  // One command group may submit another while it is being built.
+  q.submit([&](handler &h) {
+    h.depends_on(q.single_task(append{number.data(), 3}));
+    h.single_task(append{number.data(), 4});
+  });
+  q.wait();
+  CHECK_EQ(number[0], 34);
+}
+
+void work_outlives_its_queue(queue &owner) {
+  shared_array<int> number(owner, 1);
+  latch start;
+  const event e = queue().single_task(start.block(owner), append{number.data(), 9});
+  start.open();
+  e.wait();
+  CHECK_EQ(number[0], 9);
+}
+
+} // namespace
+
+int main() {
+  queue q;
+  shortcuts_wait_for_their_events(q);
+  in_order_queues_order_host_tasks_too();
+  events_order_queues(q);
+  a_blocked_host_task_holds_only_its_dependents(q);
+  host_tasks_are_destroyed_by_the_wait(q);
+  profiled_times_are_in_order(q);
+  errors_reach_the_nearest_handler();
+  a_refused_command_group_runs_nothing(q);
+  work_outlives_its_queue(q);
+}
