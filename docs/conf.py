@@ -19,3 +19,6 @@ nitpick_ignore_regex = [("c:identifier", r"ol_\w+_impl_t")]
 for field in CFunctionObject.doc_field_types:
     if field.name == "retval":
         field.rolename = "enumerator"
+
+# Pygments cannot lex attributes on lambdas, and shows such a block well enough without.
+suppress_warnings = ["misc.highlighting_failure"]
