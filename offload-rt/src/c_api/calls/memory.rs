@@ -7,18 +7,14 @@ use crate::c_api::objects::host_device;
 use crate::c_api::pointers::{Pointer, bytes, non_null};
 use crate::sync::lock;
 use crate::{Device, MemoryKind, allocation_at, freed_allocation_at};
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::ffi::c_void;
 use std::sync::Mutex;
 
 /// The serial number of each allocation made here, by address. SYCL's are not among them.
 static ALLOCATIONS: Mutex<BTreeMap<usize, u64>> = Mutex::new(BTreeMap::new());
-static REGISTRATIONS: Mutex<Vec<Registration>> = Mutex::new(Vec::new());
-
-struct Registration {
-    device: &'static Device,
-    range: std::ops::Range<usize>,
-}
+/// The devices that each address is registered with, once for each registration.
+static REGISTRATIONS: Mutex<BTreeMap<usize, Vec<&Device>>> = Mutex::new(BTreeMap::new());
 
 impl From<MemoryKind> for ol_alloc_type_t {
     fn from(kind: MemoryKind) -> Self {
@@ -62,19 +58,20 @@ pub unsafe fn mem_register(
     non_null(address)?;
     // SAFETY: the C caller keeps the range until it is unregistered.
     let pinned = unsafe { device.register(address.cast(), size) }?;
-    let range = address.addr()..address.addr() + size;
-    lock(&REGISTRATIONS).push(Registration { device, range });
+    lock(&REGISTRATIONS).entry(address.addr()).or_default().push(device);
     out.write(pinned.cast())
 }
 
 pub fn mem_unregister(device: ol_device_handle_t, address: *mut c_void) -> Outcome {
     let device = device.object()?;
     device.unregister(address.cast())?;
-    let mut registrations = lock(&REGISTRATIONS);
-    let undone = registrations.iter().rposition(|it| {
-        it.device.platform() == device.platform() && it.range.contains(&address.addr())
-    });
-    undone.map(|index| registrations.remove(index));
+    if let Entry::Occupied(mut devices) = lock(&REGISTRATIONS).entry(address.addr()) {
+        let undone = devices.get().iter().rposition(|it| it.platform() == device.platform());
+        undone.map(|index| devices.get_mut().remove(index));
+        if devices.get().is_empty() {
+            devices.remove();
+        }
+    }
     Ok(())
 }
 
@@ -85,8 +82,8 @@ pub(super) fn release_all() {
             let _ = crate::free(base as *mut u8);
         }
     }
-    for Registration { device, range } in std::mem::take(&mut *lock(&REGISTRATIONS)) {
-        let _ = device.unregister(range.start as *mut u8);
+    for (address, devices) in std::mem::take(&mut *lock(&REGISTRATIONS)) {
+        devices.iter().for_each(|device| drop(device.unregister(address as *mut u8)));
     }
 }
 
