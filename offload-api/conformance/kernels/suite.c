@@ -55,6 +55,15 @@ __gpu_kernel void reverse_groups(uint32_t *data) {
   data[global_x()] = dynamic_memory[__gpu_num_threads_x() - 1 - __gpu_thread_id_x()];
 }
 
+// Each work-item reports its warp's size, its next lane's number and its warp's sum.
+__gpu_kernel void use_lanes(uint32_t *out) {
+  uint64_t lanes = __gpu_lane_mask();
+  uint32_t size = __gpu_num_lanes(), *mine = out + 3 * global_x();
+  mine[0] = size;
+  mine[1] = __gpu_shuffle_idx_u32(lanes, (__gpu_lane_id() + 1) % size, global_x(), size);
+  mine[2] = __gpu_lane_sum_u32(lanes, global_x());
+}
+
 uint32_t tally = 5;
 uint64_t table[3] = {10, 20, 30};
 

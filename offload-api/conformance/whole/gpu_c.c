@@ -30,6 +30,16 @@ TEST(shares_dynamic_memory) {
     CHECK(data[i] == i / 100 * 100 + 99 - i % 100);
 }
 
+TEST(exchanges_values_within_warps) {
+  uint32_t *out = counting(3 * 128);
+  run(new_program(), "use_lanes", (void *)&out, sizeof out, groups_of(2, 64));
+  for (uint32_t i = 0; i < 128; ++i) {
+    uint32_t size = out[3 * i], first = i / size * size;
+    CHECK(out[3 * i + 1] == first + (i + 1) % size);
+    CHECK(out[3 * i + 2] == first * size + size * (size - 1) / 2);
+  }
+}
+
 TEST(keeps_variables_between_launches) {
   ol_program_handle_t program = new_program();
   uint32_t tally = 0;

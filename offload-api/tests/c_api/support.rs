@@ -69,7 +69,7 @@ pub fn build(compiler: &mut Command, name: &str) -> PathBuf {
 fn gpu_compiler(source: &str) -> Command {
     let mut clang = llvm_tool("clang");
     clang.args(["--target=nvptx64", "-nogpulib", "-ffreestanding", "-O2"]);
-    clang.arg(checkout().join(source));
+    clang.arg("--cuda-feature=+ptx80").arg(checkout().join(source));
     clang
 }
 
@@ -78,7 +78,7 @@ pub fn bitcode(source: &str, name: &str) -> PathBuf {
 }
 
 pub fn ptx(source: &str, name: &str) -> PathBuf {
-    let flags = [&format!("-march={STUB_SM}"), "--cuda-feature=+ptx80", "-S"];
+    let flags = [&format!("-march={STUB_SM}"), "-S"];
     build(gpu_compiler(source).args(flags), &format!("{name}.ptx"))
 }
 
