@@ -21,7 +21,8 @@ pub fn current_api() -> Api {
             `OL_ERRC_INVALID_PLATFORM`, `OL_ERRC_INVALID_DEVICE`, `OL_ERRC_INVALID_QUEUE`, \
             `OL_ERRC_INVALID_EVENT` or, for other objects, `OL_ERRC_INVALID_ARGUMENT` when a \
             handle is destroyed or of the wrong kind; `OL_ERRC_UNSUPPORTED` when the host device \
-            is asked to hold memory or run work; and `OL_ERRC_BACKEND_FAILURE` when a driver fails.",
+            is asked to hold memory or run work; and `OL_ERRC_BACKEND_FAILURE` when a driver \
+            fails.",
         ..Api::default()
     };
     for part in [common::add, device::add, memory::add, queue::add, program::add] {

@@ -45,9 +45,10 @@ answers! {
 
 macro_rules! queries {
     ($($value:ident, $size:ident = $query:path, $object:ty, $property:ty;)*) => {$(
-        pub unsafe fn $value(of: $object, name: $property, size: usize, out: *mut c_void) -> Outcome {
+        pub unsafe fn $value(of: $object, name: $property, size: usize, to: *mut c_void)
+        -> Outcome {
             // SAFETY: the C caller passed `size` bytes.
-            unsafe { $query(of, name)?.write(size, out) }
+            unsafe { $query(of, name)?.write(size, to) }
         }
 
         pub fn $size(of: $object, name: $property, out: Pointer<usize>) -> Outcome {
