@@ -30,6 +30,8 @@ fn main() {
     };
     let portable = ["--target=nvptx64-nvidia-cuda", "-nogpulib"];
     run(library("portable").args(portable));
+    println!("cargo::rerun-if-changed=library/complex.inc");
+    run(library("complex").args(portable));
     println!("cargo::rerun-if-env-changed=LIBCLC_DIR");
     let libclc = std::env::var_os("LIBCLC_DIR").map_or("/usr/lib/clc".into(), PathBuf::from);
     run(library("cuda")

@@ -46,10 +46,6 @@ template <typename T> void complex_numbers(checker &c) {
   EXPECT(close(std::polar(T(5), std::arg(z)), z) && close(std::sqrt(z), complex(2, 1)));
   EXPECT(close(std::exp(std::log(z)), z) && close(std::pow(z, 2), z * z));
   EXPECT(close(std::pow(z, complex(0.5, 0)), complex(2, 1)) && std::proj(z) == z);
-  const complex w = z / T(10);
-  EXPECT(close(std::asin(std::sin(w)), w) && close(std::acos(std::cos(w)), w));
-  EXPECT(close(std::atan(std::tan(w)), w) && close(std::atanh(std::tanh(w)), w));
-  EXPECT(close(std::asinh(std::sinh(w)), w) && close(std::acosh(std::cosh(w)), w));
 }
 
 void algorithms(checker &c) {

@@ -7,11 +7,17 @@ use crate::llvm::{Function, Module};
 use std::collections::HashSet;
 
 const BITCODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/portable.bc"));
+const COMPLEX_BITCODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/complex.bc"));
 
 /// What `library/portable.c` defines.
 const PORTABLE: [&str; 14] = [
     "abs", "labs", "llabs", "memcpy", "memmove", "memset", "memcmp", "bcmp", "memchr", "strlen",
     "__muldc3", "__divdc3", "__mulsc3", "__divsc3",
+];
+/// What `library/complex.c` defines, also with an `f` for single precision.
+const COMPLEX: [&str; 19] = [
+    "cabs", "carg", "cproj", "csqrt", "cexp", "clog", "cpow", "csin", "ccos", "ctan", "csinh",
+    "ccosh", "ctanh", "casin", "cacos", "catan", "casinh", "cacosh", "catanh",
 ];
 /// What each target has its own form of.
 const FROM_TARGET: [&str; 6] =
@@ -24,7 +30,12 @@ pub fn is_supplied(function: Function) -> bool {
         || Builtin::of(*function).is_some()
         || maths::double_name(&name).is_some()
         || PORTABLE.contains(&name.as_str())
+        || is_complex(&name)
         || FROM_TARGET.contains(&name.as_str())
+}
+
+fn is_complex(name: &str) -> bool {
+    COMPLEX.contains(&name.strip_suffix('f').unwrap_or(name))
 }
 
 /// C's name for a function of NVIDIA's libdevice.
@@ -36,6 +47,9 @@ pub fn other_name(name: &str) -> Option<&str> {
 
 /// Defines the functions that are the same on every target.
 pub fn link_portable(module: &Module) -> Result<(), Error> {
+    if module.declarations().any(|function| is_complex(&function.name())) {
+        link(module, COMPLEX_BITCODE)?;
+    }
     if module.declarations().any(|function| PORTABLE.contains(&function.name().as_str())) {
         link(module, BITCODE)?;
     }

@@ -9,8 +9,22 @@ use crate::module::{Function, Module, Type};
 use rspirv::spirv::Op;
 use std::collections::HashSet;
 
-/// SPIR's calling convention returns their results through a pointer, and portable IR's does not.
-const COMPLEX_HELPERS: [&str; 4] = ["__mulsc3", "__divsc3", "__muldc3", "__divdc3"];
+/// C's functions with a complex result, which have an `f` for single precision.
+const COMPLEX_MATHS: [&str; 17] = [
+    "cproj", "csqrt", "cexp", "clog", "cpow", "csin", "ccos", "ctan", "csinh", "ccosh", "ctanh",
+    "casin", "cacos", "catan", "casinh", "cacosh", "catanh",
+];
+
+/// The result of a library function that returns a complex number. SPIR's calling convention
+/// returns it through a pointer, and portable IR's does not.
+fn complex_result(name: &str) -> Option<&'static str> {
+    let single = name.strip_suffix('f').is_some_and(|name| COMPLEX_MATHS.contains(&name));
+    if single || matches!(name, "__mulsc3" | "__divsc3") {
+        return Some("{ float, float }");
+    }
+    (COMPLEX_MATHS.contains(&name) || matches!(name, "__muldc3" | "__divdc3"))
+        .then_some("{ double, double }")
+}
 
 /// The module's functions that something calls.
 #[derive(Default)]
@@ -72,10 +86,8 @@ pub(crate) fn call(
     let first_call = callees.seen.insert(id);
     let name = if function.body.is_empty() {
         let name = module.link_name(id)?;
-        if let (true, [destination, parts @ ..]) = (COMPLEX_HELPERS.contains(&name), arguments)
-            && parts.len() == 4
-        {
-            return Ok(call_complex_helper(b, name, *destination, parts));
+        if let (Some(pair), [destination, parts @ ..]) = (complex_result(name), arguments) {
+            return Ok(call_returning_complex(b, name, pair, *destination, parts));
         }
         if let Some(old) = call_old_atomic(b, name, ty, arguments) {
             return Ok(old);
@@ -104,12 +116,22 @@ fn import_effects(function: &Function<'_>) -> &'static str {
     }
 }
 
-fn call_complex_helper(b: &Builder, name: &str, destination: Value, parts: &[Value]) -> Value {
-    let part = parts[0].ty;
-    let pair = format!("{{ {part}, {part} }}");
-    b.declare(name, || format!("declare {pair} @{name}({}) nounwind", list([part; 4])));
-    let result = b.register(part).name();
-    b.line(format_args!("{result} = call {pair} @{name}({})", list(parts)));
+fn call_returning_complex(
+    b: &Builder,
+    name: &str,
+    pair: &str,
+    destination: Value,
+    arguments: &[Value],
+) -> Value {
+    let parameter = |argument: &Value| match argument.ty {
+        Ty::POINTER => format!("ptr byval({pair})"),
+        part => part.to_string(),
+    };
+    let parameters = list(arguments.iter().map(parameter));
+    b.declare(name, || format!("declare {pair} @{name}({parameters}) nounwind"));
+    let result = b.register(Ty::VOID).name();
+    let arguments = arguments.iter().map(|each| format!("{} {}", parameter(each), each.name()));
+    b.line(format_args!("{result} = call {pair} @{name}({})", list(arguments)));
     b.emit(Ty::VOID, format_args!("store {pair} {result}, {destination}"))
 }
 
