@@ -810,8 +810,8 @@ OL_APIEXPORT ol_result_t OL_APICALL olIsValidBinaryWithCodeLoc(ol_device_handle_
                                                                size_t ProgDataSize, bool *Valid,
                                                                ol_code_location_t *CodeLocation);
 
-/// Finds a kernel or a global variable. Asking again gives the same handle. A kernel that has no
-/// finished code in the image is compiled now.
+/// Finds a kernel or a global variable. Asking again gives the same handle. A kernel without
+/// finished code in the image is compiled now or at launch.
 ///
 /// @param Program The program.
 /// @param Name The name in the image, mangled if it is C++.
@@ -844,6 +844,7 @@ OL_APIEXPORT ol_result_t OL_APICALL olGetSymbolWithCodeLoc(ol_program_handle_t P
 /// @retval OL_ERRC_INVALID_NULL_POINTER `NULL == LaunchSizeArgs`.
 /// @retval OL_ERRC_INVALID_DEVICE The queue or the kernel belongs to another device.
 /// @retval OL_ERRC_INVALID_SIZE A size is zero, or more than the device allows.
+/// @retval OL_ERRC_COMPILE_FAILURE The code generator could not compile the kernel.
 /// @retval OL_ERRC_OUT_OF_RESOURCES The device has too little shared memory.
 /// @retval OL_ERRC_SYMBOL_KIND `Kernel` is a variable.
 OL_APIEXPORT ol_result_t OL_APICALL

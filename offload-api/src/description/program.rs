@@ -47,7 +47,7 @@ pub fn add(api: &mut Api) {
             .param("bool *", "Valid", "Receives the answer."),
         function("olGetSymbol", "Finds a kernel or a global variable.")
             .detail("Asking again gives the same handle.")
-            .detail("A kernel that has no finished code in the image is compiled now.")
+            .detail("A kernel without finished code in the image is compiled now or at launch.")
             .param("ol_program_handle_t", "Program", "The program.")
             .param("const char *", "Name", "The name in the image, mangled if it is C++.")
             .param("ol_symbol_kind_t", "Kind", "What to look for.")
@@ -67,6 +67,7 @@ pub fn add(api: &mut Api) {
             .fails("INVALID_ARGUMENT", "The struct is smaller than the kernel's parameters.")
             .fails("INVALID_DEVICE", "The queue or the kernel belongs to another device.")
             .fails("INVALID_SIZE", "A size is zero, or more than the device allows.")
+            .fails("COMPILE_FAILURE", "The code generator could not compile the kernel.")
             .fails("OUT_OF_RESOURCES", "The device has too little shared memory.")
             .fails("SYMBOL_KIND", "`Kernel` is a variable."),
         function("olCalculateOptimalOccupancy", "Suggests a group size that keeps a device busy.")
