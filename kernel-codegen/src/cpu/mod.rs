@@ -19,11 +19,14 @@ use crate::compile::Program;
 use crate::error::Error;
 use crate::llvm::{Machine, Output};
 use crate::portable::flatten;
+use crate::portable::own_maths::Choice;
 use device_image::CompiledKernel;
 use item::Item;
 use kernel_desc::Signature;
 use link::Linker;
 use regions::Regions;
+
+const MATHS: Choice = Choice { everything: false, approximate: ("plain_", &["cos", "sin"]) };
 
 pub fn compile(
     processor: &str,
@@ -78,6 +81,9 @@ fn compile_kernel(
     // One function for one work-item, which reads the argument buffer and calls builtins.
     let item = Item::from_kernel(&program.module, program.kernel(signature), signature);
     flatten::simplify(item.function, Some(machine));
+    if machine.has_fused_multiply_add() {
+        MATHS.inline(&program.module, item.function)?;
+    }
 
     if sub_group_size == 1 {
         item.lower_sub_group_of_one();

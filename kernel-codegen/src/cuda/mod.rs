@@ -2,7 +2,7 @@
 
 mod atomics;
 mod entry;
-mod maths;
+
 mod threads;
 
 use crate::compile::Program;
@@ -12,12 +12,18 @@ use crate::portable::builtins::Builtin;
 use crate::portable::describe::plain_symbol;
 use crate::portable::flatten;
 use crate::portable::local_memory::LocalMemory;
+use crate::portable::own_maths::Choice;
 use crate::portable::references::References;
 use device_image::CompiledKernel;
 use kernel_desc::Iteration;
 
 const WARP_SIZE: u32 = 32;
 const GLOBAL_SPACE: u32 = 1;
+
+const MATHS: Choice = Choice {
+    everything: true,
+    approximate: ("nvidia_", &["cos", "exp", "exp10", "exp2", "log", "log10", "log2", "sin"]),
+};
 
 /// The GPUs that we write PTX for, each with the oldest PTX that knows it. PTX 8.0 needs a driver
 /// for CUDA 12.0. Before `sm_70`, PTX has no memory model.
@@ -73,7 +79,9 @@ pub fn compile(
         program.kernel(signature).set_name(&kernel.entry);
     }
 
-    maths::lower(module)?;
+    for function in module.definitions() {
+        MATHS.lower(module, function)?;
+    }
     module.run_passes(
         "function(infer-address-spaces),default<O3>,function(infer-address-spaces)",
         Some(&machine),

@@ -1,6 +1,6 @@
 //! What instructions can do.
 
-use super::shim::olsyclSplitBlock;
+use super::shim::{olsyclInline, olsyclSplitBlock};
 use super::{Block, Function, Type, Value};
 use llvm_sys::core::*;
 use llvm_sys::{LLVMFastMathApproxFunc, LLVMIntPredicate, LLVMOpcode};
@@ -131,6 +131,11 @@ impl Value {
     /// Whether this calls a function whose name starts with `prefix`.
     pub fn calls(self, prefix: &str) -> bool {
         self.callee().is_some_and(|callee| callee.name().starts_with(prefix))
+    }
+
+    /// Replaces a call with the body of its callee.
+    pub fn inline(self) {
+        ffi!(olsyclInline(self.0));
     }
 
     /// A call's arguments.

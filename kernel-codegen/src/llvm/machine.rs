@@ -2,7 +2,7 @@
 
 use super::context::reported_error;
 use super::module::owned_bytes;
-use super::shim::olsyclIsProcessor;
+use super::shim::{olsyclHasFeature, olsyclIsProcessor};
 use super::{Module, c_string, owned_text};
 use llvm_sys::core::LLVMSetTarget;
 use llvm_sys::support::LLVMParseCommandLineOptions;
@@ -65,6 +65,11 @@ impl Machine {
             LLVMCodeModel::LLVMCodeModelDefault,
         ));
         Some(Self { raw })
+    }
+
+    /// Of the 64-bit architectures, only x86 has processors without it.
+    pub fn has_fused_multiply_add(&self) -> bool {
+        !cfg!(target_arch = "x86_64") || ffi!(olsyclHasFeature(self.raw, c"+fma".as_ptr()))
     }
 
     /// Gives `module` this machine's triple and data layout.

@@ -6,6 +6,8 @@
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
@@ -83,6 +85,15 @@ void olsyclMakePlain(LLVMValueRef atomic) {
 LLVMMetadataRef olsyclDistinctNode(LLVMContextRef context, LLVMMetadataRef *operands,
                                    size_t count) {
   return wrap(MDNode::getDistinct(*unwrap(context), ArrayRef(unwrap(operands), count)));
+}
+
+void olsyclInline(LLVMValueRef call) {
+  InlineFunctionInfo unused;
+  InlineFunction(*unwrap<CallBase>(call), unused);
+}
+
+bool olsyclHasFeature(LLVMTargetMachineRef machine, const char *feature) {
+  return reinterpret_cast<TargetMachine *>(machine)->getMCSubtargetInfo()->checkFeatures(feature);
 }
 
 bool olsyclIsProcessor(LLVMTargetRef target, const char *triple, const char *processor) {

@@ -1,7 +1,7 @@
 //! The functions of `shim.cpp`.
 
 use llvm_sys::prelude::*;
-use llvm_sys::target_machine::LLVMTargetRef;
+use llvm_sys::target_machine::{LLVMTargetMachineRef, LLVMTargetRef};
 use std::ffi::c_char;
 
 unsafe extern "C" {
@@ -20,6 +20,8 @@ unsafe extern "C" {
         operands: *mut LLVMMetadataRef,
         count: usize,
     ) -> LLVMMetadataRef;
+    pub fn olsyclInline(call: LLVMValueRef);
+    pub fn olsyclHasFeature(machine: LLVMTargetMachineRef, feature: *const c_char) -> bool;
     pub fn olsyclIsProcessor(
         target: LLVMTargetRef,
         triple: *const c_char,

@@ -62,6 +62,7 @@ pub fn link_hidden(module: &Module, bitcode: &[u8]) -> Result<(), Error> {
     link(module, bitcode)?;
     for function in module.definitions().filter(|function| !own.contains(function)) {
         flatten::forget_target(function);
+        function.remove("alwaysinline");
         function.make_internal();
     }
     Ok(())

@@ -8,6 +8,7 @@ pub mod library;
 pub mod local_memory;
 pub mod maths;
 pub mod normalize;
+pub mod own_maths;
 pub mod references;
 pub mod spec_constants;
 

@@ -24,10 +24,23 @@ template <class T> static void check_maths(T half) {
   EXPECT(std::frexp(half * 8, &exponent) == half && std::ldexp(half, exponent) == 4);
 }
 
+// Programs count on these being exact, though SYCL does not promise it.
+template <class T> static void check_exact(T zero) {
+  T power = 1;
+  for (int count = 0; count < 10; ++count, power *= 10) {
+    EXPECT(std::pow(zero + 10, T(count)) == power && std::log10(power + zero) == T(count));
+    EXPECT(std::cbrt(zero + T(count * count * count)) == T(count));
+    EXPECT(std::log2(std::exp2(zero + T(count))) == T(count));
+  }
+  EXPECT(std::cos(zero) == 1 && std::exp(zero) == 1 && std::pow(zero - 3, T(3)) == -27);
+}
+
 // LAUNCH: maths 1
 KERNEL(maths, float) {
   check_maths(data[0] + 0.5F);
   check_maths(data[0] + 0.5);
+  check_exact<float>(data[0]);
+  check_exact<double>(data[0]);
   using Four = float __attribute__((ext_vector_type(4)));
   EXPECT(near(__builtin_elementwise_cos(Four{0, 1, 2, 3} + data[0])[2], -0.416146837));
   EXPECT(__builtin_powi(data[0] + 2.0, static_cast<int>(data[0]) - 3) == 0.125);

@@ -1,0 +1,124 @@
+// The type that the library is being built for, and arithmetic that its functions share.
+#pragma once
+
+#include <stdbool.h>
+
+#ifdef SINGLE
+typedef float T;
+typedef float _Complex Complex;
+typedef unsigned U;
+enum { FRACTION_BITS = 23, BIAS = 127 };
+#define BY_TYPE(narrow, wide) (narrow)
+#define NAME(name) olsycl_##name##f
+#else
+typedef double T;
+typedef double _Complex Complex;
+typedef unsigned long U;
+enum { FRACTION_BITS = 52, BIAS = 1023 };
+#define BY_TYPE(narrow, wide) (wide)
+#define NAME(name) olsycl_##name
+#endif
+
+// A number of twice the precision, as a sum.
+typedef struct {
+  T head, tail;
+} Pair;
+
+#ifdef SINGLE
+#include "float_constants.h"
+#else
+#include "double_constants.h"
+#endif
+
+#define INLINE __attribute__((always_inline))
+#define HELPER static inline INLINE
+
+#define FRACTION_MASK (((U)1 << FRACTION_BITS) - 1)
+#define INFINITE ((T)__builtin_inf())
+#define NOT_A_NUMBER ((T)__builtin_nan(""))
+
+HELPER T fused(T a, T b, T c) { return __builtin_elementwise_fma(a, b, c); }
+HELPER T magnitude(T x) { return __builtin_elementwise_abs(x); }
+HELPER T with_sign(T x, T sign) { return __builtin_elementwise_copysign(x, sign); }
+HELPER T root(T x) { return __builtin_elementwise_sqrt(x); }
+HELPER T whole_part(T x) { return __builtin_elementwise_trunc(x); }
+
+// Unlike `?:`, this never becomes a branch.
+HELPER T pick(bool condition, T then, T otherwise) { return condition ? then : otherwise; }
+// These two keep a NaN.
+HELPER T at_most(T x, T limit) { return pick(x > limit, limit, x); }
+HELPER T at_least(T x, T limit) { return pick(x < limit, limit, x); }
+
+typedef union {
+  T number;
+  U bits;
+} Word;
+
+HELPER U bits_of(T x) { return (Word){.number = x}.bits; }
+HELPER T from_bits(U bits) { return (Word){.bits = bits}.number; }
+HELPER bool has_sign(T x) { return bits_of(x) >> (8 * sizeof(U) - 1) != 0; }
+HELPER T power_of_two(U exponent) { return from_bits((exponent + BIAS) << FRACTION_BITS); }
+
+// `x`, negated if the lowest of `bits` is set.
+HELPER T negated_by(T x, U bits) { return from_bits(bits_of(x) ^ bits << (8 * sizeof(U) - 1)); }
+
+HELPER T horner(const T *terms, unsigned count, T x) {
+  T sum = terms[0];
+#pragma unroll
+  for (unsigned index = 1; index < count; ++index) {
+    sum = fused(sum, x, terms[index]);
+  }
+  return sum;
+}
+
+#define POLYNOMIAL(name, x) horner(name##_terms, sizeof name##_terms / sizeof(T), x)
+
+// A small whole number, both ways. Vectors of some processors cannot convert between them.
+typedef struct {
+  T number;
+  U bits;
+} Whole;
+
+// The whole number nearest to `a * b`.
+HELPER Whole nearest(T a, T b) {
+  const T shift = (T)1.5 * power_of_two(FRACTION_BITS);
+  const T shifted = fused(a, b, shift);
+  return (Whole){shifted - shift, bits_of(shifted) - bits_of(shift)};
+}
+
+// `x * 2^exponent`, in two steps so that the result may be subnormal or infinite.
+HELPER T scaled(T x, U exponent) {
+  const U first = ((exponent + (2 * BIAS)) >> 1) - BIAS;
+  return x * power_of_two(first) * power_of_two(exponent - first);
+}
+
+// A positive number as `fraction * 2^exponent`, with `fraction` within a factor of sqrt(2) of 1.
+typedef struct {
+  T fraction, exponent;
+} Split;
+
+HELPER Split split(T x) {
+  const T lift = power_of_two(FRACTION_BITS);
+  const bool is_subnormal = x < power_of_two(1 - BIAS);
+  const U lowest = bits_of((T)0.70710678118654752);
+  const U moved = bits_of(pick(is_subnormal, x * lift, x)) + (bits_of(1) - lowest);
+  const T biased = from_bits(bits_of(lift) | moved >> FRACTION_BITS);
+  return (Split){from_bits((moved & FRACTION_MASK) + lowest),
+                 biased - pick(is_subnormal, lift + BIAS + FRACTION_BITS, lift + BIAS)};
+}
+
+// `a` must be 0, or have an exponent no smaller than `b`'s.
+HELPER Pair exact_sum(T a, T b) {
+  const T head = a + b;
+  return (Pair){head, (a - head) + b};
+}
+
+HELPER Pair exact_product(T a, T b) {
+  const T head = a * b;
+  return (Pair){head, fused(a, b, -head)};
+}
+
+HELPER Pair pair_product(Pair a, Pair b) {
+  const Pair heads = exact_product(a.head, b.head);
+  return (Pair){heads.head, fused(a.head, b.tail, fused(a.tail, b.head, heads.tail))};
+}
