@@ -1,7 +1,7 @@
 // Through SYCL's own wrappers, a mistake still has the user's names and lines.
-// COMPILE-ERROR: wrapped_mistakes.cpp:9:52: error: kernel captures 'scale' by reference
-// COMPILE-ERROR: wrapped_mistakes.cpp:11:23: error: kernel argument 'buffer' has type 'sycl::buffer
-// COMPILE-ERROR: wrapped_mistakes.cpp:13:78: error: device code cannot 'throw'
+// COMPILE-ERROR: wrapped_mistakes.cpp:9:43: error: kernel captures 'scale' by reference
+// COMPILE-ERROR: wrapped_mistakes.cpp:10:55: error: kernel argument 'buffer' has type 'sycl::buffer
+// COMPILE-ERROR: wrapped_mistakes.cpp:11:66: error: device code cannot 'throw'
 #include <sycl/sycl.hpp>
 
 void mistakes(sycl::queue &q, int *sum, int scale, sycl::buffer<int> buffer) {
