@@ -19,6 +19,9 @@ pub enum Job {
     Package {
         /// The kernels in the bitcode, each of which takes its whole object by value.
         kernels: Vec<SourceKernel>,
+        /// The symbols of the `SYCL_EXTERNAL` functions. Clang also emits host functions, such as
+        /// those in a virtual table, and the image leaves them out.
+        exports: Vec<String>,
     },
     /// Takes LLVM bitcode or SPIR-V whose kernels keep the parameters that they have.
     Import,

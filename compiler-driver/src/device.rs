@@ -57,7 +57,7 @@ pub fn compile(unit: &mut Unit) -> Result<DeviceSide> {
         }
     }
     unit.messages.fail_on(errors)?;
-    if syntax_only || (kernels.is_empty() && !report.has_exports) {
+    if syntax_only || (kernels.is_empty() && report.exports.is_empty()) {
         return Ok(DeviceSide {
             image: None,
             header: String::new(),
@@ -71,9 +71,9 @@ pub fn compile(unit: &mut Unit) -> Result<DeviceSide> {
     }
 
     let bitcode = read_file(&bitcode)?;
-    let image =
-        codegen_client::run(&Request { job: Job::Package { kernels }, inputs: vec![&bitcode] })
-            .map_err(|reason| DriverError::Codegen { file: unit.source.path.clone(), reason })?;
+    let job = Job::Package { kernels, exports: report.exports };
+    let image = codegen_client::run(&Request { job, inputs: vec![&bitcode] })
+        .map_err(|reason| DriverError::Codegen { file: unit.source.path.clone(), reason })?;
     let missing = undefined.into_iter().filter(|call| image.imports.contains(&call.symbol));
     unit.messages.fail_on(missing.map(mistakes::describe))?;
     // Packaging has the last word on whether a kernel takes specialization constants.

@@ -6,8 +6,8 @@ use serde::Deserialize;
 #[derive(Debug, Deserialize)]
 pub struct Report {
     pub kernels: Vec<Kernel>,
-    /// Whether the source defines a `SYCL_EXTERNAL` function.
-    pub has_exports: bool,
+    /// The symbols of the `SYCL_EXTERNAL` functions that the source defines.
+    pub exports: Vec<String>,
     /// Only the device pass looks for these.
     pub mistakes: Vec<Mistake>,
 }

@@ -8,7 +8,8 @@ use std::path::Path;
 /// The oldest GPUs with independent thread scheduling. Their PTX runs on all later ones.
 const DEFAULT_SM: u32 = 70;
 
-const DEFAULT_PROCESSORS: &[&str] = if cfg!(target_arch = "x86_64") {
+/// Those that the runtime can tell whether a machine has.
+const PROCESSORS: &[&str] = if cfg!(target_arch = "x86_64") {
     &["x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"]
 } else {
     &["generic"]
@@ -19,7 +20,8 @@ pub fn add(targets: &mut Vec<Target>, list: &str) -> Result<()> {
     for entry in list.split(',') {
         let named = parse(entry).ok_or_else(|| {
             DriverError::Usage(format!(
-                "--targets has no '{entry}'; it takes cpu, cpu:PROCESSOR, cuda and cuda:sm_NN"
+                "--targets has no '{entry}'; it takes cpu, cuda, cuda:sm_NN and cpu:{}",
+                PROCESSORS.join(", cpu:")
             ))
         })?;
         for target in named {
@@ -34,9 +36,9 @@ pub fn add(targets: &mut Vec<Target>, list: &str) -> Result<()> {
 fn parse(entry: &str) -> Option<Vec<Target>> {
     let cpu = |processor: &&str| Target::Cpu { processor: (*processor).to_owned() };
     Some(match entry.split_once(':') {
-        None if entry == "cpu" => DEFAULT_PROCESSORS.iter().map(cpu).collect(),
+        None if entry == "cpu" => PROCESSORS.iter().map(cpu).collect(),
         None if entry == "cuda" => vec![Target::Cuda { sm: DEFAULT_SM }],
-        Some(("cpu", processor)) if !processor.is_empty() => vec![cpu(&processor)],
+        Some(("cpu", processor)) if PROCESSORS.contains(&processor) => vec![cpu(&processor)],
         Some(("cuda", gpu)) => vec![Target::Cuda { sm: gpu.strip_prefix("sm_")?.parse().ok()? }],
         _ => return None,
     })

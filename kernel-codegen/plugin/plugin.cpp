@@ -94,11 +94,18 @@ public:
       }
       kernels.push_back(std::move(kernel));
     }
-    for (const FunctionDecl *function : exports)
+    ASTNameGenerator mangler(context);
+    json::Array symbols;
+    for (const FunctionDecl *function : exports) {
       graph.check(function, function->getLocation(), /*isKernel=*/false);
+      symbols.push_back(text(mangler.getName(function)));
+      // A constructor or destructor has several.
+      for (const std::string &symbol : mangler.getAllManglings(function))
+        symbols.push_back(text(symbol));
+    }
 
     const json::Value report = json::Object{{"kernels", std::move(kernels)},
-                                            {"has_exports", !exports.empty()},
+                                            {"exports", std::move(symbols)},
                                             {"mistakes", std::move(mistakes)}};
     writeFile(path, context.getDiagnostics(), [&](llvm::raw_ostream &file) { file << report; });
   }

@@ -38,7 +38,7 @@ fn answer(request: Request<'_>) -> Result<Image, Error> {
         return Err(Error::BadInput("the job has no input".into()));
     };
     match request.job {
-        Job::Package { kernels } => package::package(input, kernels),
+        Job::Package { kernels, exports } => package::package(input, kernels, &exports),
         Job::Import => import::import(input),
         Job::Compile { target, kernel, group_size } => {
             compile::compile(input, others, target, kernel, group_size)

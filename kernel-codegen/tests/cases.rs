@@ -64,7 +64,11 @@ impl Case {
     fn check(&self, flags: &str) {
         let bitcode = common::bitcode(&self.path, &flags.split(' ').collect::<Vec<_>>());
         let is_c = self.path.extension().is_some_and(|extension| extension == "c");
-        let job = if is_c { Job::Import } else { Job::Package { kernels: self.kernels() } };
+        let job = if is_c {
+            Job::Import
+        } else {
+            Job::Package { kernels: self.kernels(), exports: Vec::new() }
+        };
         let Some(image) = self.outcome("ERROR", common::run(job, &[&bitcode])) else { return };
 
         if let Some(code) =

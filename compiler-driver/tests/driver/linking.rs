@@ -1,6 +1,6 @@
 //! Device code through archives, shared libraries and `--targets`.
 
-use crate::project::{ONE_KERNEL, Project};
+use crate::project::{BASELINE, ONE_KERNEL, Project};
 use device_image::Target;
 use test_support::{Run, assert_mentions, command};
 
@@ -69,11 +69,33 @@ fn a_shared_library_carries_its_kernels() {
 #[test]
 fn targets_add_finished_code() {
     let project = Project::with(ONE_KERNEL);
-    project.compiler("-c a.cpp --targets=cuda,cpu:native --targets cuda:sm_90,cuda").succeeds();
+    project
+        .compiler(&format!("-c a.cpp --targets=cuda,cpu:{BASELINE} --targets cuda:sm_90,cuda"))
+        .succeeds();
     let image = project.images("a.o").remove(0);
     let targets: Vec<_> = image.code.iter().map(|code| code.target.clone()).collect();
-    let native = Target::Cpu { processor: "native".into() };
-    assert_eq!(targets, [Target::Cuda { sm: 70 }, native, Target::Cuda { sm: 90 }]);
+    let baseline = Target::Cpu { processor: BASELINE.into() };
+    assert_eq!(targets, [Target::Cuda { sm: 70 }, baseline, Target::Cuda { sm: 90 }]);
     assert_mentions(&String::from_utf8_lossy(&image.code[2].bytes), &[".target sm_90"]);
     assert!(!image.ir.is_empty());
+}
+
+#[test]
+fn only_what_is_marked_is_exported() {
+    let project = Project::with(
+        "void host();
+         template <class T> struct Stream { virtual void run() { host(), launch([] {}); } };
+         template struct Stream<double>;
+         struct Shape { virtual ~Shape(); };
+         Shape::~Shape() { host(); }
+         template <class T> SYCL_EXTERNAL T same(T t) { return t; }
+         template int same(int);
+         namespace a { struct B { SYCL_EXTERNAL B(); }; B::B() {} }
+         static SYCL_EXTERNAL void hidden() {}",
+    );
+    project.compiler("-c a.cpp").succeeds();
+    let mut image = project.images("a.o").remove(0);
+    image.exports.sort();
+    assert_eq!(image.exports, ["_Z4sameIiET_S0_", "_ZN1a1BC1Ev", "_ZN1a1BC2Ev"]);
+    assert_eq!((image.kernels.len(), image.imports.len()), (1, 0));
 }

@@ -18,6 +18,9 @@ template <class Object> olsycl_kernel *launch(const Object &object) {
 
 pub const ONE_KERNEL: &str = "void fill(int *out, int n) { launch([=] { *out = n; }); }";
 
+/// The one processor of `--targets` that every machine has.
+pub const BASELINE: &str = if cfg!(target_arch = "x86_64") { "x86-64" } else { "generic" };
+
 pub struct Project {
     _root: TempDir,
     folder: PathBuf,

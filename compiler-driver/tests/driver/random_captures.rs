@@ -1,6 +1,6 @@
 //! Every field of a random closure arrives in its kernel.
 
-use crate::project::Project;
+use crate::project::{BASELINE, Project};
 use std::fmt::Write;
 use test_support::Run;
 
@@ -177,7 +177,7 @@ fn every_field_of_random_closures_arrives() {
     let project = Project::new();
     project.write("a.cpp", &(source + &main));
     // One compile of the whole image is far quicker than one at each first launch.
-    project.compiler("a.cpp --targets=cpu:native").succeeds();
+    project.compiler(&format!("a.cpp --targets=cpu:{BASELINE}")).succeeds();
     let output = project.program("a.out").succeeds();
     assert_eq!(output.lines().count(), expected.len(), "{output}");
     for (arrived, (value, origin)) in output.lines().zip(&expected) {

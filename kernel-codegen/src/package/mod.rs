@@ -8,14 +8,24 @@ use crate::portable::{describe, normalize};
 use codegen_client::SourceKernel;
 use device_image::Image;
 use kernel_desc::{ParamDesc, ParamKind};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 const SPEC_BUFFER: ParamDesc =
     ParamDesc { kind: ParamKind::SpecializationConstantsBuffer, info: 8, offset: 0 };
 
-pub fn package(bitcode: &[u8], mut kernels: Vec<SourceKernel>) -> Result<Image, Error> {
+pub fn package(
+    bitcode: &[u8],
+    mut kernels: Vec<SourceKernel>,
+    exports: &[String],
+) -> Result<Image, Error> {
     let module = normalize::read(bitcode)?;
     module.drop_assembly();
+    let exports: HashSet<&String> = exports.iter().collect();
+    for function in module.definitions() {
+        if !function.is_kernel() && !exports.contains(&function.name()) {
+            function.make_internal();
+        }
+    }
     normalize::normalize(&module, |_| false)?;
     refusals::check(&module)?;
 
