@@ -118,8 +118,20 @@ void the_last_user_ends_the_buffer() {
   // With no memory of the program's, it need not wait.
   latch start;
   const event held = twice(buffer<int>(1000), start.block(the_queue()));
+  int seen = 0;
+  {
+    buffer<int> whole(8), part(whole, 4, 2);
+    host_accessor{whole}[5] = 3;
+    the_queue().submit([&](handler &h) {
+      h.depends_on(held);
+      h.host_task([&seen, late = accessor(part, h, read_only_host_task)] { seen = late[1]; });
+    });
+  }
+  // Whatever was freed is now something else.
+  const std::vector<buffer<int>> reuse = {buffer<int>(8), buffer<int>(8)};
   start.open();
-  held.wait();
+  the_queue().wait();
+  CHECK_EQ(seen, 3);
 }
 
 template <class T> struct counting_allocator : std::allocator<T> {

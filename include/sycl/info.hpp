@@ -71,6 +71,12 @@ template <int Dimensions> range<Dimensions> from_x_first(const std::uint64_t (&s
   return result;
 }
 
+// A vector has from 1 to 16 elements.
+constexpr std::uint64_t vector_width(std::uint64_t vector_bytes, std::uint64_t element_bytes) {
+  const std::uint64_t count = vector_bytes / element_bytes;
+  return count < 1 ? 1 : count > 16 ? 16 : count;
+}
+
 // Stands for any answer to a query that has none.
 template <class T> struct no_answer {
   explicit no_answer(const char *why) { throw_error(errc::invalid, why); }
@@ -92,8 +98,8 @@ template <class T> struct no_answer {
 #define __OLSYCL_COUNT(name, value)                                                                \
   __OLSYCL_INFO(name, std::uint32_t, static_cast<std::uint32_t>(value))
 #define __OLSYCL_VECTOR_WIDTHS(type, bytes)                                                        \
-  __OLSYCL_COUNT(preferred_vector_width_##type, lanes(of.vector_bytes, bytes));                    \
-  __OLSYCL_COUNT(native_vector_width_##type, lanes(of.vector_bytes, bytes))
+  __OLSYCL_COUNT(preferred_vector_width_##type, detail::vector_width(of.vector_bytes, bytes));     \
+  __OLSYCL_COUNT(native_vector_width_##type, detail::vector_width(of.vector_bytes, bytes))
 #define __OLSYCL_MEMORY_MODEL(kind)                                                                \
   __OLSYCL_INFO(atomic_##kind##_order_capabilities, std::vector<memory_order>,                     \
                 {memory_order::relaxed, memory_order::acquire, memory_order::release,              \
@@ -119,12 +125,6 @@ __OLSYCL_INFO(extensions, std::vector<std::string>, {});
 // `of` is an olsycl_device.
 namespace info::device {
 using subject = sycl::device;
-
-// A vector has from 1 to 16 elements.
-constexpr std::uint64_t lanes(std::uint64_t vector_bytes, std::uint64_t element_bytes) {
-  const std::uint64_t count = vector_bytes / element_bytes;
-  return count < 1 ? 1 : count > 16 ? 16 : count;
-}
 
 __OLSYCL_INFO(device_type, info::device_type, of.traits.is_cpu ? Result::cpu : Result::gpu);
 __OLSYCL_INFO(name, std::string, of.name);

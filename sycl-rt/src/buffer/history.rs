@@ -58,6 +58,11 @@ impl History {
         self.writes.overlapping(span).chain(reads.into_iter().flatten())
     }
 
+    /// Replaces held writes by what became of them, so that later readers need not ask again.
+    pub fn catch_up(&mut self) {
+        self.writes.list.retain_mut(|each| each.mark.is_held() || !matches!(each.mark, Mark::Done));
+    }
+
     /// Records a use that follows all its conflicts, and so stands in for those that it covers.
     pub fn supersede(&mut self, span: &Range<usize>, writes: bool, mark: &Mark) {
         if writes {

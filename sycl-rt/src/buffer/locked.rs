@@ -1,6 +1,7 @@
 //! A command's buffers, locked together so that all see the command in the same place in line.
 
 use super::storage::{State, Storage};
+use super::view::view_in;
 use super::{Access, Buffer, Place};
 use crate::error::Result;
 use crate::queue::Queue;
@@ -24,7 +25,7 @@ impl Requirement {
     }
 
     fn storage(&self) -> *const Storage {
-        Arc::as_ptr(&self.buffer.storage)
+        Arc::as_ptr(&self.buffer.view.storage)
     }
 }
 
@@ -44,7 +45,7 @@ impl<'a> Locked<'a> {
         let mut previous = std::ptr::null();
         for (each, index) in &mut locked.requirements {
             if std::mem::replace(&mut previous, each.storage()) != each.storage() {
-                locked.states.push(lock(&each.buffer.storage.state));
+                locked.states.push(lock(&each.buffer.view.storage.state));
             }
             *index = locked.states.len() - 1;
         }
@@ -53,38 +54,42 @@ impl<'a> Locked<'a> {
 
     pub fn bring_to(&mut self, place: Place, queue: &Arc<Queue>) -> Result<()> {
         self.requirements.iter().try_for_each(|&(Requirement { buffer, access }, index)| {
-            self.states[index].bring_to(&buffer.span, *access, place, Some(queue))
+            self.states[index].bring_to(&buffer.view.span, *access, place, Some(queue))
         })
     }
 
-    /// Where `place` has the buffer with this [`Shared::address`], if it is one of these.
-    pub fn address(&self, buffer: usize, place: Place) -> Option<usize> {
-        let (found, index) =
-            self.requirements.iter().find(|(r, _)| r.buffer.address() == buffer)?;
-        Some(self.states[*index].copies.address(place) + found.buffer.span.start)
+    /// Where `place` has the buffer of the accessor with this handle, if it is one of these.
+    pub fn address(&self, handle: u64, place: Place) -> Option<usize> {
+        let (found, index) = self
+            .requirements
+            .iter()
+            .find(|(r, _)| Arc::as_ptr(&r.buffer.view) == view_in(handle))?;
+        Some(self.states[*index].copies.address(place) + found.buffer.view.span.start)
     }
 
     /// Adds what the command must follow, but for commands already on the lane that it will join.
-    pub fn add_conflicts(&self, lane: Option<&Arc<offload_rt::Queue>>, after: &mut Vec<Mark>) {
+    pub fn add_conflicts(&mut self, lane: Option<&Arc<offload_rt::Queue>>, after: &mut Vec<Mark>) {
         for &(Requirement { buffer, access }, index) in &self.requirements {
-            let conflicts = self.states[index].history.conflicts(&buffer.span, access.writes());
+            let history = &mut self.states[index].history;
+            history.catch_up();
+            let conflicts = history.conflicts(&buffer.view.span, access.writes());
             after.extend(conflicts.filter(|mark| !lane.is_some_and(|l| mark.is_on(l))).cloned());
         }
     }
 
     pub fn record(&mut self, place: Place, mark: &Mark) {
         for &(Requirement { buffer, access }, index) in &self.requirements {
-            self.states[index].history.supersede(&buffer.span, access.writes(), mark);
-            self.states[index].note_access(&buffer.span, *access, place);
+            self.states[index].history.supersede(&buffer.view.span, access.writes(), mark);
+            self.states[index].note_access(&buffer.view.span, *access, place);
             if let Mark::Held(node) = mark {
-                node.keep(Arc::clone(&buffer.storage) as _);
+                node.keep(Arc::clone(&buffer.view) as _);
             }
         }
     }
 
     /// The mutexes of the buffers that have `property::buffer::use_mutex`.
     pub fn mutexes(&self) -> Mutexes {
-        let all = self.requirements.iter().map(|(each, _)| each.buffer.storage.mutex);
+        let all = self.requirements.iter().map(|(each, _)| each.buffer.view.storage.mutex);
         let mut addresses: Vec<usize> = all.filter(|address| *address != 0).collect();
         addresses.sort_unstable();
         addresses.dedup();
@@ -94,10 +99,10 @@ impl<'a> Locked<'a> {
     /// Brings the buffers that have a mutex to the host, and adds the ends of those copies.
     pub fn bring_back(&mut self, queue: &Arc<Queue>, ends: &mut Vec<Mark>) -> Result<()> {
         for &(Requirement { buffer, .. }, index) in &self.requirements {
-            if buffer.storage.mutex != 0 {
+            if buffer.view.storage.mutex != 0 {
                 let state = &mut self.states[index];
-                state.bring_to(&buffer.span, Access::READ, Place::HOST, Some(queue))?;
-                ends.extend(state.history.conflicts(&buffer.span, false).cloned());
+                state.bring_to(&buffer.view.span, Access::READ, Place::HOST, Some(queue))?;
+                ends.extend(state.history.conflicts(&buffer.view.span, false).cloned());
             }
         }
         Ok(())
@@ -106,8 +111,8 @@ impl<'a> Locked<'a> {
     /// Has the buffers that have a mutex outlast the runtime's hold on it.
     pub fn record_unlocking(&mut self, unlocked: &Mark) {
         for &(Requirement { buffer, .. }, index) in &self.requirements {
-            if buffer.storage.mutex != 0 {
-                self.states[index].history.add(&buffer.span, false, unlocked);
+            if buffer.view.storage.mutex != 0 {
+                self.states[index].history.add(&buffer.view.span, false, unlocked);
             }
         }
     }

@@ -1,14 +1,15 @@
 //! Buffers: their creation, their use by the host, and their write-back.
 
 mod copies;
-pub mod handle;
 mod history;
 mod locked;
 mod residency;
 mod storage;
+mod view;
 
 pub use locked::{Locked, Requirement};
 pub use residency::Place;
+pub use view::{View, address_in, direct_handle, new_handle};
 
 use crate::context::Context;
 use crate::error::{Result, failure, warn};
@@ -16,9 +17,6 @@ use crate::shared::{Callback, Lent, Shared};
 use crate::sync::lock;
 use copies::Copies;
 use residency::Residency;
-use std::ops::Range;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 use storage::{HostUse, State, Storage};
 
@@ -73,13 +71,11 @@ pub struct Source {
 
 /// What copies of a `sycl::buffer` share, and its reinterpretations too.
 pub struct Buffer {
-    storage: Arc<Storage>,
-    span: Range<usize>,
+    view: Arc<View>,
     parent: Option<Shared<Buffer>>,
     /// Whether the program's memory is copied rather than written, if it is not to be written back.
     can_spare_origin: bool,
     ending: Mutex<Ending>,
-    accessors: AtomicU64,
     _owner: Option<Shared<()>>,
 }
 
@@ -103,7 +99,10 @@ pub struct Lease {
 
 impl Lease {
     pub fn new(buffer: Shared<Buffer>, access: Access) -> Result<Self> {
-        Ok(Self { using: buffer.storage.use_on_host(&buffer.span, access)?, _buffer: buffer })
+        Ok(Self {
+            using: buffer.view.storage.use_on_host(&buffer.view.span, access)?,
+            _buffer: buffer,
+        })
     }
 
     pub fn address(&self) -> usize {
@@ -125,12 +124,10 @@ impl Buffer {
         let is_shared = kind == SourceKind::Shared;
         let destination = if is_shared { Destination::Origin } else { Destination::Nowhere };
         Self {
-            storage: Arc::new(Storage { state, context, mutex }),
-            span: 0..bytes,
+            view: View::new(Arc::new(Storage { state, context, mutex }), 0..bytes),
             parent: None,
             can_spare_origin: is_shared && source.properties & USE_HOST_PTR == 0,
             ending: Mutex::new(Ending { destination, write_back: None }),
-            accessors: AtomicU64::new(0),
             _owner: source.owner.as_ref().map(Lent::retain),
         }
     }
@@ -141,12 +138,10 @@ impl Buffer {
             return Err(failure!(Invalid, "a sub-buffer cannot be made from another sub-buffer"));
         }
         Ok(Self {
-            storage: Arc::clone(&parent.storage),
-            span: offset..offset + bytes,
+            view: View::new(Arc::clone(&parent.view.storage), offset..offset + bytes),
             parent: Some(parent.clone()),
             can_spare_origin: false,
             ending: Mutex::new(Ending { destination: Destination::Nowhere, write_back: None }),
-            accessors: AtomicU64::new(0),
             _owner: None,
         })
     }
@@ -155,29 +150,14 @@ impl Buffer {
         self.parent.is_some()
     }
 
-    /// Racing threads may get the same number, which only makes their accessors compare equal.
-    fn next_serial(&self) -> u64 {
-        let serial = self.accessors.load(Relaxed) + 1;
-        self.accessors.store(serial, Relaxed);
-        serial
-    }
-
     pub fn check_context(&self, context: &Shared<Context>) -> Result<()> {
-        if self.storage.context.as_ref().is_some_and(|bound| bound != context) {
+        if self.view.storage.context.as_ref().is_some_and(|bound| bound != context) {
             return Err(failure!(
                 Invalid,
                 "the buffer is bound to another context than the queue's"
             ));
         }
         Ok(())
-    }
-
-    /// Where a host task finds the data, or 0 if there is no memory for it.
-    pub fn host_address(&self) -> usize {
-        let copies = &mut lock(&self.storage.state).copies;
-        copies
-            .provide(Place::HOST, false)
-            .map_or(0, |()| copies.address(Place::HOST) + self.span.start)
     }
 
     pub fn set_final_data(&self, writer: Option<Callback>) {
@@ -191,7 +171,7 @@ impl Buffer {
     }
 
     fn change_ending<T>(&self, change: impl FnOnce(&mut Ending) -> T) -> T {
-        let mut state = lock(&self.storage.state);
+        let mut state = lock(&self.view.storage.state);
         let mut ending = lock(&self.ending);
         let result = change(&mut ending);
         if self.can_spare_origin {
@@ -202,14 +182,14 @@ impl Buffer {
     }
 
     fn write_back(&self, ending: &Ending) -> Result<()> {
-        let state = lock(&self.storage.state);
+        let state = lock(&self.view.storage.state);
         let (origin, is_wanted) =
             (state.copies.origin(), ending.write_back.unwrap_or(state.was_written));
         drop(state);
         if !is_wanted || matches!(ending.destination, Destination::Nowhere) {
             return Ok(());
         }
-        let using = self.storage.use_on_host(&self.span, Access::READ)?;
+        let using = self.view.storage.use_on_host(&self.view.span, Access::READ)?;
         let data = using.address as *const u8;
         match &ending.destination {
             Destination::Final(writer) => {
@@ -220,7 +200,7 @@ impl Buffer {
             }
             // SAFETY: both hold the whole buffer, and nothing else uses either now.
             _ if using.address != origin => unsafe {
-                data.copy_to(origin as *mut u8, self.span.len())
+                data.copy_to(origin as *mut u8, self.view.span.len())
             },
             _ => {}
         }
@@ -232,9 +212,10 @@ impl Drop for Buffer {
     /// Memory that the runtime allocated outlasts its commands by itself, so only the program's
     /// memory makes this wait.
     fn drop(&mut self) {
-        let has_origin = lock(&self.storage.state).copies.origin() != 0;
-        if !self.is_part() && (has_origin || self.storage.mutex != 0) {
-            self.storage.wait_for_users(&self.span);
+        self.view.forget_buffer();
+        let has_origin = lock(&self.view.storage.state).copies.origin() != 0;
+        if !self.is_part() && (has_origin || self.view.storage.mutex != 0) {
+            self.view.storage.wait_for_users(&self.view.span);
         }
         let ending = self.ending.get_mut().unwrap_or_else(|poisoned| poisoned.into_inner());
         let destination = std::mem::replace(&mut ending.destination, Destination::Nowhere);

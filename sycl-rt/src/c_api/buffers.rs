@@ -1,7 +1,7 @@
 //! Buffers and accessors.
 
 use super::{Status, give, status};
-use crate::buffer::{Access, Buffer, Lease, Source, handle};
+use crate::buffer::{Access, Buffer, Lease, Source, View, new_handle};
 use crate::command::Command;
 use crate::shared::{Function, Lent, Shared};
 use std::ffi::c_int;
@@ -61,14 +61,14 @@ extern "C" fn olsycl_accessor_create(
     access: Access,
     out: &mut u64,
 ) -> Status {
-    *out = handle::new(&buffer, access, command.is_none());
+    *out = new_handle(&buffer, access, command.is_none());
     status(|| command.map_or(Ok(()), |command| command.require(&buffer, access)))
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn olsycl_accessor_host_data(accessor: u64) -> usize {
-    // SAFETY: SYCL has a buffer outlive the use of its accessors.
-    unsafe { Lent::<Buffer>::at(handle::buffer_in(accessor)) }.map_or(0, |b| b.host_address())
+    // SAFETY: a host task is a held command, and only those use an accessor on the host.
+    unsafe { View::of(accessor) }.map_or(0, View::host_address)
 }
 
 #[unsafe(no_mangle)]
@@ -78,6 +78,6 @@ unsafe extern "C" fn olsycl_command_require(
     access: Access,
 ) -> Status {
     // SAFETY: SYCL has a buffer outlive the use of its accessors.
-    let buffer = unsafe { Lent::<Buffer>::at(handle::buffer_in(accessor)) };
+    let buffer = unsafe { View::of(accessor).and_then(|view| view.buffer()) };
     status(|| buffer.map_or(Ok(()), |buffer| command.require(&buffer, access)))
 }

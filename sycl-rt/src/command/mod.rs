@@ -11,7 +11,7 @@ pub use region::Region;
 pub use scratch::Scratch;
 pub use stream::Stream;
 
-use crate::buffer::{Access, Buffer, Requirement, handle};
+use crate::buffer::{Access, Buffer, Requirement, address_in, direct_handle};
 use crate::context::Context;
 use crate::device::Device;
 use crate::error::{Result, failure};
@@ -184,7 +184,7 @@ impl Command {
         kernel.plan.pack(object, bytes, |binding, at| {
             match binding {
                 Binding::SpecConstants => launch.constants_at = Some(at),
-                Binding::Accessor { handle } => match handle::address_in(handle) {
+                Binding::Accessor { handle } => match address_in(handle) {
                     Some(address) => return address,
                     None => self.bindings.push((at, handle)),
                 },
@@ -217,7 +217,7 @@ impl Command {
     /// The handles of the stream's text and length.
     pub fn open_stream(&mut self, capacity: usize) -> Result<[u64; 2]> {
         let stream = Stream::new(self.device().offload, capacity)?;
-        let handles = [stream.text_address(), stream.length_address()].map(handle::direct);
+        let handles = [stream.text_address(), stream.length_address()].map(direct_handle);
         self.work.streams.push(stream);
         Ok(handles)
     }

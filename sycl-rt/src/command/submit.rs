@@ -1,7 +1,7 @@
 //! Turns a finished command group into work, in its place among the users of its buffers.
 
 use super::Command;
-use crate::buffer::{Locked, Place, Requirement, handle};
+use crate::buffer::{Locked, Place, Requirement};
 use crate::error::{Result, failure};
 use crate::event::{Event, Profile, Source};
 use crate::schedule::{Action, Mark, Node, Order, Placed, Work};
@@ -77,7 +77,7 @@ impl Command {
         let place = if self.is_on_host { Place::HOST } else { queue.device.place };
         let mut buffers = Locked::new(requirements);
         buffers.bring_to(place, queue)?;
-        self.bind(|handle| buffers.address(handle::buffer_in(handle), place))?;
+        self.bind(|handle| buffers.address(handle, place))?;
 
         // The Offload queue keeps its own commands in order, but not host tasks.
         let in_order_with = (!self.work.is_for_host()).then_some(&queue.lane);

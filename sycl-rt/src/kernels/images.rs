@@ -9,6 +9,8 @@ use device_image::Image;
 use kernel_desc::readable_name;
 use offload_rt::Program;
 use std::collections::{HashMap, HashSet};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock};
 
 /// `olsycl_image`.
@@ -16,7 +18,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 pub struct ImageRecord {
     bytes: usize,
     size: usize,
-    _state: usize,
+    /// Nonzero while it is registered. It changes only under the lock of `MODULES`.
+    state: AtomicUsize,
 }
 
 /// In the order of their registration.
@@ -43,7 +46,9 @@ struct Parsed {
 /// The image's module. A static constructor may use a kernel before its own object registers.
 pub fn register(record: &'static ImageRecord) -> Arc<Module> {
     let mut modules = lock(&MODULES);
-    if let Some(known) = modules.iter().rfind(|module| std::ptr::eq(module.record, record)) {
+    if record.state.swap(1, Relaxed) != 0
+        && let Some(known) = modules.iter().rfind(|module| std::ptr::eq(module.record, record))
+    {
         return Arc::clone(known);
     }
     let (parsed, programs, prepared) = Default::default();
@@ -56,6 +61,7 @@ pub fn register(record: &'static ImageRecord) -> Arc<Module> {
 pub fn unregister(record: &ImageRecord) {
     crate::schedule::drain();
     let mut modules = lock(&MODULES);
+    record.state.store(0, Relaxed);
     let position = modules.iter().rposition(|module| std::ptr::eq(module.record, record));
     let module = position.map(|position| modules.remove(position));
     drop(modules);

@@ -1,0 +1,121 @@
+// Scenarios for sycl-rt's tests, over two stub GPUs and the CPU. The stub runs no kernels, so on a
+// GPU only copies and fills change data.
+#include "check.hpp"
+#include <sycl/sycl.hpp>
+
+using namespace sycl;
+using ints = std::vector<int>;
+
+class stub_fault;
+
+namespace {
+
+void touch(queue &q, buffer<int> &read, buffer<int> &written) {
+  q.submit([&](handler &h) {
+    h.parallel_for(
+        1, [x = accessor(read, h, read_only), y = accessor(written, h)](id<1> i) { y[i] += x[i]; });
+  });
+}
+
+ints contents(buffer<int> &b) {
+  const host_accessor all(b, read_only);
+  return {all.begin(), all.end()};
+}
+
+// Two uploads and one download.
+void stale_only(queue &gpu) {
+  ints input(4, 1), output(4, 2);
+  {
+    buffer in(input), out(output);
+    buffer<int> discarded(output.begin(), output.end()), never_set(4);
+    gpu.fill(accessor(discarded, write_only, no_init), 0);
+    for (int i = 0; i < 50; ++i) {
+      touch(gpu, in, out);
+      touch(gpu, discarded, never_set);
+      CHECK(contents(in) == input);
+    }
+    gpu.fill(accessor(out, 1, 3, write_only, no_init), 7);
+    CHECK(contents(out) == ints({2, 2, 2, 7}) && contents(out)[3] == 7);
+  }
+  CHECK(output == ints({2, 2, 2, 7}));
+}
+
+void travels(queue &first, queue &second, queue &cpu) {
+  const ints ones(4, 1);
+  ints values = {1, 2, 3, 4}, seen(4), seen_by_task;
+  {
+    buffer whole(values), addend(ones);
+    buffer<int> left(whole, 0, 2), right(whole, 2, 2);
+    first.fill(accessor(left, 1, 1), 20);
+    second.fill(accessor(right, 1, 1), 40);
+    {
+      // Its commands, and the copies between them, are all held back.
+      const host_accessor held(right);
+      touch(cpu, addend, right);
+      second.copy(accessor(left, 1, 1, read_only), accessor(left, 1, 0));
+      first.copy(accessor(whole, read_only), seen.data());
+      held[0] = 30;
+    }
+    first.fill(accessor(addend, 1), 100);
+    touch(cpu, addend, whole);
+    second.fill(accessor(whole, 1, 1), 5);
+    second.submit([&](handler &h) {
+      h.host_task([&, all = accessor(whole, h, read_only_host_task)] {
+        seen_by_task.assign(all.begin(), all.end());
+      });
+    });
+    first.fill(accessor(right), 6);
+  }
+  first.wait();
+  CHECK(seen == ints({20, 20, 31, 40}) && seen_by_task == ints({120, 5, 31, 40}));
+  CHECK(values == ints({120, 5, 6, 6}) && ones[0] == 1);
+
+  std::mutex mutex;
+  buffer guarded(values, {property::buffer::use_mutex(mutex)});
+  first.fill(accessor(guarded), 8).wait();
+  const std::lock_guard hold(mutex);
+  CHECK(values == ints(4, 8));
+}
+
+void launches(queue &gpu, int *memory) {
+  event last;
+  for (int i = 0; i < 100; ++i)
+    last = gpu.parallel_for(1000, last, [=](id<1> at) { memory[at] = 0; });
+  gpu.wait();
+}
+
+void fault(queue &q) {
+  q.single_task<stub_fault>([] {});
+}
+
+} // namespace
+
+int main(int, char **arguments) {
+  const std::string scenario = arguments[1];
+  const std::vector<device> gpus = device::get_devices(info::device_type::gpu);
+  queue first(gpu_selector_v, property::queue::in_order()), second(gpus.at(1));
+  queue cpu(cpu_selector_v);
+  CHECK(first.get_device() == gpus[0] && device() == gpus[0]);
+  CHECK(first.get_context().get_devices() == gpus && platform::get_platforms().size() == 2);
+  CHECK_THROWS(errc::invalid, context({gpus[0], cpu.get_device()}));
+  CHECK_THROWS(errc::invalid, queue(context(gpus[0]), gpus[1]));
+  CHECK_THROWS(errc::invalid, malloc_device(1, cpu.get_device(), first.get_context()));
+
+  if (scenario == "stale-only") {
+    stale_only(first);
+  } else if (scenario == "travels") {
+    travels(first, second, cpu);
+  } else if (scenario == "launches" || scenario == "foreign-pointer") {
+    int *const memory = malloc_device<int>(1000, scenario == "launches" ? first : second);
+    launches(first, memory);
+    free(memory, first);
+  } else {
+    CHECK_EQ(scenario, "faults");
+    fault(first);
+    CHECK_THROWS(errc::kernel, first.wait());
+    queue handled(gpus[1], [](const exception_list &all) { std::rethrow_exception(*all.begin()); });
+    fault(handled);
+    handled.wait();
+    CHECK_THROWS(errc::kernel, handled.throw_asynchronous());
+  }
+}

@@ -1,0 +1,83 @@
+//! SYCL programs that need more than one device, library or run.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+use test_support::{Run, assert_mentions, checkout, command, olsycl_cxx, stub_cuda, tempdir};
+
+fn build(source: &str, flags: &[&str], output: &str) -> PathBuf {
+    let tests = checkout().join("cxx-tests");
+    let output = Path::new(env!("CARGO_TARGET_TMPDIR")).join(output);
+    let mut compiler = olsycl_cxx();
+    compiler.args(["-Wall", "-Wextra", "-Werror", "-O2", "-I"]).arg(&tests).args(flags);
+    compiler.arg(tests.join("runtime/parts").join(source)).arg("-o").arg(&output).succeeds();
+    output
+}
+
+fn on_stub_gpus(scenario: &str) -> Command {
+    static PROGRAM: LazyLock<PathBuf> =
+        LazyLock::new(|| build("several_devices.cpp", &[], "several_devices"));
+    let mut run = command("timeout");
+    run.arg("120").arg(&*PROGRAM).arg(scenario);
+    run.env("LD_LIBRARY_PATH", stub_cuda()).env("STUB_CUDA_DEVICES", "2");
+    run
+}
+
+/// The driver calls of a scenario, which must misuse and leak nothing.
+fn driver_log(scenario: &str) -> String {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("log");
+    assert_eq!(on_stub_gpus(scenario).env("STUB_CUDA_LOG", &path).succeeds(), "");
+    let log = std::fs::read_to_string(path).unwrap();
+    assert!(!log.contains("misuse") && log.contains("live memory=0 pins=0"), "{log}");
+    log
+}
+
+#[test]
+fn buffers_move_only_when_stale() {
+    let log = driver_log("stale-only");
+    assert_eq!(log.lines().filter(|call| call.starts_with("cuMemcpy")).count(), 3, "{log}");
+}
+
+#[test]
+fn buffers_and_their_parts_follow_commands_between_devices() {
+    driver_log("travels");
+}
+
+#[test]
+fn an_in_order_submit_is_one_driver_call() {
+    let log = driver_log("launches");
+    let calls = log.lines().filter(|line| line.starts_with("cu"));
+    let from_first_launch: Vec<_> = calls.skip_while(|call| *call != "cuLaunchKernel").collect();
+    let is_launch = |call: &&&str| **call == "cuLaunchKernel";
+    assert_eq!(from_first_launch.iter().take_while(is_launch).count(), 100, "{log}");
+}
+
+#[test]
+fn a_gpu_fault_is_thrown_or_handled() {
+    on_stub_gpus("faults").succeeds();
+}
+
+#[test]
+fn another_devices_pointer_is_named_once_and_only_on_request() {
+    let checked = |scenario, value| on_stub_gpus(scenario).env("OLSYCL_CHECK", value).succeeds();
+    let warning = checked("foreign-pointer", "1");
+    assert_mentions(&warning, &["captures `memory`", "another device's memory: cuda:1"]);
+    assert_eq!(warning.lines().count(), 1);
+    assert_eq!(checked("foreign-pointer", "0") + &checked("launches", "1"), "");
+}
+
+#[test]
+fn bad_settings_are_named() {
+    let with = |name, value| on_stub_gpus("launches").env(name, value).fails();
+    assert_mentions(&with("OLSYCL_GPU_FALLBACK", "yes"), &["OLSYCL_GPU_FALLBACK is \"yes\""]);
+    assert_mentions(&with("OLSYCL_DEVICES", "cuda:7"), &["there is no SYCL device"]);
+}
+
+#[test]
+fn unloading_a_library_finishes_its_work_and_forgets_its_kernels() {
+    let one = build("plugin.cpp", &["-shared", "-fPIC", "-DAMOUNT=1"], "one.so");
+    let two = build("plugin.cpp", &["-shared", "-fPIC", "-DAMOUNT=2"], "two.so");
+    let mut host = command(build("plugin_host.cpp", &[], "plugin_host"));
+    assert_eq!(host.args([&one, &two, &one, &one, &two]).succeeds(), "total 12112\n");
+}
