@@ -185,14 +185,6 @@ void bad_kernels_name_their_cause(queue &q) {
     const local_accessor<int> shared(1, h);
     h.parallel_for(1, [=](id<1>) { shared[0] = 0; });
   }));
-
-  static const std::array<char, 1 << 20> zeros{};
-  const auto table = zeros;
-  const std::array<char, 100> weights{};
-  char *const out = nullptr;
-  const std::string message =
-      refusal(errc::kernel_argument, [&] { q.single_task([=] { *out = weights[1] | table[2]; }); });
-  CHECK(mentions(message, "`table` (1048576 bytes), `weights` (100 bytes)"));
 }
 
 } // namespace

@@ -71,7 +71,15 @@ fn another_devices_pointer_is_named_once_and_only_on_request() {
 fn bad_settings_are_named() {
     let with = |name, value| on_stub_gpus("launches").env(name, value).fails();
     assert_mentions(&with("OLSYCL_GPU_FALLBACK", "yes"), &["OLSYCL_GPU_FALLBACK is \"yes\""]);
-    assert_mentions(&with("OLSYCL_DEVICES", "cuda:7"), &["there is no SYCL device"]);
+    let mut without_devices = on_stub_gpus("launches");
+    without_devices.env("OLSYCL_DEVICES", "cuda").env("STUB_CUDA_DEVICES", "0");
+    assert_mentions(&without_devices.fails(), &["there is no SYCL device", "CUDA: "]);
+}
+
+#[test]
+fn too_many_argument_bytes_name_the_largest_captures() {
+    let message = on_stub_gpus("large-arguments").succeeds();
+    assert_mentions(&message, &["cuda:0", "`table` (8192 bytes), `weights` (100 bytes), `out`"]);
 }
 
 #[test]

@@ -84,6 +84,23 @@ void launches(queue &gpu, int *memory) {
   gpu.wait();
 }
 
+// The kernel suits the CPU, and is too large for a GPU.
+void large_arguments(queue &gpu, queue &cpu) {
+  const std::array<char, 100> weights = {1, 2};
+  const std::array<char, 8192> table = {3, 4};
+  int *const out = malloc_shared<int>(1, cpu);
+  const auto kernel = [=] { *out = weights[1] * table[1]; };
+  cpu.single_task(kernel).wait();
+  CHECK_EQ(*out, 8);
+  try {
+    gpu.single_task(kernel);
+  } catch (const exception &refusal) {
+    CHECK(refusal.code() == errc::kernel_argument);
+    std::puts(refusal.what());
+  }
+  free(out, cpu);
+}
+
 void fault(queue &q) {
   q.single_task<stub_fault>([] {});
 }
@@ -109,6 +126,8 @@ int main(int, char **arguments) {
     int *const memory = malloc_device<int>(1000, scenario == "launches" ? first : second);
     launches(first, memory);
     free(memory, first);
+  } else if (scenario == "large-arguments") {
+    large_arguments(first, cpu);
   } else {
     CHECK_EQ(scenario, "faults");
     fault(first);

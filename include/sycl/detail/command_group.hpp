@@ -61,8 +61,8 @@ public:
     return word;
   }
 
-  // `capacity` zeroed characters and a zeroed `unsigned` length. When the kernel has finished, the
-  // runtime prints that many characters, at most `capacity`, leaving out any that are zero.
+  // `capacity` bytes for stream_record.hpp's records, and their length as a zeroed `unsigned`.
+  // The runtime prints them when the kernel has finished.
   olsycl_stream_memory open_stream(std::size_t capacity) {
     olsycl_stream_memory memory{};
     check(olsycl_command_open_stream(command_, capacity, &memory));
