@@ -4,7 +4,9 @@ use crate::error::Error;
 use crate::llvm::{Function, Module, Type, Value};
 use crate::portable::builtins::{self, Builtin};
 use crate::portable::references::References;
-use crate::portable::{LOCAL_SPACE, flatten, library, local_memory, spec_constants};
+use crate::portable::{
+    LOCAL_SPACE, captured_arrays, flatten, library, local_memory, spec_constants,
+};
 use crate::{cpu, cuda};
 use device_image::{Code, Global, Image, Target};
 use kernel_desc::{Iteration, Signature, readable_name};
@@ -145,6 +147,7 @@ impl Program {
                 }
             }
         }
+        captured_arrays::read_in_place(kernel);
         spec_constants::lower(kernel, &signature.spec_constants)?;
         local_memory::allocate(&self.module, kernel)
     }

@@ -80,6 +80,10 @@ impl Type {
         matches!(self.kind(), LLVMX86_FP80TypeKind | LLVMFP128TypeKind | LLVMPPC_FP128TypeKind)
     }
 
+    pub fn is_array(self) -> bool {
+        self.kind() == LLVMArrayTypeKind
+    }
+
     pub fn is_sized(self) -> bool {
         ffi!(LLVMTypeIsSized(self.0)) != 0
     }

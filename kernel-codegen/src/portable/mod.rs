@@ -2,6 +2,7 @@
 
 pub mod address;
 pub mod builtins;
+pub mod captured_arrays;
 pub mod describe;
 pub mod flatten;
 pub mod library;
