@@ -16,6 +16,7 @@ mod cpu;
 mod cuda;
 mod device;
 mod error;
+mod gpu;
 mod info;
 mod memory;
 mod platform;

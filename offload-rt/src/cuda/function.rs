@@ -4,11 +4,11 @@ use super::Gpu;
 use super::api::{self, Handle, Status, cu};
 use super::stream::GpuStream;
 use crate::backend::{Function, Shape};
+use crate::gpu::grid;
 use crate::{Footprint, KernelLimits, Result, failure};
 use cudarc::driver::sys::CUfunction_attribute::*;
 use cudarc::driver::sys::{self, CUfunc_st};
 use device_image::CompiledKernel;
-use smallvec::SmallVec;
 use std::ffi::c_void;
 use std::ops::Range;
 use std::ptr::null_mut;
@@ -20,11 +20,6 @@ pub(super) const WARP_SIZE: u32 = 32;
 pub(super) const MAX_ARGUMENT_BYTES: usize = 4096 - size_of::<[u64; 3]>();
 /// What the newest allow. Code that has loaded is within whichever limit applies to it.
 const MAX_NATIVE_ARGUMENT_BYTES: usize = 32764;
-
-/// The threads in a block of a range kernel: enough to fill every GPU, few enough to balance.
-const RANGE_BLOCK: u32 = 256;
-/// How many of them lie along x if there are other axes, whose neighbours then share a cache.
-const RANGE_ROW: u32 = 64;
 
 pub(super) struct GpuFunction {
     gpu: &'static Gpu,
@@ -76,25 +71,11 @@ impl GpuFunction {
     #[inline]
     pub unsafe fn launch(&self, stream: &GpuStream, shape: &Shape, args: &[u8]) -> Status {
         self.allow(shape.local_bytes)?;
-        let (count, size) = (shape.grid.count, shape.grid.group_size);
-        let ([gx, gy, gz], [bx, by, bz]) = if shape.is_range {
-            let block = range_block(count, self.limits.max_group_size, self.gpu.max_block);
-            let blocks = |i: usize| count[i].div_ceil(block[i].into()).min(self.gpu.max_grid[i]);
-            ([0, 1, 2].map(|axis| blocks(axis) as u32), block)
-        } else {
-            (count.map(|n| n as u32), size.map(|n| n as u32))
-        };
-
-        let mut extended = SmallVec::<[u8; 512]>::new();
-        let args = if self.takes_range {
-            let range = [0, 1, 2].map(|axis| count[axis] * size[axis]);
-            extended.extend_from_slice(args);
-            extended.resize(args.len().next_multiple_of(8), 0);
-            extended.extend_from_slice(bytemuck::bytes_of(&range));
-            &extended
-        } else {
-            args
-        };
+        let ([gx, gy, gz], [bx, by, bz]) =
+            grid::blocks(shape, self.limits.max_group_size, self.gpu.max_block, self.gpu.max_grid);
+        let mut extended = grid::Arguments::new();
+        let args =
+            if self.takes_range { grid::with_range(args, shape, &mut extended) } else { args };
         let mut length = args.len();
         let mut extra: [*mut c_void; 5] = [
             sys::CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT as _,
@@ -124,19 +105,6 @@ impl GpuFunction {
         }
         Ok(())
     }
-}
-
-/// A block for a range: powers of two, and no larger along an axis than the range needs.
-#[inline]
-fn range_block(range: [u64; 3], most: u32, extent: [u32; 3]) -> [u32; 3] {
-    let total = 1 << RANGE_BLOCK.min(most).max(1).ilog2();
-    let fit = |axis: usize, room: u32| {
-        (range[axis].min(room.into()) as u32).next_power_of_two().min(extent[axis])
-    };
-    let row = fit(0, RANGE_ROW.min(total));
-    let y = fit(1, total / row);
-    let z = fit(2, total / (row * y));
-    [fit(0, total / (y * z)), y, z]
 }
 
 impl Function for GpuFunction {
@@ -175,25 +143,5 @@ impl Function for GpuFunction {
             ));
         }
         Ok(size as u32)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::range_block;
-
-    #[test]
-    fn blocks_follow_the_range() {
-        for (range, most, block) in [
-            ([1, 1, 1], 1024, [1, 1, 1]),
-            ([1 << 40, 1, 1], 1024, [256, 1, 1]),
-            ([1000, 1, 1], 96, [64, 1, 1]),
-            ([1000, 1000, 1], 1024, [64, 4, 1]),
-            ([1000, 2, 1], 1024, [128, 2, 1]),
-            ([3, 100_000, 1], 1024, [4, 64, 1]),
-            ([1, 1, 100_000], 1024, [1, 1, 64]),
-        ] {
-            assert_eq!(range_block(range, most, [1024, 1024, 64]), block, "{range:?}");
-        }
     }
 }

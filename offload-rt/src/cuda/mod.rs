@@ -13,7 +13,7 @@ mod stream;
 pub(crate) use discover::discover;
 
 use crate::backend::{Block, Driver, Module, Stream};
-use crate::sync::Mutex;
+use crate::gpu::event::Clock;
 use crate::{KernelLimits, MemoryKind, Result};
 use api::{Handle, Status, cu};
 use cudarc::driver::sys::{CUcontext, CUctx_st, CUdevice, CUresult};
@@ -35,7 +35,7 @@ struct Gpu {
     local_memory_bytes: u64,
     /// Made on first use, since it costs time and memory that listing devices should not.
     context: OnceLock<Handle<CUctx_st>>,
-    clock: Mutex<Option<event::Clock>>,
+    clock: Clock<event::GpuEvent>,
 }
 
 impl Gpu {

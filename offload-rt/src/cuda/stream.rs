@@ -2,17 +2,19 @@
 
 use super::Gpu;
 use super::api::{Handle, Status, answer, cu};
-use super::event::{EventPool, GpuMarker};
+use super::event::GpuEvent;
 use super::function::GpuFunction;
 use crate::Result;
 use crate::backend::{Function, Marker, Shape, Stream, own};
+use crate::gpu::event::{EventMarker, EventPool};
+use crate::gpu::fill::{self, Word};
 use cudarc::driver::sys::{CUresult, CUstream, CUstream_flags, CUstream_st};
 use std::sync::Arc;
 
 pub(super) struct GpuStream {
     pub gpu: &'static Gpu,
     handle: Handle<CUstream_st>,
-    pub events: Arc<EventPool>,
+    events: Arc<EventPool<GpuEvent>>,
 }
 
 impl GpuStream {
@@ -28,30 +30,6 @@ impl GpuStream {
     #[inline]
     pub fn call(&self, mut call: impl FnMut(CUstream) -> Status) -> Status {
         self.gpu.on_stream(|| call(self.handle.0))
-    }
-
-    /// Fills with one call, if the pattern repeats a word that is aligned at `to`.
-    ///
-    /// # Safety
-    /// As for [`Stream::fill`].
-    unsafe fn set(&self, to: usize, pattern: &[u8], size: usize) -> Option<Status> {
-        let repeats = |width: &usize| {
-            to.is_multiple_of(*width)
-                && pattern.len().is_multiple_of(*width)
-                && pattern[*width..] == pattern[..pattern.len() - width]
-        };
-        let width = [1, 2, 4].into_iter().find(repeats)?;
-        let (to, count) = (to as u64, size / width);
-        let word = std::array::from_fn(|index| pattern[index % width]);
-        let half = u16::from_ne_bytes([word[0], word[1]]);
-        // SAFETY: the caller vouches for the range, which is aligned to the word.
-        Some(self.call(|stream| unsafe {
-            match width {
-                1 => cu!(cuMemsetD8Async(to, word[0], count, stream)),
-                2 => cu!(cuMemsetD16Async(to, half, count, stream)),
-                _ => cu!(cuMemsetD32Async(to, u32::from_ne_bytes(word), count, stream)),
-            }
-        }))
     }
 }
 
@@ -80,22 +58,19 @@ impl Stream for GpuStream {
     }
 
     unsafe fn fill(&self, to: usize, pattern: &[u8], size: usize) -> Result<()> {
-        // SAFETY: every write lies within the range that the caller vouches for.
-        unsafe {
-            if let Some(status) = self.set(to, pattern, size) {
-                return Ok(status?);
+        let Some(Word { width, bits }) = Word::of(pattern, to) else {
+            // SAFETY: as the caller promises.
+            return unsafe { fill::by_copies(self, to, pattern, size) };
+        };
+        let (to, count) = (to as u64, size / width);
+        // SAFETY: the caller vouches for the range, which is aligned to the word.
+        Ok(self.call(|stream| unsafe {
+            match width {
+                1 => cu!(cuMemsetD8Async(to, bits as u8, count, stream)),
+                2 => cu!(cuMemsetD16Async(to, bits as u16, count, stream)),
+                _ => cu!(cuMemsetD32Async(to, bits, count, stream)),
             }
-            // The driver has read pageable memory by the time that it returns, but the caller's
-            // pattern could be pinned.
-            let pageable = pattern.to_vec();
-            self.copy(to, pageable.as_ptr() as usize, pattern.len())?;
-            let mut filled = pattern.len();
-            while filled < size {
-                self.copy(to + filled, to, filled.min(size - filled))?;
-                filled *= 2;
-            }
-        }
-        Ok(())
+        })?)
     }
 
     fn prefetch(&self, address: usize, size: usize) -> Result<()> {
@@ -105,11 +80,11 @@ impl Stream for GpuStream {
     }
 
     fn record(&self, timed: bool) -> Result<Arc<dyn Marker>> {
-        Ok(Arc::new(GpuMarker::record(self, timed)?))
+        Ok(Arc::new(EventMarker::record(self, &self.events, timed.then_some(&self.gpu.clock))?))
     }
 
     fn follow(&self, marker: &dyn Marker) -> Result<()> {
-        let event = own::<GpuMarker>(marker)?.event();
+        let event = own::<EventMarker<GpuEvent>>(marker)?.event().handle.0;
         // SAFETY: the event is alive. What it stands for now is what the stream waits for, even
         // if it is recorded again or destroyed.
         Ok(self.call(|stream| unsafe { cu!(cuStreamWaitEvent(stream, event, 0)) })?)
