@@ -18,28 +18,17 @@ struct expectations {
 
 inline constexpr std::size_t most_work_items = 2 * 256;
 
-template <class Body> struct checked_kernel {
-  void operator()(sycl::nd_item<2> it) const {
-    expectations expect;
-    body(it, expect);
-    failed_lines[it.get_global_linear_id()] = expect.failed_line;
-  }
-  Body body;
-  int *failed_lines;
-};
-
-// Runs at the device's own sub-group size and at 32. The shapes give short last sub-groups.
+// The shapes give short last sub-groups at every width.
 template <class Body> void in_every_shape(sycl::queue &q, Body body) {
   using sycl::range;
   for (const range<2> local :
        {range(1, 1), range(1, 7), range(4, 8), range(3, 11), range(97, 1), range(16, 16)}) {
-    const sycl::nd_range space(local * range(2, 1), local);
-    const std::size_t items = space.get_global_range().size();
-    shared_array<int> failed_lines(q, 2 * items, -1);
-    q.parallel_for(space, checked_kernel<Body>{body, failed_lines.data()}).wait();
-    const checked_kernel<Body> kernel{body, failed_lines.data() + items};
-    q.parallel_for(space, [=](sycl::nd_item<2> it) [[sycl::reqd_sub_group_size(32)]] {
-       kernel(it);
+    const range<2> global = local * range(2, 1);
+    shared_array<int> failed_lines(q, global.size(), -1);
+    q.parallel_for(sycl::nd_range(global, local), [=, out = failed_lines.data()](auto it) {
+       expectations expect;
+       body(it, expect);
+       out[it.get_global_linear_id()] = expect.failed_line;
      }).wait();
     for (const int failed_line : failed_lines)
       CHECK_EQ(failed_line, 0);

@@ -1,8 +1,8 @@
 // Broadcast, reduce and scan over a sub-group of any width and over a work-group.
 //
-// A work-group's collective is its sub-groups', joined through work-group memory. On the CPU,
-// sub-groups run in order between barriers and every barrier is another loop over the work-items,
-// so there each sub-group hands a running total to the next, and one barrier is enough.
+// A work-group's collective is its sub-groups', joined through work-group memory. Where work-items
+// run in order, every barrier is another loop over them, so there each hands a running total to the
+// next, and one barrier is enough.
 #pragma once
 
 #include <sycl/group.hpp>
@@ -18,16 +18,20 @@ template <class T> void place(T *where, const T &value) {
   ::new (static_cast<void *>(where)) T(value);
 }
 
+inline bool items_run_in_order() {
+  return this_item::on_cpu() && this_item::sub_group_width() == 1;
+}
+
 inline bool is_first_of_group(sub_group lanes) { return lanes.get_group_linear_id() == 0; }
 
 inline bool is_last_of_group(sub_group lanes) {
   return lanes.get_group_linear_id() + 1 == lanes.get_group_linear_range();
 }
 
-// Scratch for a running total on the CPU, and elsewhere for a value from each sub-group.
+// Scratch for a running total, or else for a value from each sub-group.
 template <class T> [[gnu::always_inline]] inline T *sub_group_slots() {
   return this_item::group_scratch<T>(
-      this_item::on_cpu() ? 1 : max_group_items / this_item::sub_group_width());
+      items_run_in_order() ? 1 : max_group_items / this_item::sub_group_width());
 }
 
 template <class T> T broadcast(sub_group, const T &x, std::size_t source) {
@@ -61,23 +65,26 @@ template <class T, class Op> T reduce_leaders(sub_group lanes, const T &x, Op op
   T *const slots = sub_group_slots<T>();
   // This is read after the last barrier, when the next collective may have the scratch.
   T *const total = this_item::static_local<T>();
-  if (this_item::on_cpu()) {
-    if (lanes.leader()) {
-      const T so_far = is_first_of_group(lanes) ? x : static_cast<T>(op(*slots, x));
-      detail::place(slots, so_far);
-      // By now the others have read the total of this call's previous round.
-      if (is_last_of_group(lanes))
-        detail::place(total, so_far);
-    }
+  if (items_run_in_order()) {
+    const T so_far = is_first_of_group(lanes) ? x : static_cast<T>(op(*slots, x));
+    detail::place(slots, so_far);
+    // By now the others have read the total of this call's previous round.
+    if (is_last_of_group(lanes))
+      detail::place(total, so_far);
   } else {
     if (lanes.leader())
       detail::place(slots + lanes.get_group_linear_id(), x);
     this_item::sync_work_group();
-    // A GPU's sub-group has at least 32 lanes, so there is one for every slot.
     if (is_first_of_group(lanes)) {
       const unsigned count = lanes.get_group_linear_range();
       const unsigned lane = lanes.get_local_linear_id();
-      const T all = reduce_to_leader(lanes, slots[lane < count ? lane : 0], count, op);
+      const unsigned width = this_item::sub_group_width();
+      T mine = slots[lane < count ? lane : 0];
+      // From 32 lanes up there is one for every slot.
+      if (width * width < max_group_items)
+        for (unsigned i = lane + width; i < count; i += width)
+          mine = static_cast<T>(op(mine, slots[i]));
+      const T all = reduce_to_leader(lanes, mine, count < width ? count : width, op);
       if (lanes.leader())
         detail::place(total, all);
     }
@@ -106,19 +113,14 @@ template <int Dimensions> bool any(group<Dimensions>, bool predicate) {
 // sub-group gets an unspecified value.
 template <class T, class Op> T fold_earlier_sub_groups(sub_group lanes, const T &total, Op op) {
   T *const slots = sub_group_slots<T>();
-  const unsigned last_lane = lanes.get_local_linear_range() - 1;
-  const bool has_total = lanes.get_local_linear_id() == last_lane;
   const unsigned earlier = lanes.get_group_linear_id();
   T before = total;
-  if (this_item::on_cpu()) {
-    if (has_total) {
-      if (earlier != 0)
-        before = *slots;
-      detail::place(slots, earlier == 0 ? total : static_cast<T>(op(before, total)));
-    }
-    before = this_item::shuffle(before, last_lane);
+  if (items_run_in_order()) {
+    if (earlier != 0)
+      before = *slots;
+    detail::place(slots, earlier == 0 ? total : static_cast<T>(op(before, total)));
   } else {
-    if (has_total)
+    if (lanes.get_local_linear_id() + 1 == lanes.get_local_linear_range())
       detail::place(slots + earlier, total);
     this_item::sync_work_group();
     before = slots[0];

@@ -21,7 +21,8 @@ __OLSYCL_QUERY __SIZE_TYPE__ __olsycl_group_count(unsigned axis) noexcept;
 
 // Sub-groups are runs of this many work-items in linear local order; the last may be short.
 __OLSYCL_QUERY unsigned __olsycl_sub_group_size() noexcept;
-// Nonzero on the CPU, where a group's sub-groups run one after another between barriers.
+// Nonzero on the CPU. While sub-groups are one wide there, a group's work-items use static_local
+// and group_scratch one after another between barriers.
 __OLSYCL_QUERY unsigned __olsycl_is_cpu() noexcept;
 
 // Each also orders the memory accesses of the work-items that it joins.
