@@ -19,7 +19,7 @@ use xxhash_rust::xxh3::Xxh3;
 /// Past this, the entries that were used longest ago are removed.
 const MAX_CACHE_BYTES: u64 = 1 << 30;
 /// Part of the key, so that releases with different entries can share a cache.
-const FORMAT: u8 = 1;
+const FORMAT: u8 = 2;
 
 const HEADER: &str = "sycl.pch";
 const NAMES: &str = "names";
@@ -47,6 +47,8 @@ impl Stamp {
 #[derive(Serialize, Deserialize)]
 struct Manifest {
     headers: Vec<Stamp>,
+    /// Where clang searched for them.
+    folders: Vec<PathBuf>,
     /// Clang, the plug-in, and the entry's own files.
     parts: Vec<Stamp>,
 }
@@ -95,8 +97,12 @@ impl Entry {
         self.folder.join(HEADER)
     }
 
-    pub(super) fn headers(&self) -> impl Iterator<Item = &Path> {
-        self.manifest.headers.iter().map(|header| header.path.as_path())
+    /// Each header, after each name that `#include` may have found it by.
+    pub(super) fn headers_by_name(&self) -> impl Iterator<Item = (&Path, &Path)> {
+        self.manifest.headers.iter().flat_map(|Stamp { path, .. }| {
+            let names = self.manifest.folders.iter().filter_map(|f| path.strip_prefix(f).ok());
+            names.map(|name| (name, path.as_path()))
+        })
     }
 
     pub(super) fn defines(&self, name: &str) -> bool {
@@ -144,12 +150,14 @@ fn build(clang: &Clang, mut command: Command, folder: &Path) -> Option<Manifest>
         [GENERATED_HEADER, HEADER, NAMES, "headers.d"].map(|name| folder.join(name));
     let _ = fs::remove_file(folder.join(MANIFEST));
     fs::write(&source, "#include <sycl/sycl.hpp>\n").ok()?;
-    command.args(["-w", "-c", "-fpch-instantiate-templates", "-fno-temp-file"]);
+    command.args(["-w", "-v", "-c", "-fpch-instantiate-templates", "-fno-temp-file"]);
     command.args(["-MD", "-MT", "header", "-MF"]).arg(&list).arg("-o").arg(&header);
     command.arg(joined("-fplugin-arg-olsycl-names=", &names)).stdin(Stdio::null());
     // The driver would compile a header for the device, not precompile it.
     command.args(["-Xclang", "-emit-pch", "-x", "c++"]).arg(&source);
-    clang.run(&mut command).ok()?.result().ok()?;
+    let outcome = clang.run(&mut command).ok().filter(Outcome::success)?;
+    let messages = String::from_utf8_lossy(&outcome.messages);
+    let search = messages.split_once("<...> search starts here:")?.1.split_once("End of search")?.0;
 
     let headers = depfile::inputs(&fs::read(list).ok()?);
     // A relative path means another file in another project.
@@ -159,6 +167,7 @@ fn build(clang: &Clang, mut command: Command, folder: &Path) -> Option<Manifest>
     let parts = [clang.program.clone(), Install::current().plugin(), header, names];
     let manifest = Manifest {
         headers: headers.into_iter().map(Stamp::of).collect::<Option<_>>()?,
+        folders: search.lines().filter_map(|line| line.strip_prefix(' ')).map(Into::into).collect(),
         parts: parts.into_iter().map(Stamp::of).collect::<Option<_>>()?,
     };
     fs::write(folder.join(MANIFEST), serde_json::to_vec(&manifest).ok()?).ok()?;

@@ -54,7 +54,7 @@ pub fn obtain(
     }
     let changed = prefix.defined.iter().any(|name| entry.mentions(name))
         || prefix.tested.iter().any(|name| entry.defines(name))
-        || search_folders(invocation).any(|folder| shadows(&folder, entry.headers()));
+        || search_folders(invocation).any(|folder| shadows(&folder, &entry));
     (!changed).then_some(entry)
 }
 
@@ -68,15 +68,14 @@ fn search_folders(invocation: &Invocation) -> impl Iterator<Item = PathBuf> {
     ["-iquote", "-I", "-isystem", "-cxx-isystem"].into_iter().flat_map(named).map(PathBuf::from)
 }
 
-/// Whether `folder` has another file under a name by which one of `headers` may have been found.
-fn shadows<'a>(folder: &Path, mut headers: impl Iterator<Item = &'a Path>) -> bool {
+/// Whether `folder` has another file under a name by which one of `entry`'s headers was found.
+fn shadows(folder: &Path, entry: &Entry) -> bool {
     let Ok(listing) = folder.read_dir() else { return false };
-    let names: HashSet<OsString> = listing.flatten().map(|file| file.file_name()).collect();
-    headers.any(|header| {
-        let mut rest = header.iter();
-        std::iter::from_fn(|| rest.next().map(|_| rest.as_path()))
-            .filter(|name| name.iter().next().is_some_and(|first| names.contains(first)))
-            .filter_map(|name| folder.join(name).canonicalize().ok())
-            .any(|found| header.canonicalize().is_ok_and(|header| header != found))
-    })
+    let present: HashSet<OsString> = listing.flatten().map(|file| file.file_name()).collect();
+    (entry.headers_by_name())
+        .filter(|(name, _)| name.iter().next().is_some_and(|first| present.contains(first)))
+        .any(|(name, header)| {
+            let found = folder.join(name).canonicalize();
+            found.is_ok_and(|found| header.canonicalize().is_ok_and(|header| header != found))
+        })
 }

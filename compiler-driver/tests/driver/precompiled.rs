@@ -75,6 +75,7 @@ fn it_is_shared_until_something_could_change_its_meaning() {
     let bench = Bench::new();
     assert_eq!(bench.compile(""), COLD);
     bench.source("#include <cstddef>\n#define MINE 1\nint before;", 1);
+    bench.0.write("sycl.hpp", "#error only sycl/sycl.hpp is wanted");
     assert_eq!(bench.compile("-DOTHER=1 -I. -Wall -MD"), WARM);
     assert_mentions(&bench.0.read("a.d"), &["sycl.hpp", "options.h"]);
     assert!(!bench.0.read("a.d").contains("cache"));
