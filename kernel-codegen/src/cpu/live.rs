@@ -28,14 +28,6 @@ pub struct Live {
     pub passages: HashMap<Value, Passage>,
 }
 
-/// The block in which each operand of `user` that is `value` is read, with the operand's index.
-pub fn reads(regions: &Regions, user: Value, value: Value) -> Vec<(usize, usize)> {
-    let sources = if user.is(Opcode::Phi) { user.incoming() } else { Vec::new() };
-    let operands = user.operands().enumerate().filter(|(_, operand)| *operand == value);
-    let block = |index: usize| sources.get(index).map_or(user.block(), |(_, from)| *from);
-    operands.filter_map(|(index, _)| Some((regions.index_of(block(index))?, index))).collect()
-}
-
 impl Live {
     pub fn of(regions: &Regions, uniformity: &Uniformity) -> Self {
         let count = regions.regions.len();
@@ -60,8 +52,8 @@ impl Live {
             for value in regions.blocks[home].instructions() {
                 // Operands come first in this order, so their costs are known.
                 planner.price(value);
-                let users = value.users().into_iter().flat_map(|user| reads(regions, user, value));
-                let away: Vec<usize> = users.map(|(at, _)| at).filter(|at| *at != home).collect();
+                let readers = value.reads().into_iter().filter_map(|r| regions.index_of(r.block));
+                let away: Vec<usize> = readers.filter(|at| *at != home).collect();
                 if !away.is_empty() {
                     let live_in = backward.reach(&away, Some(home));
                     live_in

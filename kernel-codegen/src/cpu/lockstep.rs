@@ -4,11 +4,13 @@
 //! work-item asks `library/lockstep.c` whether its partners have arrived, and if so goes on from
 //! where it stopped.
 
+use super::graph::Graph;
 use crate::error::Error;
 use crate::llvm::{Block, Builder, Function, Module, Opcode, Type, Value};
 use crate::portable::builtins::{self, Builtin};
 use crate::portable::{library, local_memory};
 use device_image::cpu_abi::MAX_GROUP_SIZE;
+use std::collections::{HashMap, HashSet};
 
 const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/lockstep.bc"));
 const PREFIX: &str = "olsycl_lockstep_";
@@ -38,12 +40,11 @@ pub fn emulate(module: &Module, function: Function, width: u32) -> Result<(), Er
     if waits().all(|(builtin, _)| builtin == Builtin::GroupBarrier) {
         return Ok(());
     }
-    // With each wait alone in its block, this puts all that lives across one in memory.
-    for (_, call) in waits() {
+    let mut stops = Vec::new();
+    for (builtin, call) in waits() {
         call.split_block();
-        call.next().expect("a call ends no block").split_block();
+        stops.push((builtin, call, call.next().expect("a call ends no block").split_block()));
     }
-    function.run_passes("reg2mem", None);
 
     let (void, int, long) = (Type::void(), Type::int(32), Type::int(64));
     let group = local_memory::define(module, GROUP_BYTES, 8);
@@ -59,14 +60,15 @@ pub fn emulate(module: &Module, function: Function, width: u32) -> Result<(), Er
     }
 
     let (place, result) = (start.local(int), start.local(int));
+    for (_, call, resume) in stops.iter().filter(|(_, call, _)| call.is_used()) {
+        let b = Builder::before(resume.start());
+        call.replace_uses(b.convert(b.read(result), call.ty()));
+    }
+    keep_in_memory(function, &stops.iter().map(|(_, _, resume)| *resume).collect());
+
     let turn = function.add_block();
     let mut resumes: Vec<(Value, Block)> = Vec::new();
-    for (builtin, call) in waits() {
-        let resume = call.next().expect("a call ends no block").split_block();
-        if call.is_used() {
-            let b = Builder::before(resume.start());
-            call.replace_uses(b.convert(b.read(result), call.ty()));
-        }
+    for &(builtin, call, resume) in &stops {
         let b = Builder::reopening(call.block());
         let number = Value::i32(resumes.len() as u32);
         ask(&b, "arrive", void, &arrival(&b, builtin, call));
@@ -91,9 +93,30 @@ pub fn emulate(module: &Module, function: Function, width: u32) -> Result<(), Er
     b.store(b.convert(answer, int), result);
     let (_, last) = resumes.pop().expect("there is a wait");
     b.switch(b.read(place), &resumes, last);
-    function.run_passes("sroa", None);
 
     library::link_hidden(module, LIBRARY)
+}
+
+/// Gives a variable to each value that lives into one of `resumes`. They stay in memory: as
+/// registers, each would need a phi with an edge for every wait.
+fn keep_in_memory(function: Function, resumes: &HashSet<Block>) {
+    let blocks = function.blocks();
+    let index: HashMap<Block, usize> = blocks.iter().enumerate().map(|(at, b)| (*b, at)).collect();
+    let successors = |block: &Block| block.successors().iter().map(|next| index[next]).collect();
+    let backward = Graph(blocks.iter().map(successors).collect()).reversed();
+    // What the entry block computes is there for every later block anyway.
+    let values: Vec<Value> = blocks[1..].iter().flat_map(|block| block.instructions()).collect();
+    for value in values {
+        let home = index[&value.block()];
+        let readers = value.reads().into_iter().map(|read| index[&read.block]);
+        let away: Vec<usize> = readers.filter(|at| *at != home).collect();
+        let is_resume = |at: &usize| resumes.contains(&blocks[*at]);
+        if !away.is_empty() && backward.reach(&away, Some(home)).iter().any(is_resume) {
+            let variable = Builder::before(value).local(value.ty());
+            value.read_through(variable);
+            Builder::after(value).store(value, variable);
+        }
+    }
 }
 
 fn linear_index_and_size(b: &Builder) -> (Value, Value) {

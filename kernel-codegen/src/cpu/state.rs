@@ -1,6 +1,6 @@
 //! Carries each work-item's values and variables from one region's loop to the next.
 
-use super::live::{self, Live, Passage};
+use super::live::{Live, Passage};
 use super::regions::{Exit, Regions};
 use super::uniformity::Uniformity;
 use crate::llvm::{Block, Builder, Opcode, Type, Value};
@@ -74,17 +74,16 @@ impl State {
         let current: HashMap<_, _> = live.values.iter().map(|v| (*v, b.local(v.ty()))).collect();
         let shared = taking(Passage::Uniform).map(|value| (value, b.local(value.ty()))).collect();
         let running = arrays.remove(&exit);
-        Self { live, current, shared, arrays, moved, running, exit, bytes_per_item }
-            .redirected(regions)
+        Self { live, current, shared, arrays, moved, running, exit, bytes_per_item }.redirected()
     }
 
-    fn redirected(self, regions: &Regions) -> Self {
+    fn redirected(self) -> Self {
         for value in &self.live.values {
-            read_through(regions, *value, self.current[value]);
+            value.read_through(self.current[value]);
             Builder::after(*value).store(*value, self.current[value]);
         }
         for (alloca, address) in &self.moved {
-            read_through(regions, *alloca, *address);
+            alloca.read_through(*address);
         }
         self
     }
@@ -192,7 +191,7 @@ impl Passing<'_> {
     }
 }
 
-/// Copies an instruction whose operands [`read_through`] has turned into loads.
+/// Copies an instruction whose operands [`Value::read_through`] has turned into loads.
 fn recompute(b: &Builder, value: Value, current: &HashMap<Value, Value>) -> Value {
     let is_read = |operand: &Value| {
         operand.is(Opcode::Load)
@@ -208,19 +207,4 @@ fn recompute(b: &Builder, value: Value, current: &HashMap<Value, Value>) -> Valu
 /// A whole byte for a truth value, since vectors of bits are packed in memory.
 fn stored_type(ty: Type) -> Type {
     if ty == Type::int(1) { Type::int(8) } else { ty }
-}
-
-/// Makes every use of `value` read `variable` instead.
-fn read_through(regions: &Regions, value: Value, variable: Value) {
-    for user in value.users() {
-        // A phi may name one block twice, and must then get one value.
-        let mut loaded = HashMap::new();
-        for (block, operand) in live::reads(regions, user, value) {
-            let place =
-                if user.is(Opcode::Phi) { regions.blocks[block].terminator() } else { user };
-            let read =
-                *loaded.entry(block).or_insert_with(|| Builder::before(place).read(variable));
-            user.set_operand(operand, read);
-        }
-    }
 }

@@ -65,8 +65,8 @@ fn lanes_of_warp(b: &Builder, required_size: Option<[u32; 3]>) -> Value {
 
 /// Runs the kernel's body for this thread's own index, then for each one a whole grid further on.
 ///
-/// One loop serves all three axes. Its indices are no induction variables, so LLVM prepares nothing
-/// for later rounds, which a grid that covers the range never runs.
+/// A grid that covers the range pays an addition and a comparison for each axis. The loop is never
+/// unrolled, which would cost a division.
 fn stride_over_range(kernel: Function) {
     let params = kernel.params();
     let range = &params[params.len() - 3..];

@@ -27,6 +27,7 @@ mod instruction;
 mod machine;
 mod metadata;
 mod module;
+mod reads;
 mod shim;
 mod types;
 mod value;
