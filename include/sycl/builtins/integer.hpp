@@ -22,6 +22,12 @@ template <typename T> T abs_diff(T x, T y) {
 }
 
 template <typename T> T add_sat(T x, T y) {
+#ifdef __OLSYCL_DPCPP_DEVICE
+  // DPC++ 2025.3 would spot the pattern below, and write SPIR-V that saturates when `y` is zero.
+  using fixed = std::make_unsigned_t<signed_of_size_t<sizeof(T)>>;
+  if constexpr (std::is_unsigned_v<T>)
+    return __spirv_ocl_u_add_sat(fixed{x}, fixed{y});
+#endif
   T sum;
   return __builtin_add_overflow(x, y, &sum) ? extreme<T>(y < 0) : sum;
 }

@@ -7,6 +7,8 @@
 #if defined(__SYCL_DEVICE_ONLY__) && defined(__INTEL_LLVM_COMPILER)
 // DPC++ is compiling the device side.
 #define __OLSYCL_DPCPP_DEVICE 1
+// Under its own name, DPC++ would rewrite its callers for Intel's way of running hierarchies.
+#define parallel_for_work_item __olsycl_parallel_for_work_item
 #endif
 
 // Marks a class that has a descriptor kind of its own. `type` is DPC++'s name for it, and `kind`
