@@ -1,6 +1,7 @@
 // Every shape of kernel object arrives as the host filled it.
 // FLAGS: -O0
 // FLAGS: -O2
+// NOT-DPCPP: its kernels may not call std::optional::value
 #include "check.hpp"
 #include <sycl/sycl.hpp>
 

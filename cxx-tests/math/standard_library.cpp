@@ -3,6 +3,7 @@
 // FLAGS: -O0
 // OUTPUT: item 7 of 5000000000: 2.50 x text
 // OUTPUT: no arguments
+// NOT-DPCPP: its kernels may not recurse, as std::sort does
 #include "../types/parts/expect.hpp"
 
 #include <algorithm>

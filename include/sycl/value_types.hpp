@@ -6,7 +6,6 @@
 #include <sycl/builtins.hpp>
 #include <sycl/ext/oneapi/bfloat16.hpp>
 #include <sycl/ext/oneapi/experimental/bfloat16_math.hpp>
-#include <sycl/ext/oneapi/experimental/builtins.hpp>
 #include <sycl/half.hpp>
 #include <sycl/marray.hpp>
 #include <sycl/multi_ptr.hpp>

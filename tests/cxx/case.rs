@@ -16,6 +16,8 @@ pub struct Case {
     pub output: Vec<String>,
     pub compile_errors: Vec<String>,
     pub fails: bool,
+    /// Why DPC++ cannot compile its device side.
+    pub not_dpcpp: Option<String>,
 }
 
 impl Case {
@@ -63,6 +65,7 @@ fn read(root: &Path, file: &Path) -> Vec<Case> {
         env: words("ENV").iter().map(assignment).collect(),
         output: directive("OUTPUT"),
         compile_errors: directive("COMPILE-ERROR"),
+        not_dpcpp: directive("NOT-DPCPP").pop(),
         fails: text.lines().any(|line| line.trim() == "// FAILS"),
     };
     let builds = directive("FLAGS");

@@ -26,6 +26,9 @@ fn main() -> ExitCode {
 }
 
 fn check(case: &Case) -> Completion {
+    if let (Some(reason), Some(_)) = (&case.not_dpcpp, device_compiler()) {
+        return Completion::ignored_with(reason);
+    }
     let folder = test_support::tempdir().unwrap();
     let program = folder.path().join("program");
     let mut build = build_command(case, &program);
@@ -45,6 +48,11 @@ fn check(case: &Case) -> Completion {
     }
 }
 
+/// The DPC++ that `make test-dpcpp` names.
+fn device_compiler() -> Option<std::ffi::OsString> {
+    std::env::var_os("TEST_DEVICE_COMPILER")
+}
+
 fn build_command(case: &Case, program: &Path) -> Command {
     let mut build = if case.is_c() { llvm_tool("clang") } else { olsycl_cxx() };
     build.args(["-Wall", "-Wextra", "-Werror", "-I"]).arg(checkout().join("cxx-tests"));
@@ -53,7 +61,7 @@ fn build_command(case: &Case, program: &Path) -> Command {
         let lib = stage().join("lib");
         build.arg("-I").arg(stage().join("include")).arg("-L").arg(&lib).arg("-lolsycl");
         build.args(["-Xlinker", "-rpath", "-Xlinker"]).arg(lib);
-    } else if let Some(compiler) = std::env::var_os("TEST_DEVICE_COMPILER") {
+    } else if let Some(compiler) = device_compiler() {
         build.arg("--device-compiler").arg(compiler);
     }
     build

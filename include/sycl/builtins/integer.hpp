@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sycl/builtins/call.hpp>
+#include <sycl/detail/defines_elementary.hpp>
 
 #include <cstdint>
 #include <limits>
