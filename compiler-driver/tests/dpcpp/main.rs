@@ -92,7 +92,8 @@ fn wrapped_kernels_keep_their_names_attributes_and_library_calls() {
     let folder = tempdir().unwrap();
     let program = folder.path().join("program");
     let mut build = with_dpcpp("features");
-    build.arg("-I").arg(checkout().join("cxx-tests")).arg(own_file("features.cpp"));
+    // `assert` puts the source's name into the stored image.
+    build.current_dir(own_file("")).arg("-I").arg(checkout().join("cxx-tests")).arg("features.cpp");
     build.arg("-o").arg(&program).succeeds();
     assert_eq!(command(&program).succeeds(), "printed 7 2.5\n");
     assemble_kernels(&images_of(&program));
