@@ -138,8 +138,7 @@ void host_accessors_hold_back_only_conflicts(queue &q) {
   {
     const host_accessor reading(z, read_only);
     const host_accessor writing(x), again(x);
-    const host_accessor copy = writing;
-    CHECK(copy == writing && again != writing);
+    CHECK(host_accessor(writing) == writing && again != writing);
     held = shift_in(q, x, z);
     shift_in(q, y, z).wait();
     CHECK(!is_complete(held));

@@ -104,8 +104,8 @@ void selectors_choose(const device &d) {
 }
 
 void contexts_and_queues_know_their_parts(const device &d) {
-  const context own(d), copy = own;
-  CHECK(own == copy && own != context(d) && own != queue().get_context());
+  const context own(d);
+  CHECK(own == context(own) && own != context(d) && own != queue().get_context());
   CHECK(queue().get_context() == queue(d).get_context());
   CHECK(own.get_info<info::context::platform>() == d.get_platform());
   CHECK(context(std::vector{d, d}).get_info<info::context::devices>() == std::vector{d});
@@ -119,7 +119,7 @@ void contexts_and_queues_know_their_parts(const device &d) {
   CHECK(q.has_property<property::queue::in_order>());
   CHECK_THROWS(errc::invalid, q.get_property<property::queue::enable_profiling>());
   CHECK_EQ(std::unordered_set<queue>({q, q, queue()}).size(), 2);
-  CHECK_EQ(std::unordered_set<context>({own, copy}).size(), 1);
+  CHECK_EQ(std::unordered_set<context>({own, own}).size(), 1);
   CHECK_EQ(std::unordered_set<device>({d, device()}).size(), 1);
   CHECK_EQ(std::unordered_set<platform>({d.get_platform(), platform()}).size(), 1);
 

@@ -12,12 +12,14 @@ namespace {
 thread_local long allocations = 0;
 }
 
+#if !__has_feature(address_sanitizer)
 // Counts the runtime's allocations too, since the dynamic linker gives it this definition.
 extern "C" void *__libc_malloc(std::size_t);
 extern "C" void *malloc(std::size_t bytes) noexcept {
   ++allocations;
   return __libc_malloc(bytes);
 }
+#endif
 
 namespace {
 

@@ -28,34 +28,31 @@ struct property_values {
 
 struct any_property {};
 
-// A property that is only present or absent. The others hide `store` and `load`.
-template <class Property, property_flag Flag> struct property_base : any_property {
+// A property that holds a value also has `store` and `load`, to and from a property_values.
+template <property_flag Flag> struct property_base : any_property {
   static constexpr property_flag flag = Flag;
-  void store(property_values &) const {}
-  static Property load(const property_values &) { return {}; }
 };
 
 } // namespace detail
 
 namespace property {
 
-struct no_init : detail::property_base<no_init, detail::no_init_flag> {};
+struct no_init : detail::property_base<detail::no_init_flag> {};
 
 namespace queue {
-struct in_order : detail::property_base<in_order, detail::in_order_flag> {};
-struct enable_profiling : detail::property_base<enable_profiling, detail::enable_profiling_flag> {};
+struct in_order : detail::property_base<detail::in_order_flag> {};
+struct enable_profiling : detail::property_base<detail::enable_profiling_flag> {};
 } // namespace queue
 
 namespace reduction {
-struct initialize_to_identity
-    : detail::property_base<initialize_to_identity, detail::initialize_to_identity_flag> {};
+struct initialize_to_identity : detail::property_base<detail::initialize_to_identity_flag> {};
 } // namespace reduction
 
 namespace buffer {
 
-struct use_host_ptr : detail::property_base<use_host_ptr, detail::use_host_ptr_flag> {};
+struct use_host_ptr : detail::property_base<detail::use_host_ptr_flag> {};
 
-class use_mutex : public detail::property_base<use_mutex, detail::use_mutex_flag> {
+class use_mutex : public detail::property_base<detail::use_mutex_flag> {
 public:
   use_mutex(std::mutex &mutex) : mutex_(&mutex) {}
   std::mutex *get_mutex_ptr() const { return mutex_; }
@@ -67,7 +64,7 @@ private:
   std::mutex *mutex_;
 };
 
-class context_bound : public detail::property_base<context_bound, detail::context_bound_flag> {
+class context_bound : public detail::property_base<detail::context_bound_flag> {
 public:
   context_bound(const context &bound);
   context get_context() const;
@@ -118,7 +115,7 @@ class property_list {
 public:
   template <class... Properties, std::enable_if_t<(is_property_v<Properties> && ...), int> = 0>
   property_list(Properties... properties) {
-    ((impl_.flags |= Properties::flag, properties.store(impl_)), ...);
+    (add(properties), ...);
   }
 
   template <class Property> bool has_property() const noexcept {
@@ -128,12 +125,22 @@ public:
   template <class Property> Property get_property() const {
     if (!has_property<Property>())
       detail::throw_error(errc::invalid, "get_property: the object was not given this property");
-    return Property::load(impl_);
+    if constexpr (std::is_empty_v<Property>)
+      return {};
+    else
+      return Property::load(impl_);
   }
 
 private:
   friend detail::internals;
   property_list(detail::internals, unsigned flags) { impl_.flags = flags; }
+
+  template <class Property> void add([[maybe_unused]] const Property &property) {
+    impl_.flags |= Property::flag;
+    if constexpr (!std::is_empty_v<Property>)
+      property.store(impl_);
+  }
+
   detail::property_values impl_;
 };
 

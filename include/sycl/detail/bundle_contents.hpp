@@ -90,6 +90,7 @@ template <bundle_state State> struct bundle_contents {
 
   void bind(olsycl_command *command) const {
     std::vector<olsycl_constant> values;
+    values.reserve(constants.size());
     for (const auto &[id, bytes] : constants)
       values.push_back({id.c_str(), bytes.data(), bytes.size()});
     // A kernel_id is only its pointer.
