@@ -27,10 +27,13 @@ fn main() {
         command
     };
 
-    run(clang("src/llvm/shim.cpp", "shim.o")
-        .args(["-std=c++17", "-fPIC", "-fno-exceptions", "-isystem"])
-        .arg(llvm.join("include")));
-    run(tool("llvm-ar").current_dir(&out).args(["rcs", "libshim.a", "shim.o"]));
+    for name in ["shim", "vector_shim"] {
+        let object = format!("{name}.o");
+        run(clang(&format!("src/llvm/{name}.cpp"), &object)
+            .args(["-std=c++17", "-fPIC", "-fno-exceptions", "-isystem"])
+            .arg(llvm.join("include")));
+        run(tool("llvm-ar").current_dir(&out).args(["rcs", "libshim.a", &object]));
+    }
     println!("cargo::rustc-link-search=native={}", out.display());
     println!("cargo::rustc-link-lib=static=shim");
     println!("cargo::rustc-link-lib=stdc++");

@@ -3,7 +3,7 @@
 //! The cache only saves time: whatever goes wrong with it, the job is run again.
 
 use crate::helper::run_encoded;
-use crate::{CodegenError, Install, Request};
+use crate::{CodegenError, Install, LANES_VARIABLE, Request};
 use device_image::Image;
 use std::fs::{self, DirBuilder, File, Metadata};
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -38,7 +38,7 @@ pub fn run_cached(request: &Request<'_>) -> Result<Image, CodegenError> {
     Ok(image)
 }
 
-/// All that shapes the code besides the request: the helper, and what `native` means here.
+/// All that shapes the code besides the request: the helper, its setting, and what `native` means.
 fn toolchain_key() -> &'static Xxh3 {
     static KEY: OnceLock<Xxh3> = OnceLock::new();
     KEY.get_or_init(|| {
@@ -48,6 +48,7 @@ fn toolchain_key() -> &'static Xxh3 {
                 key.update(&number.to_le_bytes());
             }
         }
+        key.update(std::env::var_os(LANES_VARIABLE).unwrap_or_default().as_encoded_bytes());
         processor_lines().for_each(|line| key.update(line.as_bytes()));
         key
     })

@@ -11,6 +11,9 @@ use std::io;
 /// The helper's exit status when an input is not what its job takes.
 pub const BAD_INPUT_STATUS: u8 = 2;
 
+/// The environment variable that fixes how many work-items the CPU runs at once.
+pub const LANES_VARIABLE: &str = "OLSYCL_CPU_LANES";
+
 /// One piece of work. Each gives an image.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

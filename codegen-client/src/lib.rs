@@ -10,4 +10,4 @@ mod job;
 pub use cache::{cache_dir, is_private, processor_lines, run_cached};
 pub use helper::{CodegenError, run};
 pub use install::Install;
-pub use job::{BAD_INPUT_STATUS, Job, Request, SourceKernel};
+pub use job::{BAD_INPUT_STATUS, Job, LANES_VARIABLE, Request, SourceKernel};

@@ -88,6 +88,9 @@ pub struct CompiledKernel {
     /// On a GPU, whether the launch's range follows the kernel's own parameters, as three
     /// 64-bit sizes with x first. Any grid then covers the whole range.
     pub takes_range: bool,
+    /// On the CPU, for people: how each stretch between barriers runs, and why.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub remarks: Vec<String>,
 }
 
 impl Image {

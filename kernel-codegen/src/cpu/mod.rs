@@ -3,17 +3,22 @@
 mod atomics;
 mod entry;
 mod graph;
+mod independence;
 mod item;
 mod link;
 mod live;
 mod lockstep;
 mod loops;
+mod position;
 mod private;
 mod regions;
 mod state;
+mod strategy;
 mod support;
+mod sweep;
 mod traps;
 mod uniformity;
+mod widen;
 
 use crate::compile::Program;
 use crate::error::Error;
@@ -25,6 +30,7 @@ use item::Item;
 use kernel_desc::Signature;
 use link::Linker;
 use regions::Regions;
+use strategy::{Strategy, SubGroups};
 
 const MATHS: Choice = Choice { everything: false, approximate: ("plain_", &["cos", "sin"]) };
 
@@ -42,40 +48,29 @@ pub fn compile(
     machine.adopt(module);
     support::link_nvvm(module)?;
     program.flatten(true);
-    let mut widths = Vec::new();
+    let mut strategies = Vec::new();
     for signature in &program.signatures {
-        widths.push(sub_group_size(&program, signature)?);
-        program.specialize(signature, widths[widths.len() - 1])?;
+        let strategy = Strategy::new(program.kernel(signature), signature, &machine)?;
+        program.specialize(signature, strategy.sub_group_size)?;
+        strategies.push(strategy);
     }
     program.check_symbols(flatten::needs_work_item)?;
     support::check_portable(&program)?;
     support::link_printing(module)?;
     traps::propagate(module);
 
-    let kernels = program.signatures.iter().zip(widths);
-    let kernels = kernels.map(|(each, width)| compile_kernel(&program, each, width, &machine));
+    let kernels = program.signatures.iter().zip(&strategies);
+    let kernels = kernels.map(|(each, how)| compile_kernel(&program, each, how, &machine));
     let kernels = kernels.collect::<Result<_, _>>()?;
     module.run_passes("default<O3>", Some(&machine));
     let object = machine.emit(module, Output::Object).map_err(Error::Llvm)?;
     Ok((kernels, linker.link(&object)?))
 }
 
-fn sub_group_size(program: &Program, signature: &Signature) -> Result<u32, Error> {
-    match signature.attributes.sub_group_size {
-        _ if lockstep::uses_warps(program.kernel(signature)) => Ok(lockstep::WIDEST),
-        None => Ok(1),
-        Some(size @ 1..=lockstep::WIDEST) => Ok(size),
-        Some(size) => Err(Error::kernel(
-            &signature.name,
-            format!("asks for sub-groups of {size}, but the CPU's have 1 to {}", lockstep::WIDEST),
-        )),
-    }
-}
-
 fn compile_kernel(
     program: &Program,
     signature: &Signature,
-    sub_group_size: u32,
+    strategy: &Strategy,
     machine: &Machine,
 ) -> Result<CompiledKernel, Error> {
     // One function for one work-item, which reads the argument buffer and calls builtins.
@@ -85,24 +80,27 @@ fn compile_kernel(
         MATHS.inline(&program.module, item.function)?;
     }
 
-    if sub_group_size == 1 {
-        item.lower_sub_group_of_one();
-    } else {
-        lockstep::emulate(&program.module, item.function, sub_group_size)?;
+    match strategy.sub_groups {
+        SubGroups::Single => item.lower_sub_group_of_one(),
+        SubGroups::Emulated => {
+            lockstep::emulate(&program.module, item.function, strategy.sub_group_size)?;
+        }
+        SubGroups::Unused | SubGroups::Lanes => {}
     }
 
     // Barriers cut the function into regions, and each region becomes a loop over the group.
     let run = entry::Run::around(item, signature)?;
     let regions = Regions::cut(&run)?;
-    let item_state_bytes = loops::build(&run, &regions, signature);
+    let loops = loops::build(&run, &regions, signature, strategy);
     atomics::relax(&run);
 
     Ok(CompiledKernel {
         name: signature.name.clone(),
         entry: run.add_entry(&program.module),
         static_local_bytes: run.static_local_bytes,
-        item_state_bytes,
-        sub_group_size,
+        item_state_bytes: loops.bytes_per_item,
+        sub_group_size: strategy.sub_group_size,
+        remarks: loops.outcomes.iter().map(ToString::to_string).collect(),
         takes_range: false,
     })
 }

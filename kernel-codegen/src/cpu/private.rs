@@ -102,10 +102,7 @@ fn filling(
         } else if instruction.is(Opcode::Alloca) {
             instruction == alloca || private.fixed.contains(&instruction)
         } else {
-            let divides = matches!(
-                instruction.opcode()?,
-                Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem
-            );
+            let divides = instruction.opcode()?.divides();
             (instruction.opcode()?.is_pure() && !divides) || loads_from(instruction, &private.fixed)
         };
         if !same_for_all {

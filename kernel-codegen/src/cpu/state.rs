@@ -88,6 +88,11 @@ impl State {
         self
     }
 
+    /// The variables through which one region's loop tells the next of the whole group.
+    pub fn group_variables(&self) -> impl Iterator<Item = Value> {
+        self.shared.values().copied().chain([self.exit])
+    }
+
     pub fn items_leave_early(&self) -> bool {
         self.running.is_some()
     }

@@ -52,6 +52,7 @@ pub fn is_opaque_call(instruction: Value) -> bool {
         ["llvm.mem", "llvm.assume", "llvm.experimental.noalias", "llvm.trap", "llvm.prefetch"];
     instruction.is(Opcode::Call)
         && !instruction.callee().is_some_and(|callee| callee.is_pure())
+        && !Builtin::called_by(instruction).is_some_and(Builtin::joins_sub_group)
         && !harmless.iter().any(|prefix| instruction.calls(prefix))
 }
 
@@ -122,7 +123,9 @@ fn varies_by_itself(regions: &Regions, writes: &Writes, instruction: Value) -> b
             !instruction.is_plain_access() || origins.iter().any(|o| writes.may_change(regions, *o))
         }
         Some(Opcode::Call) => match Builtin::called_by(instruction) {
-            Some(builtin) => matches!(builtin, Builtin::LocalId | Builtin::GlobalId),
+            Some(builtin) => {
+                matches!(builtin, Builtin::LocalId | Builtin::GlobalId | Builtin::Ballot)
+            }
             None => is_opaque_call(instruction),
         },
         Some(Opcode::AtomicRmw | Opcode::CmpXchg | Opcode::Other) => true,

@@ -72,6 +72,7 @@ pub fn compile(
             item_state_bytes: 0,
             sub_group_size: WARP_SIZE,
             takes_range: signature.iteration == Iteration::Range,
+            remarks: Vec::new(),
         });
     }
     refuse_long_double(&program)?;

@@ -9,7 +9,7 @@ pub fn lower(kernel: Function, signature: &Signature) {
     if signature.iteration == Iteration::Range {
         return stride_over_range(kernel);
     }
-    builtins::lower_axis_queries(kernel, false, |b, query, axis| {
+    builtins::lower_axis_queries(&kernel.blocks(), false, |b, query, axis| {
         let name = match query {
             Builtin::LocalId => "tid",
             Builtin::LocalSize => "ntid",
@@ -113,7 +113,7 @@ fn stride_over_range(kernel: Function) {
     }
     b.ret(None);
 
-    builtins::lower_axis_queries(kernel, true, |_, query, axis| match query {
+    builtins::lower_axis_queries(&kernel.blocks(), true, |_, query, axis| match query {
         Builtin::GlobalId => index[axis],
         _ => range[axis],
     });

@@ -4,6 +4,7 @@ use super::shim::{olsyclCloneBlocks, olsyclEraseBlocks};
 use super::{Function, Opcode, Value, list};
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
+use std::collections::HashSet;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -36,6 +37,17 @@ impl Block {
         (0..ffi!(LLVMGetNumSuccessors(terminator)))
             .map(|index| Self(ffi!(LLVMGetSuccessor(terminator, index))))
             .collect()
+    }
+
+    /// This block, and all that it leads to.
+    pub fn reachable(self) -> Vec<Block> {
+        let (mut blocks, mut seen, mut next) = (vec![self], HashSet::from([self]), 0);
+        while let Some(block) = blocks.get(next) {
+            let successors = block.successors();
+            blocks.extend(successors.into_iter().filter(|successor| seen.insert(*successor)));
+            next += 1;
+        }
+        blocks
     }
 
     /// Copies blocks within their function. The copies refer to each other, and their phis forget

@@ -265,12 +265,23 @@ impl Builder {
     /// Builds a loop over `start..end`, which must not be empty, and gives its backward branch.
     /// `body` is given the index, and leaves this builder where an iteration ends.
     pub fn repeat(&self, start: Value, end: Value, body: impl FnOnce(Value)) -> Value {
+        self.repeat_by(1, start, end, body)
+    }
+
+    /// As [`repeat`](Self::repeat), in steps of `step`.
+    pub fn repeat_by(
+        &self,
+        step: u32,
+        start: Value,
+        end: Value,
+        body: impl FnOnce(Value),
+    ) -> Value {
         let (before, head) = (self.block(), self.new_block());
         self.jump(head);
         self.move_to(head);
         let index = self.phi(start.ty(), &[(start, before)]);
         body(index);
-        let next = self.add(index, start.ty().constant(1));
+        let next = self.add(index, start.ty().constant(step.into()));
         index.add_incoming(next, self.block());
         let after = self.new_block();
         let branch = self.branch(self.compare(Compare::Below, next, end), head, after);

@@ -53,6 +53,11 @@ opcodes! {
 }
 
 impl Opcode {
+    /// Whether it divides integers, which may trap.
+    pub fn divides(self) -> bool {
+        matches!(self, Self::UDiv | Self::SDiv | Self::URem | Self::SRem)
+    }
+
     /// Whether the result follows from the operands alone, with no effect on memory.
     pub fn is_pure(self) -> bool {
         use Opcode::*;
@@ -151,6 +156,11 @@ impl Value {
 
     pub fn add_incoming(self, mut value: Value, mut from: Block) {
         ffi!(LLVMAddIncoming(self.0, &mut value.0, &mut from.0, 1));
+    }
+
+    /// The value that picks a terminator's successor, if it has a choice.
+    pub fn condition(self) -> Option<Value> {
+        (ffi!(LLVMGetNumSuccessors(self.0)) > 1).then(|| self.operand(0))
     }
 
     /// The type that an alloca holds.

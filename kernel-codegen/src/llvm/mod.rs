@@ -31,6 +31,7 @@ mod reads;
 mod shim;
 mod types;
 mod value;
+mod vector;
 
 pub use atomic::{Ordering, Scope, Update};
 pub use attributes::Place;
@@ -45,6 +46,7 @@ pub use metadata::Metadata;
 pub use module::Module;
 pub use types::Type;
 pub use value::Value;
+pub use vector::VectorUnit;
 
 use std::ffi::{CStr, CString, c_char};
 

@@ -1,6 +1,6 @@
 //! The functions of `device_builtins.hpp`.
 
-use crate::llvm::{Builder, Compare, Function, Module, Type, Value};
+use crate::llvm::{Block, Builder, Compare, Function, Module, Type, Value};
 
 const PREFIX: &str = "__olsycl_";
 
@@ -89,6 +89,11 @@ impl Builtin {
         matches!(self, GroupBarrier | SubGroupBarrier | Shuffle | Ballot | StaticLocal | WarpMeet)
     }
 
+    /// Whether the work-items of a sub-group must make a call together.
+    pub fn joins_sub_group(self) -> bool {
+        matches!(self, SubGroupBarrier | Shuffle | Ballot)
+    }
+
     /// Whether it means nothing in a range kernel.
     pub fn needs_groups(self) -> bool {
         self.is_collective()
@@ -134,14 +139,17 @@ pub fn lower(
     }
 }
 
-/// Replaces every index and size query in `function`. `answer` builds one for a known axis, and is
-/// asked for no global index or size unless `function` is a range kernel.
+/// Replaces every index and size query in `blocks`. `answer` builds one for a known axis, and is
+/// asked for no global index or size unless they are a range kernel's.
 pub fn lower_axis_queries(
-    function: Function,
+    blocks: &[Block],
     is_range: bool,
     answer: impl Fn(&Builder, Builtin, usize) -> Value,
 ) {
-    for (query, call) in calls(function).into_iter().filter(|(query, _)| query.takes_axis()) {
+    for call in blocks.iter().flat_map(|block| block.instructions()) {
+        let Some(query) = Builtin::called_by(call).filter(|each| each.takes_axis()) else {
+            continue;
+        };
         let b = &Builder::before(call);
         let along = |axis| {
             let ask = |part| answer(b, part, axis);

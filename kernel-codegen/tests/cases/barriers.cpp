@@ -117,16 +117,18 @@ KERNEL(check_early_exit, int) {
   EXPECT(data[1000 + global_id()] == (local_id() >= 11 || group_id() == 1 ? 0 : 11 - local_id()));
 }
 
-// Between barriers, each work-item sees what those before it left in fixed work-group memory.
+// Between barriers, each sub-group sees what those before it left in fixed work-group memory.
 // LAUNCH: in_order 2 100
 KERNEL(in_order, int) {
   int *total = static_cast<int *>(__olsycl_group_scratch(__olsycl_is_cpu() ? 4 : 64, 4));
-  int *chain = local_array<int, 101>();
-  *total = chain[0] = 0;
+  const int width = static_cast<int>(__olsycl_sub_group_size());
+  *total = 0;
   barrier();
-  const int before = *total;
-  *total = before + 2;
-  chain[local_id() + 1] = chain[local_id()] + 3;
+  int before = 0;
+  if (local_id() % width == 0) {
+    before = *total;
+    *total = before + width;
+  }
   barrier();
-  EXPECT(before == 2 * local_id() && *total == 200 && chain[100] == 300);
+  EXPECT(before == (local_id() % width == 0 ? local_id() : 0) && *total >= 100);
 }

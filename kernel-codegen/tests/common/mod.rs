@@ -10,15 +10,20 @@ use std::path::Path;
 use std::process::Command;
 use test_support::{Run, TempDir, checkout, llvm_tool, ptxas, tempdir};
 
+pub const HELPER: &str = env!("CARGO_BIN_EXE_olsycl-codegen");
+
 /// The helper's exit status and message.
 pub type Failure = (Option<i32>, String);
 
 pub fn run(job: Job, inputs: &[&[u8]]) -> Result<Image, Failure> {
+    run_with(Command::new(HELPER), job, inputs)
+}
+
+pub fn run_with(mut helper: Command, job: Job, inputs: &[&[u8]]) -> Result<Image, Failure> {
     let mut request = tempfile::tempfile().unwrap();
     request.write_all(&Request { job, inputs: inputs.to_vec() }.encode()).unwrap();
     request.rewind().unwrap();
-    let output =
-        Command::new(env!("CARGO_BIN_EXE_olsycl-codegen")).stdin(request).output().unwrap();
+    let output = helper.stdin(request).output().unwrap();
     let message = String::from_utf8_lossy(&output.stderr).into_owned();
     if !output.status.success() {
         return Err((output.status.code(), message));

@@ -112,6 +112,7 @@ pub fn image_of(target: Target, bytes: Vec<u8>, kernels: &[(&str, usize, Iterati
         static_local_bytes: if iteration == Iteration::Groups { 300 } else { 0 },
         item_state_bytes: if iteration == Iteration::Groups { 12 } else { 0 },
         sub_group_size: 1,
+        remarks: Vec::new(),
         takes_range: iteration == Iteration::Range && matches!(target, Target::Cuda { .. }),
     });
     let code = Code { kernels: compiled.collect(), target: target.clone(), bytes };

@@ -1,0 +1,197 @@
+//! Runs one region for many work-items: a vector at a time where that pays, and the rest singly.
+
+use super::independence::mark_parallel;
+use super::position::Position;
+use super::strategy::{Outcome, Strategy, SubGroups};
+use super::widen::{Body, Lanes, Obstacle, Shape, Wide, Widening};
+use crate::llvm::{Block, Builder, Compare, Metadata, Opcode, Type, Value};
+use crate::portable::builtins;
+
+/// Builds the code of the work-item at the current [`Position`], and gives its blocks.
+type Item<'a> = &'a dyn Fn(&Builder) -> Vec<Block>;
+
+pub struct Sweep<'a> {
+    pub b: &'a Builder,
+    pub position: &'a Position,
+    pub strategy: &'a Strategy,
+    /// The stack variables that all work-items share.
+    pub shared: &'a [Value],
+}
+
+/// The work-items `start..end` along x.
+struct Row<'a> {
+    start: Value,
+    end: Value,
+    /// The variables that move along it, each with what it holds beyond x.
+    moving: &'a [(Value, Value)],
+}
+
+impl Sweep<'_> {
+    /// Runs part of a row of a range kernel.
+    pub fn range_row(&self, start: Value, end: Value, independent: bool, item: Item) -> Outcome {
+        let x = self.position.unit[0];
+        let body = self.outline(true, item);
+        let widening = self.widen(&body, |value, _| match value == x {
+            true => Shape::Linear { stride: 1, zeros: 0, sure: true },
+            false => Shape::uniform(0),
+        });
+        let row = Row { start, end, moving: &[(x, Value::i64(0))] };
+        self.row(&row, widening.as_ref().ok(), independent, item);
+        outcome(&widening)
+    }
+
+    /// Runs a whole work-group.
+    pub fn group(&self, independent: bool, item: Item) -> Outcome {
+        let (b, position, zero) = (self.b, self.position, Value::i64(0));
+        let (x, length) = (position.local[0], position.group_size[0]);
+        // Vectors that are sub-groups are used only where rows hold a whole number of them.
+        let is_sub_group = self.strategy.sub_groups == SubGroups::Lanes;
+        let body = self.outline(false, item);
+        let widening = self.widen(&body, |value, width| {
+            let aligned = if is_sub_group { width.ilog2() } else { 0 };
+            match value {
+                _ if value == x => Shape::Linear { stride: 1, zeros: width.ilog2(), sure: true },
+                _ if value == position.item => {
+                    Shape::Linear { stride: 1, zeros: aligned, sure: true }
+                }
+                _ => Shape::uniform(if value == length { aligned } else { 0 }),
+            }
+        });
+        let rows = |run: &dyn Fn(&Row)| {
+            position.each_group_row(b, |first| {
+                run(&Row {
+                    start: zero,
+                    end: length,
+                    moving: &[(x, zero), (position.item, first)],
+                });
+            });
+        };
+        match (&body, &widening) {
+            (Ok(body), Ok(widening)) if is_sub_group => {
+                let spare =
+                    b.binary(Opcode::And, length, Value::i64((widening.width() - 1).into()));
+                let is_ragged = b.is_nonzero(spare);
+                b.when(b.not(is_ragged), || rows(&|row| self.vectors(row, widening)));
+                b.when(is_ragged, || match body.joins_sub_group() {
+                    true => self.ragged_group(widening),
+                    false => rows(&|row| self.row(row, None, independent, item)),
+                });
+            }
+            _ => rows(&|row| self.row(row, widening.as_ref().ok(), independent, item)),
+        }
+        outcome(&widening)
+    }
+
+    fn outline(&self, is_range: bool, item: Item) -> Result<Body, Obstacle> {
+        self.strategy.obstacle().map_or(Ok(()), Err)?;
+        let entry = self.b.new_block();
+        let b = Builder::at_end(entry);
+        item(&b);
+        b.ret(None);
+        builtins::lower_axis_queries(&entry.reachable(), is_range, |b, query, axis| {
+            self.position.answer(b, query, axis)
+        });
+        Ok(Body::outline(entry, &self.position.variables(), self.shared))
+    }
+
+    fn widen<'a>(
+        &self,
+        body: &'a Result<Body, Obstacle>,
+        shape_of: impl Fn(Value, u32) -> Shape,
+    ) -> Result<Widening<'a>, Obstacle> {
+        self.strategy.widen(body.as_ref().map_err(|obstacle| *obstacle)?, shape_of)
+    }
+
+    fn row(&self, row: &Row, widening: Option<&Widening>, independent: bool, item: Item) {
+        let b = self.b;
+        let Some(widening) = widening else {
+            let (branch, blocks) = self.singles(row, item);
+            return branch
+                .set_loop_properties(independent.then(|| mark_parallel(&blocks)).as_slice());
+        };
+        let length = b.binary(Opcode::Sub, row.end, row.start);
+        let whole = b.binary(Opcode::And, length, Value::i64(!u64::from(widening.width() - 1)));
+        let middle = b.add(row.start, whole);
+        b.when(b.is_nonzero(whole), || self.vectors(&Row { end: middle, ..*row }, widening));
+        b.when(b.compare(Compare::Below, middle, row.end), || {
+            let (branch, _) = self.singles(&Row { start: middle, ..*row }, item);
+            branch.set_loop_properties(&[
+                Metadata::property("llvm.loop.isvectorized", &[Metadata::constant(Value::i32(1))]),
+                Metadata::property("llvm.loop.unroll.disable", &[]),
+            ]);
+        });
+    }
+
+    /// Gives the loop's backward branch, and the work-item's blocks.
+    fn singles(&self, row: &Row, item: Item) -> (Value, Vec<Block>) {
+        let mut blocks = Vec::new();
+        let branch = self.b.repeat(row.start, row.end, |x| {
+            self.move_along(row, x);
+            blocks = item(self.b);
+        });
+        (branch, blocks)
+    }
+
+    /// The row holds a whole number of vectors.
+    fn vectors(&self, row: &Row, widening: &Widening) {
+        let branch = self.b.repeat_by(widening.width(), row.start, row.end, |x| {
+            self.move_along(row, x);
+            widening.build(self.b, None, |value| {
+                let moves = row.moving.iter().any(|(variable, _)| *variable == value);
+                Wide::linear(self.current(value), moves.into())
+            });
+        });
+        branch.set_loop_properties(&[Metadata::property("llvm.loop.unroll.runtime.disable", &[])]);
+    }
+
+    /// Runs a group whose sub-groups may span rows, and whose last one may be short.
+    fn ragged_group(&self, aligned: &Widening) {
+        let (b, position, width) = (self.b, self.position, aligned.width());
+        let axis_of = |value| position.local.iter().position(|variable| *variable == value);
+        let widening = aligned.with_captures(|value| match axis_of(value) {
+            Some(axis) => Shape::likely((axis == 0).into()),
+            None if value == position.item => {
+                Shape::Linear { stride: 1, zeros: width.ilog2(), sure: true }
+            }
+            None => Shape::uniform(0),
+        });
+        let [length, height, depth] = position.group_size;
+        let count = b.multiply(b.multiply(length, height), depth);
+        b.repeat_by(width, Value::i64(0), count, |first| {
+            let all = Lanes { b, width, mask: None };
+            let narrow = |value| {
+                all.spread(Wide::linear(b.convert(value, Type::int(32)), (value == first).into()))
+            };
+            let items = narrow(first);
+            let lanes = all.with_mask(Some(b.compare(Compare::Below, items, narrow(count))));
+            let rows = b.binary(Opcode::UDiv, items, narrow(length));
+            let local = [
+                b.binary(Opcode::URem, items, narrow(length)),
+                b.binary(Opcode::URem, rows, narrow(height)),
+                b.binary(Opcode::UDiv, rows, narrow(height)),
+            ];
+            widening.build(b, lanes.mask, |value| match axis_of(value) {
+                Some(axis) => {
+                    lanes.guess(b.convert(local[axis], all.widen(first.ty())), (axis == 0).into())
+                }
+                None if value == position.item => Wide::linear(first, 1),
+                None => Wide::uniform(self.current(value)),
+            });
+        });
+    }
+
+    fn move_along(&self, row: &Row, x: Value) {
+        for (variable, beyond) in row.moving {
+            self.b.store(self.b.add(*beyond, x), *variable);
+        }
+    }
+
+    /// What a capture of a body stands for here.
+    fn current(&self, capture: Value) -> Value {
+        if self.position.variables().contains(&capture) { self.b.read(capture) } else { capture }
+    }
+}
+
+fn outcome(widening: &Result<Widening, Obstacle>) -> Outcome {
+    widening.as_ref().map_or_else(|why| Outcome::Scalar(*why), |w| Outcome::Vector(w.width()))
+}

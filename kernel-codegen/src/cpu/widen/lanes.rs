@@ -1,0 +1,78 @@
+//! Emits what works lane by lane: sub-group collectives, and operations with no vector form.
+
+use super::wide::{Lanes, Wide};
+use crate::llvm::{Opcode, Type, Value};
+use crate::portable::builtins::Builtin;
+
+pub fn collective(lanes: Lanes<'_>, builtin: Builtin, operands: &[Wide]) -> Wide {
+    let b = lanes.b;
+    match builtin {
+        Builtin::Shuffle => shuffle(lanes, operands[0], operands[1]),
+        Builtin::Ballot => {
+            let set = lanes.among(b.is_nonzero(lanes.spread(operands[0])));
+            Wide::uniform(b.convert(lanes.bits(set), Type::int(64)))
+        }
+        // Lanes are in step already, so there is nothing to do.
+        Builtin::SubGroupBarrier => Wide::uniform(Type::int(1).poison()),
+        other => unreachable!("{other:?} is lowered before code is widened"),
+    }
+}
+
+fn shuffle(lanes: Lanes<'_>, value: Wide, source: Wide) -> Wide {
+    if value.shared().is_some() {
+        return value;
+    }
+    // A lane that is off, or does not exist, gives some value and never poison.
+    let (b, last) = (lanes.b, Value::i32(lanes.width - 1));
+    let all = b.freeze(lanes.spread(value));
+    if let Some(lane) = source.shared() {
+        return Wide::uniform(b.extract(all, b.binary(Opcode::And, lane, last)));
+    }
+    let sources = b.binary(Opcode::And, lanes.spread(source), b.splat(last, lanes.width));
+    Wide::varying(match sources.is_constant() {
+        true => b.permute(all, sources),
+        false => lanes.collect(Type::int(32), |lane| b.extract(all, b.extract(sources, lane))),
+    })
+}
+
+/// Runs `model` for each lane that is on, in order, and gives the results.
+pub fn repeat(lanes: Lanes<'_>, model: Value, operands: &[Wide]) -> Value {
+    let (b, ty) = (lanes.b, model.ty());
+    let run = |lane: Value| {
+        let own: Vec<_> = operands.iter().map(|operand| lanes.pick(*operand, lane)).collect();
+        b.like(model, &own, ty)
+    };
+    let divides = model.opcode().is_some_and(Opcode::divides);
+    let is_harmless = model.opcode().is_some_and(Opcode::is_pure) && !divides;
+    let Some(mask) = lanes.mask.filter(|_| !is_harmless) else {
+        return match model.is_used() {
+            true => lanes.collect(ty, run),
+            false => (0..lanes.width)
+                .map(Value::i32)
+                .map(run)
+                .reduce(|_, last| last)
+                .expect("there are lanes"),
+        };
+    };
+
+    let (bits, before, head, after) = (lanes.bits(mask), b.block(), b.new_block(), b.new_block());
+    let wide = model.is_used().then(|| lanes.widen(ty));
+    let results = wide.map(|wide| b.local(wide));
+    results.zip(wide).map(|(results, wide)| b.store(wide.poison(), results));
+    b.jump(head);
+    b.move_to(head);
+    let left = b.phi(bits.ty(), &[(bits, before)]);
+    let lane = b.intrinsic("llvm.cttz", left.ty(), &[left, Type::int(1).all_ones()]);
+    let lane = b.convert(lane, Type::int(32));
+    let result = run(lane);
+    match results {
+        Some(all) if ty.fits_a_lane() => _ = b.store(b.insert(b.read(all), lane, result), all),
+        Some(all) => _ = b.store(result, b.element(ty, all, lane)),
+        None => {}
+    }
+    let rest = b.binary(Opcode::And, left, b.binary(Opcode::Sub, left, left.ty().constant(1)));
+    left.add_incoming(rest, b.block());
+    b.branch(b.is_nonzero(rest), head, after);
+    b.move_to(after);
+    results.map_or(result, |all| b.read(all))
+}

@@ -1,0 +1,95 @@
+//! Moves one work-item's code into a function of its own, in the form that the analyses want.
+
+use super::private::{self, Interleaved};
+use crate::llvm::{Block, Builder, Function, Opcode, Type, Value};
+use crate::portable::builtins;
+use std::collections::{HashMap, HashSet};
+
+/// Vectors in the source become scalars, so that each element gets a vector of its own. Every
+/// branch then has two ways at most, and every loop one way in, one back, and phis at its exits.
+const PREPARE: &str = "sroa,scalarizer<load-store>,early-cse,instcombine<no-verify-fixpoint>,\
+    scalarizer<load-store>,adce,simplifycfg,lower-switch,fix-irreducible,loop-simplify,lcssa";
+
+/// The code of one work-item. The function only serves as a pattern, and is erased with this.
+pub struct Body {
+    pub(super) function: Function,
+    /// What each parameter stands for in the function that the code came from.
+    captures: Vec<Value>,
+    /// Two more parameters, for laying out private memory: the lane's number, and the width.
+    pub(super) lane: Value,
+    pub(super) width: Value,
+    pub(super) interleaved: Interleaved,
+}
+
+impl Body {
+    /// Takes the blocks that `entry` reaches, the last of which returns.
+    ///
+    /// A stack variable that they use becomes the body's own unless it is `shared`, or one of the
+    /// `inputs`, whose capture stands for what it holds.
+    pub fn outline(entry: Block, inputs: &[Value], shared: &[Value]) -> Self {
+        let blocks = entry.reachable();
+        let inside: HashSet<Block> = blocks.iter().copied().collect();
+        let instructions = || blocks.iter().flat_map(|block| block.instructions());
+        let params: HashSet<Value> = entry.function().params().into_iter().collect();
+        let is_outside = |value: &Value| {
+            params.contains(value) || (value.is_instruction() && !inside.contains(&value.block()))
+        };
+        let mut seen = HashSet::new();
+        let outside = instructions().flat_map(Value::operands).filter(is_outside);
+        let (own, captures): (Vec<_>, Vec<_>) = outside
+            .filter(|v| seen.insert(*v))
+            .partition(|v| v.is(Opcode::Alloca) && !inputs.contains(v) && !shared.contains(v));
+
+        let type_of = |v: &Value| if inputs.contains(v) { v.allocated_type() } else { v.ty() };
+        let types: Vec<_> = captures.iter().map(type_of).chain([Type::int(64); 2]).collect();
+        let function = entry.function().sibling(Type::void().function(&types));
+        let b = Builder::at_end(function.add_block());
+        let params = function.params();
+        let mut replacements: HashMap<_, _> =
+            own.iter().map(|alloca| (*alloca, b.copy(*alloca))).collect();
+        for (capture, param) in captures.iter().zip(&params) {
+            let mut replacement = *param;
+            if inputs.contains(capture) {
+                replacement = b.local(param.ty());
+                b.store(*param, replacement);
+            }
+            replacements.insert(*capture, replacement);
+        }
+        for instruction in instructions() {
+            for (index, operand) in instruction.operands().enumerate() {
+                replacements.get(&operand).inspect(|new| instruction.set_operand(index, **new));
+            }
+        }
+        blocks.iter().for_each(|block| block.move_to(function));
+        b.jump(entry);
+
+        let hints =
+            ["llvm.assume", "llvm.experimental.noalias", "llvm.prefetch", "llvm.sideeffect"];
+        let is_hint = |each: &Value| hints.iter().any(|hint| each.calls(hint));
+        function.instructions().filter(is_hint).for_each(Value::erase);
+        function.run_passes(PREPARE, None);
+        let (lane, width) = (params[captures.len()], params[captures.len() + 1]);
+        let interleaved = private::interleave(function, lane, width);
+        Self { function, captures, lane, width, interleaved }
+    }
+
+    /// Each capture with its parameter.
+    pub(super) fn bindings(&self) -> impl Iterator<Item = (Value, Value)> {
+        self.captures.iter().copied().zip(self.function.params())
+    }
+
+    /// Whether it can only run with a sub-group's work-items in step.
+    pub fn joins_sub_group(&self) -> bool {
+        builtins::calls(self.function).iter().any(|(builtin, _)| builtin.joins_sub_group())
+    }
+
+    pub fn instructions(&self) -> impl Iterator<Item = Value> {
+        self.function.instructions()
+    }
+}
+
+impl Drop for Body {
+    fn drop(&mut self) {
+        self.function.erase();
+    }
+}

@@ -1,0 +1,302 @@
+//! How each value differs from lane to lane.
+
+use super::flow::Flow;
+use crate::llvm::{Block, Opcode, Value};
+use crate::portable::builtins::Builtin;
+use std::collections::HashMap;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// Lane `n` holds lane 0's value plus `n * stride`, with wrap-around.
+    Linear {
+        stride: i64,
+        /// How many low bits of lane 0's value are zero.
+        zeros: u32,
+        /// If not, it is only likely, and is tested when it matters.
+        sure: bool,
+    },
+    Varying,
+}
+
+use Shape::{Linear, Varying};
+
+impl Shape {
+    pub fn uniform(zeros: u32) -> Self {
+        Linear { stride: 0, zeros, sure: true }
+    }
+
+    pub fn likely(stride: i64) -> Self {
+        Linear { stride, zeros: 0, sure: false }
+    }
+
+    pub fn is_uniform(self) -> bool {
+        matches!(self, Linear { stride: 0, sure: true, .. })
+    }
+
+    pub fn is_sure(self) -> bool {
+        matches!(self, Linear { sure: true, .. })
+    }
+
+    pub fn stride(self) -> Option<i64> {
+        if let Linear { stride, .. } = self { Some(stride) } else { None }
+    }
+
+    fn zeros(self) -> u32 {
+        if let Linear { zeros, .. } = self { zeros } else { 0 }
+    }
+
+    /// What holds for a value that may have either shape.
+    fn join(self, other: Self) -> Self {
+        let same = |a, b| (a == b).then_some(a);
+        self.combine(other, same)
+    }
+
+    fn combine(self, other: Self, stride: impl Fn(i64, i64) -> Option<i64>) -> Self {
+        let Some(stride) = self.stride().zip(other.stride()).and_then(|(a, b)| stride(a, b)) else {
+            return Varying;
+        };
+        let sure = self.is_sure() && other.is_sure();
+        Linear { stride, zeros: self.zeros().min(other.zeros()), sure }
+    }
+
+    fn scaled(self, factor: i64) -> Self {
+        let Linear { stride, zeros, sure } = self else { return Varying };
+        let zeros = (zeros + factor.trailing_zeros()).min(64);
+        Linear { stride: stride.wrapping_mul(factor), zeros, sure }
+    }
+}
+
+/// How to get lane 0's value of a result whose shape is linear.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Base {
+    /// By the instruction itself, on its operands' values for lane 0.
+    Same,
+    /// By adding those.
+    Sum,
+    Zero,
+    /// As `Same`, where the shape holds only if the operand does not wrap around within the lanes.
+    Extension,
+    /// From the vector of all lanes, which must also be compared with the shape.
+    Guess,
+}
+
+pub struct Shapes {
+    pub width: u32,
+    known: HashMap<Value, Shape>,
+}
+
+impl Shapes {
+    pub fn new(width: u32) -> Self {
+        Self { width, known: HashMap::new() }
+    }
+
+    pub fn set(&mut self, value: Value, shape: Shape) {
+        self.known.insert(value, shape);
+    }
+
+    pub fn of(&self, value: Value) -> Shape {
+        let zeros = || value.as_int().map_or(0, i64::trailing_zeros);
+        self.known.get(&value).copied().unwrap_or_else(|| Shape::uniform(zeros()))
+    }
+
+    pub fn diverges(&self, block: Block) -> bool {
+        block.terminator().condition().is_some_and(|choice| !self.of(choice).is_uniform())
+    }
+
+    /// Makes the phis of `blocks` vary, and tells whether that is news.
+    pub fn vary_phis(&mut self, blocks: Vec<Block>) -> bool {
+        let phis = blocks.into_iter().flat_map(Block::instructions).filter(|i| i.is(Opcode::Phi));
+        phis.filter(|phi| self.known.insert(*phi, Varying) != Some(Varying)).count() > 0
+    }
+
+    /// Starts from the best that each value could be, and worsens it until all agree.
+    pub fn propagate(&mut self, flow: &Flow) {
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for value in flow.blocks.iter().flat_map(|block| block.instructions()) {
+                let shape = match value.opcode() {
+                    Some(Opcode::Alloca) => continue,
+                    Some(Opcode::Phi) => self.of_phi(value),
+                    _ => self.derive(value).0,
+                };
+                let old = self.known.get(&value).copied();
+                let new = old.map_or(shape, |old| old.join(shape));
+                self.known.insert(value, new);
+                changed |= old != Some(new);
+            }
+        }
+    }
+
+    fn of_phi(&self, phi: Value) -> Shape {
+        let is_known = |value: &Value| !value.is_instruction() || self.known.contains_key(value);
+        let shapes = phi.operands().filter(is_known).map(|value| self.of(value));
+        shapes.reduce(Shape::join).unwrap_or(Varying)
+    }
+
+    /// The shape of an instruction's result, from those of its operands.
+    pub fn derive(&self, value: Value) -> (Shape, Base) {
+        use Opcode::*;
+        let is_uniform = value.operands().all(|operand| self.of(operand).is_uniform());
+        let plain = |uniform| (if uniform { Shape::uniform(0) } else { Varying }, Base::Same);
+        match (value.opcode(), Builtin::called_by(value)) {
+            (_, Some(Builtin::Shuffle)) => {
+                return plain(value.arguments().iter().any(|each| self.of(*each).is_uniform()));
+            }
+            (_, Some(Builtin::Ballot)) => return plain(true),
+            (Some(Call), _) if !is_repeatable(value) => return plain(false),
+            (Some(AtomicRmw | CmpXchg | Other), _) => return plain(false),
+            _ => {}
+        }
+        let bits = if value.ty().space().is_some() { Some(64) } else { value.ty().bits() };
+        let linear = match bits {
+            Some(8 | 16 | 32 | 64) => self.derive_linear(value),
+            Some(1) if value.is(ICmp) && self.compares_alike(value) => return plain(true),
+            _ => None,
+        };
+        match linear {
+            Some((shape, _)) if is_uniform => (Shape::uniform(shape.zeros()), Base::Same),
+            Some((Linear { stride, zeros, sure }, base)) => {
+                let unused = 64 - bits.unwrap_or(64);
+                (Linear { stride: stride << unused >> unused, zeros, sure }, base)
+            }
+            _ => plain(is_uniform),
+        }
+    }
+
+    fn derive_linear(&self, value: Value) -> Option<(Shape, Base)> {
+        use Opcode::*;
+        let operand = |index: usize| self.of(value.operand(index));
+        let constant = || value.operand(1).as_int();
+        let sum = || operand(0).combine(operand(1), |a, b| Some(a.wrapping_add(b)));
+        let guess = |stride| Some((Shape::likely(stride), Base::Guess));
+        let moving = |indices: [usize; 2]| {
+            indices.into_iter().find_map(|index| operand(index).stride().filter(|s| *s != 0))
+        };
+        let shape = match value.opcode()? {
+            Add => sum(),
+            Or if value.is_disjoint() => return Some((sum(), Base::Sum)),
+            Sub => operand(0).combine(operand(1), |a, b| Some(a.wrapping_sub(b))),
+            Mul => match (constant(), sum()) {
+                (Some(factor), _) => operand(0).scaled(factor),
+                (None, Linear { sure, .. }) if moving([0, 1]).is_none() => {
+                    let zeros = (operand(0).zeros() + operand(1).zeros()).min(64);
+                    Linear { stride: 0, zeros, sure }
+                }
+                _ => return None,
+            },
+            Shl => operand(0).scaled(1i64.checked_shl(constant()?.try_into().ok()?)?),
+            Gep => self.of_element(value)?,
+            Trunc | PtrToInt if value.operand(0).ty().size() <= 8 => operand(0),
+            IntToPtr if value.operand(0).ty().size() == 8 => operand(0),
+            AddrSpaceCast => operand(0),
+            // Freezing gives a lane that is poison any value, so it may as well follow the rest.
+            Freeze => Linear { stride: operand(0).stride()?, zeros: 0, sure: operand(0).is_sure() },
+            ZExt | SExt => match operand(0) {
+                shape if shape.stride()? == 0 || self.span(value.operand(0)).is_some() => shape,
+                shape => return Some((Shape::likely(shape.stride()?), Base::Extension)),
+            },
+            And => return self.of_masking(value),
+            LShr | AShr => return self.of_shift(value),
+            Select => match operand(1).join(operand(2)) {
+                shape @ Linear { .. } if operand(0).is_uniform() => shape,
+                _ => return guess(moving([1, 2])?),
+            },
+            // An index that is split into a row and a column, or that wraps at an edge.
+            opcode @ (UDiv | SDiv | URem | SRem) => {
+                let is_long = constant().is_none_or(|row| row >= 4 * i64::from(self.width));
+                let stride = operand(0).stride().filter(|_| is_long && operand(1).is_uniform())?;
+                return guess(if matches!(opcode, URem | SRem) { stride } else { 0 });
+            }
+            // An index that is clamped.
+            Call if ["smin", "smax", "umin", "umax"]
+                .iter()
+                .any(|n| value.calls(&format!("llvm.{n}."))) =>
+            {
+                return guess(moving([0, 1])?);
+            }
+            _ => return None,
+        };
+        Some((shape, Base::Same))
+    }
+
+    fn of_element(&self, gep: Value) -> Option<Shape> {
+        let (mut shape, mut ty) = (self.of(gep.operand(0)), gep.indexed_type());
+        for (depth, index) in gep.operands().skip(1).enumerate() {
+            if depth > 0 {
+                ty = ty.member(index.as_int().unwrap_or(0)).0;
+            }
+            let own = self.of(index);
+            if own.stride()? != 0 && index.ty().size() != 8 {
+                return None;
+            }
+            shape = shape.combine(own.scaled(ty.size() as i64), |a, b| Some(a.wrapping_add(b)));
+        }
+        Some(Linear { stride: shape.stride()?, zeros: 0, sure: shape.is_sure() })
+    }
+
+    /// If the lanes of `value` surely differ only in their low bits, the number of those.
+    fn span(&self, value: Value) -> Option<u32> {
+        let Linear { stride, zeros, sure: true } = self.of(value) else { return None };
+        let reach = u64::try_from(stride).ok()?.checked_mul(self.width.into())?;
+        let span = reach.checked_next_power_of_two()?.trailing_zeros();
+        (span <= zeros && span < value.ty().bits()?).then_some(span)
+    }
+
+    fn of_masking(&self, and: Value) -> Option<(Shape, Base)> {
+        let (shape, mask) = (self.of(and.operand(0)), and.operand(1).as_int());
+        let zeros = shape.zeros().max(self.of(and.operand(1)).zeros());
+        let (stride, sure) = (shape.stride()?, shape.is_sure());
+        if !self.of(and.operand(1)).is_uniform() {
+            return None;
+        } else if stride == 0 {
+            return Some((Linear { stride, zeros, sure }, Base::Same));
+        }
+        if let Some((span, mask)) = self.span(and.operand(0)).zip(mask) {
+            let differing = ((1 << span) - 1) & (-1 << stride.trailing_zeros());
+            let is_zero = mask.checked_shr(shape.zeros()).is_none_or(|high| high == 0);
+            let base = if is_zero { Base::Zero } else { Base::Same };
+            let zeros = if is_zero { 64 } else { zeros };
+            return match mask & differing {
+                0 => Some((Shape::uniform(zeros), base)),
+                kept if kept == differing => Some((Linear { stride, zeros, sure }, base)),
+                _ => None,
+            };
+        }
+        let is_long = mask.is_none_or(|mask| mask.trailing_ones() >= self.width.ilog2() + 2);
+        is_long.then_some((Shape::likely(stride), Base::Guess))
+    }
+
+    fn of_shift(&self, shift: Value) -> Option<(Shape, Base)> {
+        let (shape, by) = (self.of(shift.operand(0)), shift.operand(1).as_int()?);
+        let (stride, by) = (shape.stride()?, u32::try_from(by).ok().filter(|by| *by < 64)?);
+        let (zeros, span) = (shape.zeros().saturating_sub(by), self.span(shift.operand(0)));
+        let divides = stride.trailing_zeros() >= by;
+        Some(match span {
+            _ if stride == 0 => (Linear { stride, zeros, sure: shape.is_sure() }, Base::Same),
+            Some(span) if span <= by => (Shape::uniform(zeros), Base::Same),
+            Some(_) if divides => (Linear { stride: stride >> by, zeros, sure: true }, Base::Same),
+            None if divides => (Shape::likely(stride >> by), Base::Guess),
+            None if by >= self.width.ilog2() + 2 => (Shape::likely(0), Base::Guess),
+            _ => return None,
+        })
+    }
+
+    /// Whether a comparison's bound cannot fall between two lanes, as in `local_id < 32`.
+    fn compares_alike(&self, compare: Value) -> bool {
+        let (bound, span) = (compare.operand(1), self.span(compare.operand(0)));
+        let zeros = match compare.splits_below() {
+            Some(true) => self.of(bound).zeros(),
+            Some(false) => bound.as_int().map_or(0, i64::trailing_ones),
+            None => return false,
+        };
+        self.of(bound).is_uniform() && span.is_some_and(|span| span <= zeros)
+    }
+}
+
+/// Whether making a call once is as good as making it once for each lane with the same arguments.
+pub fn is_repeatable(call: Value) -> bool {
+    call.callee().is_some_and(|callee| callee.is_pure())
+        || call.calls("llvm.trap")
+        || call.calls("llvm.mem")
+        || Builtin::called_by(call) == Some(Builtin::SubGroupBarrier)
+}

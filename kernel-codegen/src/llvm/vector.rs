@@ -1,0 +1,273 @@
+//! What building vector code from scalar code needs.
+
+use super::{Block, Builder, Function, Machine, Opcode, Type, Value, c_string};
+use llvm_sys::core::*;
+use llvm_sys::debuginfo::LLVMInstructionGetDebugLoc;
+use llvm_sys::prelude::*;
+use llvm_sys::target_machine::LLVMTargetMachineRef;
+use llvm_sys::{LLVMIntPredicate, LLVMTypeKind};
+use std::ffi::c_char;
+use std::ptr::null_mut;
+
+const UNNAMED: *const c_char = c"".as_ptr();
+
+unsafe extern "C" {
+    fn olsyclRebuild(
+        builder: LLVMBuilderRef,
+        model: LLVMValueRef,
+        operands: *const Value,
+        ty: LLVMTypeRef,
+        keep_promises: bool,
+    ) -> LLVMValueRef;
+    fn olsyclHasVectorForm(call: LLVMValueRef) -> bool;
+    fn olsyclStaysScalar(call: LLVMValueRef, argument: u32) -> bool;
+    fn olsyclCallIntrinsic(
+        builder: LLVMBuilderRef,
+        name: *const c_char,
+        result: LLVMTypeRef,
+        arguments: *const Value,
+        count: usize,
+    ) -> LLVMValueRef;
+    fn olsyclMaskedAccess(
+        builder: LLVMBuilderRef,
+        model: LLVMValueRef,
+        address: LLVMValueRef,
+        stored: LLVMValueRef,
+        mask: LLVMValueRef,
+    ) -> LLVMValueRef;
+    fn olsyclIsDisjoint(instruction: LLVMValueRef) -> bool;
+    fn olsyclMoveBlock(block: LLVMBasicBlockRef, function: LLVMValueRef);
+    fn olsyclDescribeVectors(
+        machine: LLVMTargetMachineRef,
+        kernel: LLVMValueRef,
+        bytes: &mut u32,
+        gathers: &mut bool,
+        scatters: &mut bool,
+    );
+}
+
+/// What a processor's vector unit offers.
+#[derive(Clone, Copy, Default)]
+pub struct VectorUnit {
+    /// The size of a register; 0 if there is none.
+    pub bytes: u32,
+    /// Whether one instruction loads from many addresses, and is worth using.
+    pub gathers: bool,
+    pub scatters: bool,
+}
+
+impl Machine {
+    pub fn vector_unit(&self, function: Function) -> VectorUnit {
+        let mut unit = VectorUnit::default();
+        let VectorUnit { bytes, gathers, scatters } = &mut unit;
+        ffi!(olsyclDescribeVectors(self.raw, function.0.0, bytes, gathers, scatters));
+        unit
+    }
+}
+
+impl Type {
+    /// The width of an integer.
+    pub fn bits(self) -> Option<u32> {
+        let is_int = ffi!(LLVMGetTypeKind(self.0)) == LLVMTypeKind::LLVMIntegerTypeKind;
+        is_int.then(|| ffi!(LLVMGetIntTypeWidth(self.0)))
+    }
+
+    /// Whether it is a number or a pointer of a size that vector units work on.
+    pub fn fits_a_lane(self) -> bool {
+        use LLVMTypeKind::*;
+        match ffi!(LLVMGetTypeKind(self.0)) {
+            LLVMIntegerTypeKind => matches!(self.bits(), Some(1 | 8 | 16 | 32 | 64)),
+            LLVMHalfTypeKind | LLVMFloatTypeKind | LLVMDoubleTypeKind | LLVMPointerTypeKind => true,
+            _ => false,
+        }
+    }
+
+    pub fn vector(self, lanes: u32) -> Self {
+        Self(ffi!(LLVMVectorType(self.0, lanes)))
+    }
+
+    pub fn array(self, count: u64) -> Self {
+        Self(ffi!(LLVMArrayType2(self.0, count)))
+    }
+
+    /// A vector of integers of this type.
+    pub fn constants(self, values: impl Iterator<Item = u64>) -> Value {
+        let mut lanes: Vec<_> = values.map(|value| self.constant(value).0).collect();
+        Value(ffi!(LLVMConstVector(lanes.as_mut_ptr(), lanes.len() as u32)))
+    }
+
+    pub fn all_ones(self) -> Value {
+        Value(ffi!(LLVMConstAllOnes(self.0)))
+    }
+}
+
+impl Value {
+    /// Whether an `or` promises that its operands share no bit, so that it adds them.
+    pub fn is_disjoint(self) -> bool {
+        ffi!(olsyclIsDisjoint(self.0))
+    }
+
+    /// For an ordered comparison of integers, whether it splits its left operand's values just
+    /// below the right operand (`<` and `>=`) or else just above it.
+    pub fn splits_below(self) -> Option<bool> {
+        use LLVMIntPredicate::*;
+        match ffi!(LLVMGetICmpPredicate(self.0)) {
+            LLVMIntEQ | LLVMIntNE => None,
+            other => Some(matches!(other, LLVMIntULT | LLVMIntSLT | LLVMIntUGE | LLVMIntSGE)),
+        }
+    }
+
+    /// Whether a call is of an intrinsic that also takes vectors.
+    pub fn has_vector_form(self) -> bool {
+        ffi!(olsyclHasVectorForm(self.0))
+    }
+
+    /// Whether that vector form takes this argument as a scalar.
+    pub fn stays_scalar(self, argument: usize) -> bool {
+        ffi!(olsyclStaysScalar(self.0, argument as u32))
+    }
+}
+
+impl Block {
+    /// Moves this block to the end of `function`, without its records of variables for debuggers.
+    pub fn move_to(self, function: Function) {
+        ffi!(olsyclMoveBlock(self.0, function.0.0));
+    }
+}
+
+impl Function {
+    /// A new function in the same module.
+    pub fn sibling(self, ty: Type) -> Self {
+        Self(Value(ffi!(LLVMAddFunction(LLVMGetGlobalParent(self.0.0), UNNAMED, ty.0))))
+    }
+}
+
+impl Builder {
+    /// New instructions take the source position of `instruction`, if it has one.
+    pub fn take_position_of(&self, instruction: Value) {
+        let position = ffi!(LLVMInstructionGetDebugLoc(instruction.0));
+        if !position.is_null() {
+            ffi!(LLVMSetCurrentDebugLocation2(self.0, position));
+        }
+    }
+
+    /// An instruction like `model`, with other operands and a result of type `ty`.
+    pub fn like(&self, model: Value, operands: &[Value], ty: Type) -> Value {
+        self.rebuild(model, operands, ty, true)
+    }
+
+    /// As [`like`](Self::like), without the promises, such as `nsw`, whose breach gives poison.
+    pub fn like_but_wrapping(&self, model: Value, operands: &[Value]) -> Value {
+        self.rebuild(model, operands, model.ty(), false)
+    }
+
+    fn rebuild(&self, model: Value, operands: &[Value], ty: Type, keep_promises: bool) -> Value {
+        assert_eq!(operands.len(), model.operands().count());
+        Value(ffi!(olsyclRebuild(self.0, model.0, operands.as_ptr(), ty.0, keep_promises)))
+    }
+
+    /// Calls the form of an intrinsic that has these types.
+    pub fn intrinsic(&self, name: &str, result: Type, arguments: &[Value]) -> Value {
+        let (name, count) = (c_string(name), arguments.len());
+        Value(ffi!(olsyclCallIntrinsic(self.0, name.as_ptr(), result.0, arguments.as_ptr(), count)))
+    }
+
+    /// The load or store `model` for the lanes in `mask`, at one address or at a vector of them.
+    pub fn masked(
+        &self,
+        model: Value,
+        address: Value,
+        stored: Option<Value>,
+        mask: Value,
+    ) -> Value {
+        let stored = stored.map_or(null_mut(), |value| value.0);
+        Value(ffi!(olsyclMaskedAccess(self.0, model.0, address.0, stored, mask.0)))
+    }
+
+    /// `address` moved by `bytes`, either of which may be a vector. It may leave its object.
+    pub fn displace(&self, address: Value, mut bytes: Value) -> Value {
+        Value(ffi!(LLVMBuildGEP2(self.0, Type::int(8).0, address.0, &mut bytes.0, 1, UNNAMED)))
+    }
+
+    pub fn cast(&self, opcode: Opcode, value: Value, to: Type) -> Value {
+        Value(ffi!(LLVMBuildCast(self.0, opcode.raw(), value.0, to.0, UNNAMED)))
+    }
+
+    pub fn freeze(&self, value: Value) -> Value {
+        Value(ffi!(LLVMBuildFreeze(self.0, value.0, UNNAMED)))
+    }
+
+    pub fn not(&self, value: Value) -> Value {
+        self.binary(Opcode::Xor, value, value.ty().all_ones())
+    }
+
+    pub fn extract(&self, vector: Value, lane: Value) -> Value {
+        Value(ffi!(LLVMBuildExtractElement(self.0, vector.0, lane.0, UNNAMED)))
+    }
+
+    pub fn insert(&self, vector: Value, lane: Value, value: Value) -> Value {
+        Value(ffi!(LLVMBuildInsertElement(self.0, vector.0, value.0, lane.0, UNNAMED)))
+    }
+
+    pub fn member(&self, aggregate: Value, index: u32) -> Value {
+        Value(ffi!(LLVMBuildExtractValue(self.0, aggregate.0, index, UNNAMED)))
+    }
+
+    pub fn with_member(&self, aggregate: Value, index: u32, value: Value) -> Value {
+        Value(ffi!(LLVMBuildInsertValue(self.0, aggregate.0, value.0, index, UNNAMED)))
+    }
+
+    /// The lanes of `vector` that the constant 32-bit `lanes` name.
+    pub fn permute(&self, vector: Value, lanes: Value) -> Value {
+        let none = vector.ty().poison();
+        Value(ffi!(LLVMBuildShuffleVector(self.0, vector.0, none.0, lanes.0, UNNAMED)))
+    }
+
+    pub fn splat(&self, value: Value, lanes: u32) -> Value {
+        let first = self.insert(value.ty().vector(lanes).poison(), Value::i32(0), value);
+        self.permute(first, Type::int(32).vector(lanes).zero())
+    }
+
+    /// Builds `then` to run if `condition` holds and `otherwise` if not, and joins their results.
+    pub fn either(
+        &self,
+        condition: Value,
+        then: impl FnOnce() -> Value,
+        otherwise: impl FnOnce() -> Value,
+    ) -> Value {
+        match condition.as_int() {
+            Some(0) => return otherwise(),
+            Some(_) => return then(),
+            None => {}
+        }
+        let [yes, no, join] = [(); 3].map(|()| self.new_block());
+        self.branch(condition, yes, no);
+        let finish = |result: Value| {
+            self.jump(join);
+            (result, self.block())
+        };
+        self.move_to(yes);
+        let first = finish(then());
+        self.move_to(no);
+        let second = finish(otherwise());
+        self.move_to(join);
+        if first.0.ty() == Type::void() {
+            first.0
+        } else {
+            self.phi(first.0.ty(), &[first, second])
+        }
+    }
+
+    /// Builds `then` to run only if `condition` holds.
+    pub fn when(&self, condition: Value, then: impl FnOnce()) {
+        if condition.as_int() == Some(0) {
+            return;
+        }
+        let [yes, join] = [(); 2].map(|()| self.new_block());
+        self.branch(condition, yes, join);
+        self.move_to(yes);
+        then();
+        self.jump(join);
+        self.move_to(join);
+    }
+}
