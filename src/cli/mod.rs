@@ -4,6 +4,7 @@ mod check;
 mod devices;
 mod input;
 mod inspect;
+mod lanes;
 mod picture;
 mod table;
 
@@ -33,6 +34,9 @@ enum Command {
         /// Print them as a registry
         #[arg(long)]
         json: bool,
+        /// Say how many work-items of each this CPU runs at once, and why not more
+        #[arg(long, conflicts_with = "json")]
+        lanes: bool,
     },
     /// Print a registry as an integration header
     Header { registry: PathBuf },
@@ -71,8 +75,11 @@ fn run(command: Command, out: &mut impl Write) -> Result<(), Error> {
         Command::Compile => unreachable!("`main` hands `c++` to the compiler"),
         Command::Devices { names: true } => devices::print_names(out)?,
         Command::Devices { names: false } => devices::print(out)?,
-        Command::Inspect { file, json: true } => inspect::print_json(&Input::read(&file)?, out)?,
-        Command::Inspect { file, json: false } => inspect::print(&Input::read(&file)?, out)?,
+        Command::Inspect { file, lanes: true, .. } => lanes::print(&file, out)?,
+        Command::Inspect { file, json: true, .. } => {
+            inspect::print_json(&Input::read(&file)?, out)?
+        }
+        Command::Inspect { file, .. } => inspect::print(&Input::read(&file)?, out)?,
         Command::Header { registry } => {
             let header = integration_header::write_registry(&input::read_registry(&registry)?);
             out.write_all(header.as_bytes())?;
