@@ -29,7 +29,10 @@ public:
   group<Dimensions> get_group() const noexcept {
     return detail::internals::make<group<Dimensions>>(get_local_range());
   }
-  sub_group get_sub_group() const noexcept { return detail::current_sub_group<Dimensions>(); }
+  sub_group get_sub_group() const noexcept {
+    detail::this_item::show_sub_groups();
+    return detail::current_sub_group<Dimensions>();
+  }
   std::size_t get_group(int dimension) const noexcept { return get_group()[dimension]; }
   std::size_t get_group_linear_id() const noexcept { return get_group().get_group_linear_id(); }
 

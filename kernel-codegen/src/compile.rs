@@ -139,6 +139,7 @@ impl Program {
         if signature.iteration == Iteration::Range {
             flatten::check_range_kernel(kernel)?;
         }
+        builtins::lower(kernel, Builtin::ShowSubGroups, |_, _| None);
         builtins::lower(kernel, Builtin::SubGroupSize, |_, _| Some(Value::i32(sub_group_size)));
         if let Some(sizes) = signature.attributes.work_group_size {
             for (builtin, call) in builtins::calls(kernel) {

@@ -21,8 +21,11 @@ __OLSYCL_QUERY __SIZE_TYPE__ __olsycl_group_count(unsigned axis) noexcept;
 
 // Sub-groups are runs of this many work-items in linear local order; the last may be short.
 __OLSYCL_QUERY unsigned __olsycl_sub_group_size() noexcept;
-// Nonzero on the CPU. While sub-groups are one wide there, a group's work-items use static_local
-// and group_scratch one after another between barriers.
+// Says that the program's own code sees sub-groups. They then have the device's largest size unless
+// the kernel asks for another, since programs often take that for granted.
+__OLSYCL_DEVICE_FUNCTION void __olsycl_show_sub_groups() noexcept;
+// Nonzero on the CPU. There, in a kernel that asks for the size of its sub-groups, each sees what
+// earlier ones left in static or scratch work-group memory since the last barrier.
 __OLSYCL_QUERY unsigned __olsycl_is_cpu() noexcept;
 
 // Each also orders the memory accesses of the work-items that it joins.

@@ -120,16 +120,22 @@ template <int Dimensions> struct range_work {
         visit(internals::make<argument>(delinearize(i, extent), extent));
       return;
     }
-    // One block of indices each, a row at a time, so that the inner loop can be vectorised.
-    const std::size_t longer_blocks = count % workers;
-    std::size_t start = count / workers * worker + std::min(worker, longer_blocks);
-    const std::size_t end = start + count / workers + (worker < longer_blocks);
+    // One block of indices for each sub-group, a row at a time, so that its lanes are neighbours.
+    const std::size_t width = this_item::sub_group_width(), lane = worker % width;
+    const std::size_t block = worker / width, blocks = workers / width;
+    const std::size_t longer_blocks = count % blocks;
+    std::size_t start = count / blocks * block + std::min(block, longer_blocks);
+    const std::size_t end = start + count / blocks + (block < longer_blocks);
     constexpr int last = Dimensions - 1;
     while (start != end) {
-      id<Dimensions> index = delinearize(start, extent);
-      const std::size_t run = std::min(end - start, extent[last] - index[last]);
-      for (const std::size_t stop = index[last] + run; index[last] < stop; ++index[last])
-        visit(internals::make<argument>(index, extent));
+      const id<Dimensions> first = delinearize(start, extent);
+      const std::size_t run = std::min(end - start, extent[last] - first[last]);
+      for (std::size_t done = 0; done < run; done += width) {
+        id<Dimensions> index = first;
+        index[last] += done + lane;
+        if (done + lane < run)
+          visit(internals::make<argument>(index, extent));
+      }
       start += run;
     }
   }
@@ -138,10 +144,13 @@ template <int Dimensions> struct range_work {
   // can hold at once. Even an empty range has a group, which writes the result.
   olsycl_geometry geometry(command_group &command, olsycl_kernel *entry) const {
     const olsycl_device_traits &traits = command.device_traits();
+    // On the CPU, a whole number of sub-groups of any size.
     const std::size_t size =
-        traits.is_cpu ? 1 : std::min<std::size_t>(256, command.group_limit(entry));
+        traits.is_cpu ? 32 : std::min<std::size_t>(256, command.group_limit(entry));
     const std::size_t most = traits.compute_units * (traits.is_cpu ? 4 : 8);
-    const std::size_t needed = extent.size() / size + (extent.size() % size != 0);
+    std::size_t needed = extent.size() / size + (extent.size() % size != 0);
+    if (traits.is_cpu)
+      needed = std::max(needed, std::min<std::size_t>(extent.size(), traits.compute_units));
     return group_geometry<1>(std::max<std::size_t>(1, std::min(needed, most)), size);
   }
 

@@ -45,6 +45,7 @@ template <int Dimensions> std::size_t local_linear_id() noexcept {
 }
 
 inline void mark_range_kernel() noexcept { __OLSYCL_ON_DEVICE(range_kernel(), ); }
+inline void show_sub_groups() noexcept { __OLSYCL_ON_DEVICE(show_sub_groups(), ); }
 inline unsigned sub_group_width() noexcept { return __OLSYCL_ON_DEVICE(sub_group_size(), 1); }
 inline bool on_cpu() noexcept { return __OLSYCL_ON_DEVICE(is_cpu(), 1) != 0; }
 inline void sync_work_group() noexcept { __OLSYCL_ON_DEVICE(group_barrier(), ); }

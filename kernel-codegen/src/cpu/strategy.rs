@@ -11,7 +11,7 @@ use std::fmt;
 
 const NARROWEST: u32 = 4;
 const WIDEST: u32 = 32;
-/// Unless it asks for a size, a kernel with more private memory gets sub-groups of one.
+/// A kernel with more private memory gets sub-groups of one, if only collectives see them.
 const MOST_PRIVATE_BYTES: u64 = 2048;
 /// Up to this many instructions, a body is short enough for the loop around it to matter.
 const SHORT_BODY: usize = 100;
@@ -68,8 +68,9 @@ impl Strategy {
         let uses_warps = lockstep::uses_warps(kernel);
         let size = match signature.attributes.sub_group_size {
             _ if uses_warps => lockstep::WIDEST,
-            None if uses_sub_groups && private > MOST_PRIVATE_BYTES => 1,
-            None => forced.unwrap_or(native_lanes(unit).max(8)),
+            None if !uses_sub_groups || uses(&|each| each == Builtin::ShowSubGroups) => WIDEST,
+            None if private > MOST_PRIVATE_BYTES => 1,
+            None => forced.unwrap_or(native_lanes(unit)),
             Some(size @ 1..=WIDEST) => size,
             Some(size) => {
                 let problem =

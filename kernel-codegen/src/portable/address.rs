@@ -6,7 +6,9 @@ use std::collections::HashSet;
 /// The addresses from which `address` is made without reading memory.
 pub fn sources(address: Value) -> Vec<Value> {
     match address.opcode() {
-        Some(Opcode::Gep | Opcode::AddrSpaceCast | Opcode::Freeze) => vec![address.operand(0)],
+        Some(Opcode::Gep | Opcode::AddrSpaceCast | Opcode::Freeze | Opcode::ExtractElement) => {
+            vec![address.operand(0)]
+        }
         Some(Opcode::Select) => address.operands().skip(1).collect(),
         Some(Opcode::Phi) => address.operands().collect(),
         _ => Vec::new(),

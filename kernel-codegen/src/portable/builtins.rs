@@ -7,6 +7,7 @@ const PREFIX: &str = "__olsycl_";
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Builtin {
     RangeKernel,
+    ShowSubGroups,
     GlobalId,
     GlobalSize,
     LocalId,
@@ -28,8 +29,9 @@ pub enum Builtin {
 
 use Builtin::*;
 
-const NAMES: [(Builtin, &str); 17] = [
+const NAMES: [(Builtin, &str); 18] = [
     (RangeKernel, "range_kernel"),
+    (ShowSubGroups, "show_sub_groups"),
     (GlobalId, "global_id"),
     (GlobalSize, "global_size"),
     (LocalId, "local_id"),
@@ -66,7 +68,9 @@ impl Builtin {
     pub fn ty(self) -> Type {
         let (int, long, pointer) = (Type::int(32), Type::int(64), Type::pointer());
         match self {
-            RangeKernel | GroupBarrier | SubGroupBarrier => Type::void().function(&[]),
+            RangeKernel | ShowSubGroups | GroupBarrier | SubGroupBarrier => {
+                Type::void().function(&[])
+            }
             GlobalId | GlobalSize | LocalId | LocalSize | GroupId | GroupCount => {
                 long.function(&[int])
             }
@@ -110,7 +114,7 @@ impl Builtin {
     pub fn describe_to_optimizer(self, declaration: Function) {
         if self.is_collective() {
             declaration.add("convergent");
-        } else if self != RangeKernel {
+        } else if !matches!(self, RangeKernel | ShowSubGroups) {
             declaration.make_pure();
         }
     }

@@ -121,7 +121,7 @@ impl Widening<'_> {
             // These mostly fold into their users.
             Some(Gep | ZExt | SExt | Trunc) => 0.25,
             Some(UDiv | SDiv | URem | SRem | FDiv) if !instruction.operand(1).is_constant() => 6.0,
-            Some(AtomicRmw | CmpXchg) => 10.0,
+            Some(AtomicRmw | CmpXchg) => 3.0,
             Some(Call) if !instruction.callee().is_some_and(|f| f.is_intrinsic()) => 20.0,
             _ => 1.0,
         };
