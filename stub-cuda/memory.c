@@ -167,6 +167,8 @@ static int copy(void *to, const void *from, size_t size, Stream *stream) {
   }
   if (check_stream(stream) != SUCCESS)
     return check_stream(stream);
+  if (*capture_of(stream) && !(memory_at(from) && memory_at(to)))
+    note("misuse: capturing a copy of pageable memory\n");
   /* Pageable memory is read at once, and written before the call returns. */
   if (!memory_at(from))
     operation.source = operation.owned = memcpy(malloc(size), from, size);

@@ -241,6 +241,13 @@ EXPORT cuCtxSetCurrent(Context *context) {
   return SUCCESS;
 }
 
+EXPORT cuCtxEnablePeerAccess(const Context *peer, unsigned flags) {
+  ENTER(true);
+  if (peer == current || !peer->retained || flags != 0)
+    note("misuse: the peer is not another live context\n");
+  return SUCCESS;
+}
+
 EXPORT cuCtxGetDevice(int *device) {
   ENTER(true);
   *device = (int)(current - contexts);

@@ -10,6 +10,8 @@ struct Stream {
   Object object;
   Operation *first, *last;
   uint64_t queued, done;
+  /* While there is one, it takes the operations. */
+  Graph *capture;
 };
 
 typedef struct {
@@ -28,6 +30,8 @@ int check_stream(const Stream *stream) {
 }
 
 Context *context_of(const Stream *stream) { return stream->object.context; }
+
+Graph **capture_of(Stream *stream) { return &stream->capture; }
 
 static void *serve(void *argument) {
   Stream *stream = argument;
@@ -48,6 +52,10 @@ static void *serve(void *argument) {
 }
 
 void enqueue(Stream *stream, Operation operation) {
+  if (stream->capture) {
+    add_node(stream->capture, operation);
+    return;
+  }
   Operation *queued = malloc(sizeof *queued);
   *queued = operation;
   ++stream->queued;
@@ -68,7 +76,11 @@ static void await_position(const Stream *stream, uint64_t position) {
     await_change();
 }
 
-void drain(const Stream *stream) { await_position(stream, stream->queued); }
+void drain(const Stream *stream) {
+  if (stream->capture)
+    note("misuse: waiting for a stream that is capturing\n");
+  await_position(stream, stream->queued);
+}
 
 void drain_all(void) {
   while (unfinished > 0)

@@ -47,7 +47,7 @@ typedef struct {
   int retained;
 } Context;
 
-typedef enum { MEMORY, PIN, STREAM, EVENT, MODULE, FUNCTION, GLOBAL, KINDS } Kind;
+typedef enum { MEMORY, PIN, STREAM, EVENT, MODULE, FUNCTION, GLOBAL, GRAPH, KINDS } Kind;
 
 /* The start of everything that a handle or an address stands for. */
 typedef struct Object {
@@ -105,7 +105,12 @@ Memory *reserve(Kind kind, size_t size, bool on_device);
 void release(Kind kind, Memory *memory);
 Memory *memory_at(const void *address);
 
+/* graphs.c */
+typedef struct Graph Graph;
+void add_node(Graph *graph, Operation operation);
+
 /* streams.c */
+Graph **capture_of(Stream *stream);
 int check_stream(const Stream *stream);
 Context *context_of(const Stream *stream);
 void enqueue(Stream *stream, Operation operation);

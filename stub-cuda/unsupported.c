@@ -10,7 +10,6 @@ enum { NOT_SUPPORTED = 801 };
   }
 
 ANSWER(cuCtxSetLimit, SUCCESS)
-ANSWER(cuCtxEnablePeerAccess, SUCCESS)
 ANSWER(cuMemAllocAsync, NOT_SUPPORTED)
 ANSWER(cuMemFreeAsync, NOT_SUPPORTED)
 ANSWER(cuMemAddressReserve, NOT_SUPPORTED)

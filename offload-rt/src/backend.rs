@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 /// One device that can run work.
-pub(crate) trait Driver: Send + Sync {
+pub(crate) trait Driver: Any + Send + Sync {
     /// Allocates `size` bytes, not zero, at a multiple of `align`, a power of two.
     fn alloc(&'static self, kind: MemoryKind, size: usize, align: usize) -> Result<Box<dyn Block>>;
 
@@ -20,6 +20,9 @@ pub(crate) trait Driver: Send + Sync {
 
     /// Whether `address`, which the runtime did not allocate, is in the device's own memory.
     fn holds(&self, address: usize) -> bool;
+
+    /// Lets the device reach the memory of another directly, if the machine allows it.
+    fn reach(&self, _peer: &dyn Driver) {}
 
     /// A new stream.
     fn open_stream(&'static self) -> Result<Box<dyn Stream>>;
@@ -110,6 +113,20 @@ pub(crate) trait Stream: Send + Sync {
     /// Moves managed memory to the device.
     fn prefetch(&self, address: usize, size: usize) -> Result<()>;
 
+    /// Keeps what `issue` adds to this otherwise unused stream, instead of running it. A back end
+    /// that cannot gives nothing, without calling `issue`.
+    fn capture(&self, _issue: &mut dyn FnMut() -> Result<()>) -> Result<Option<Box<dyn Captured>>> {
+        Ok(None)
+    }
+
+    /// Runs what a stream of the same device captured.
+    ///
+    /// # Safety
+    /// Each of those operations is sound now.
+    unsafe fn replay(&self, _captured: &dyn Captured) -> Result<()> {
+        Err(crate::failure!(Unsupported, "the device has no graphs of its own"))
+    }
+
     /// A marker that is reached when all operations so far are done.
     fn record(&self, timed: bool) -> Result<Arc<dyn Marker>>;
 
@@ -123,6 +140,9 @@ pub(crate) trait Stream: Send + Sync {
     fn synchronize(&self) -> Result<()>;
 }
 
+/// Operations that a stream has captured.
+pub(crate) trait Captured: Any + Send + Sync {}
+
 /// A point in a stream.
 pub(crate) trait Marker: Any + Send + Sync {
     /// Whether the stream has got there.
@@ -135,7 +155,7 @@ pub(crate) trait Marker: Any + Send + Sync {
     fn nanos(&self) -> Result<u64>;
 }
 
-/// The back end's own type behind a [`Function`] or a [`Marker`].
+/// The back end's own type behind one of these traits.
 pub(crate) fn own<T: Any>(object: &dyn Any) -> Result<&T> {
     object
         .downcast_ref()

@@ -1,6 +1,7 @@
 //! A device, which lives as long as the process.
 
 use crate::backend::Driver;
+use crate::memory::Pool;
 use crate::{DeviceInfo, DeviceKind, Platform, Queue, Result, Ticket, failure};
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -11,6 +12,7 @@ pub struct Device {
     platform: &'static Platform,
     info: DeviceInfo,
     pub(crate) driver: Option<Box<dyn Driver>>,
+    pub(crate) pool: Pool,
     own_queue: OnceLock<Arc<Queue>>,
 }
 
@@ -20,7 +22,7 @@ impl Device {
         info: DeviceInfo,
         driver: Option<Box<dyn Driver>>,
     ) -> Self {
-        Self { platform, info, driver, own_queue: OnceLock::new() }
+        Self { platform, info, driver, pool: Pool::default(), own_queue: OnceLock::new() }
     }
 
     /// The platform that lists it.

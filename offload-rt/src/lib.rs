@@ -34,5 +34,5 @@ pub use info::{DeviceInfo, DeviceKind, FloatSupport};
 pub use memory::{Allocation, MemoryKind, allocation_at, free, freed_allocation_at};
 pub use platform::{Backend, Platform, devices, platforms};
 pub use program::{Footprint, Geometry, Global, Kernel, KernelLimits, Program};
-pub use queue::{Event, Queue, Ticket, Timestamp, finish_all};
+pub use queue::{Event, Graph, Queue, Recording, Ticket, Timestamp, finish_all};
 pub use sync::now_ns;

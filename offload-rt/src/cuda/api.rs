@@ -1,39 +1,23 @@
 //! The driver's entry points, and their failures as errors.
 
+use super::loader;
 use crate::{Error, ErrorKind, Result, failure};
-use cudarc::driver::sys::{self, CUresult};
-use libloading::Library;
-use std::ffi::CStr;
+use cudarc::driver::sys::CUfunction;
+use cudarc::driver::sys::CUresult::{self, *};
+use std::ffi::{CStr, c_char};
 
-const LIBRARY: &str = "libcuda.so.1";
-
-/// cudarc panics on a symbol that the driver lacks, so only those that [`start`] has found can
-/// be called.
-macro_rules! entry_points {
-    ($($name:ident)+) => {
-        pub(super) use sys::{$($name),+};
-        const REQUIRED: &[&str] = &[$(stringify!($name)),+];
-    };
-}
-
-entry_points! {
-    cuInit cuDriverGetVersion cuGetErrorString
-    cuDeviceGetCount cuDeviceGet cuDeviceGetName cuDeviceGetUuid_v2 cuDeviceTotalMem_v2
-    cuDeviceGetAttribute cuDevicePrimaryCtxRetain cuCtxSetCurrent
-    cuMemAlloc_v2 cuMemAllocManaged cuMemFree_v2 cuMemHostAlloc cuMemFreeHost
-    cuMemHostRegister_v2 cuMemHostUnregister cuMemHostGetDevicePointer_v2 cuPointerGetAttribute
-    cuMemcpyAsync cuMemsetD8Async cuMemsetD16Async cuMemsetD32Async cuMemPrefetchAsync
-    cuStreamCreate cuStreamDestroy_v2 cuStreamQuery cuStreamSynchronize cuStreamWaitEvent
-    cuEventCreate cuEventDestroy_v2 cuEventRecord cuEventQuery cuEventSynchronize cuEventElapsedTime
-    cuModuleLoadDataEx cuModuleUnload cuModuleGetFunction cuModuleGetGlobal_v2
-    cuFuncGetAttribute cuFuncSetAttribute cuOccupancyMaxPotentialBlockSize cuLaunchKernel
-}
+/// CUDA 12.0, the first to read the PTX that we write.
+const OLDEST_DRIVER: i32 = 12000;
 
 /// Calls an entry point, giving a [`Status`].
 macro_rules! cu {
-    ($name:ident($($argument:expr),* $(,)?)) => {
-        $crate::cuda::api::status(stringify!($name), $crate::cuda::api::$name($($argument),*))
-    };
+    (@inferred $argument:expr) => { _ };
+    ($name:ident($($argument:expr),* $(,)?)) => {{
+        use $crate::cuda::loader::{Prototype, entry_points};
+        let prototype: unsafe fn($(cu!(@inferred $argument)),*) -> _ = cudarc::driver::sys::$name;
+        let entry_point = prototype.at(entry_points().$name);
+        $crate::cuda::api::status(stringify!($name), entry_point($($argument),*))
+    }};
 }
 pub(super) use cu;
 
@@ -41,53 +25,70 @@ pub(super) use cu;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Refusal {
     call: &'static str,
-    pub code: CUresult,
+    /// A newer driver has codes that [`CUresult`] lacks.
+    code: u32,
 }
 
 pub(super) type Status<T = ()> = Result<T, Refusal>;
 
 #[inline]
-pub(super) fn status(call: &'static str, code: CUresult) -> Status {
-    if code == CUresult::CUDA_SUCCESS { Ok(()) } else { Err(Refusal { call, code }) }
+pub(super) fn status(call: &'static str, code: u32) -> Status {
+    if code == CUDA_SUCCESS as u32 { Ok(()) } else { Err(Refusal { call, code }) }
 }
 
 /// Whether a call succeeded, where failing with `no` is an answer too.
 #[inline]
 pub(super) fn answer(status: Status, no: CUresult) -> Status<bool> {
     match status {
-        Err(refusal) if refusal.code == no => Ok(false),
+        Err(refusal) if refusal.is_any(&[no]) => Ok(false),
         status => status.map(|()| true),
     }
 }
 
 impl Refusal {
+    pub fn is_any(&self, codes: &[CUresult]) -> bool {
+        codes.iter().any(|code| *code as u32 == self.code)
+    }
+
     fn kind(&self) -> ErrorKind {
-        use CUresult::*;
-        match self.code {
-            CUDA_ERROR_OUT_OF_MEMORY | CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES => {
-                ErrorKind::OutOfResources
-            }
-            CUDA_ERROR_INVALID_IMAGE
-            | CUDA_ERROR_NO_BINARY_FOR_GPU
-            | CUDA_ERROR_INVALID_PTX
-            | CUDA_ERROR_UNSUPPORTED_PTX_VERSION
-            | CUDA_ERROR_INVALID_SOURCE
-            | CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND => ErrorKind::InvalidBinary,
-            CUDA_ERROR_ILLEGAL_ADDRESS
-            | CUDA_ERROR_LAUNCH_TIMEOUT
-            | CUDA_ERROR_ASSERT
-            | CUDA_ERROR_HARDWARE_STACK_ERROR
-            | CUDA_ERROR_ILLEGAL_INSTRUCTION
-            | CUDA_ERROR_MISALIGNED_ADDRESS
-            | CUDA_ERROR_INVALID_ADDRESS_SPACE
-            | CUDA_ERROR_INVALID_PC
-            | CUDA_ERROR_LAUNCH_FAILED => ErrorKind::KernelFault,
-            CUDA_ERROR_INVALID_VALUE | CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED => {
-                ErrorKind::InvalidArgument
-            }
-            CUDA_ERROR_NOT_SUPPORTED => ErrorKind::Unsupported,
-            _ => ErrorKind::BackendFailure,
-        }
+        let kinds: [(_, &[_]); _] = [
+            (
+                ErrorKind::OutOfResources,
+                &[CUDA_ERROR_OUT_OF_MEMORY, CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES],
+            ),
+            (
+                ErrorKind::InvalidBinary,
+                &[
+                    CUDA_ERROR_INVALID_IMAGE,
+                    CUDA_ERROR_NO_BINARY_FOR_GPU,
+                    CUDA_ERROR_INVALID_PTX,
+                    CUDA_ERROR_UNSUPPORTED_PTX_VERSION,
+                    CUDA_ERROR_INVALID_SOURCE,
+                    CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND,
+                ],
+            ),
+            (
+                ErrorKind::KernelFault,
+                &[
+                    CUDA_ERROR_ILLEGAL_ADDRESS,
+                    CUDA_ERROR_LAUNCH_TIMEOUT,
+                    CUDA_ERROR_ASSERT,
+                    CUDA_ERROR_HARDWARE_STACK_ERROR,
+                    CUDA_ERROR_ILLEGAL_INSTRUCTION,
+                    CUDA_ERROR_MISALIGNED_ADDRESS,
+                    CUDA_ERROR_INVALID_ADDRESS_SPACE,
+                    CUDA_ERROR_INVALID_PC,
+                    CUDA_ERROR_LAUNCH_FAILED,
+                ],
+            ),
+            (
+                ErrorKind::InvalidArgument,
+                &[CUDA_ERROR_INVALID_VALUE, CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED],
+            ),
+            (ErrorKind::Unsupported, &[CUDA_ERROR_NOT_SUPPORTED]),
+        ];
+        let found = kinds.into_iter().find(|(_, codes)| self.is_any(codes));
+        found.map_or(ErrorKind::BackendFailure, |(kind, _)| kind)
     }
 }
 
@@ -96,64 +97,61 @@ impl From<Refusal> for Error {
     fn from(refusal: Refusal) -> Self {
         let (Refusal { call, code }, kind) = (refusal, refusal.kind());
         let mut text = std::ptr::null();
-        // SAFETY: the driver sets `text` to null or to a string that lives for ever.
+        // SAFETY: this is the entry point's prototype, with a number for the enum. The driver sets
+        // `text` to null or to a string that lives for ever.
         let text = unsafe {
-            _ = cuGetErrorString(code, &mut text);
+            type Describe = unsafe extern "C" fn(u32, *mut *const c_char) -> u32;
+            let address = loader::entry_points().cuGetErrorString;
+            std::mem::transmute::<usize, Describe>(address)(code, &mut text);
             if text.is_null() { c"unknown error" } else { CStr::from_ptr(text) }
         };
         let consequence = match kind {
             ErrorKind::KernelFault => {
                 "; a kernel has faulted, and this GPU is unusable until the program restarts"
             }
+            _ if refusal.is_any(&[CUDA_ERROR_STUB_LIBRARY]) => {
+                "; libcuda.so.1 is a toolkit's stub, so take its folder off LD_LIBRARY_PATH"
+            }
             _ => "",
         };
-        let (text, code) = (text.to_string_lossy(), code as u32);
+        let text = text.to_string_lossy();
         Self::new(kind, format!("{call} failed: {text} (CUDA error {code}){consequence}"))
     }
 }
 
 /// Loads and initialises the driver. No entry point may be called unless this has succeeded.
 pub(super) fn start() -> Result<()> {
-    // SAFETY: loading the driver runs only its own initialisers.
-    let _present = unsafe { Library::new(LIBRARY) }.map_err(|error| {
-        let reason = std::error::Error::source(&error).unwrap_or(&error);
-        failure!(BackendFailure, "NVIDIA's driver is not installed: {reason}")
-    })?;
-    if let Some(missing) = REQUIRED.iter().find(|name| !provides(name)) {
+    loader::load()?;
+    let mut version = 0;
+    // SAFETY: the driver is loaded.
+    let started = unsafe { cu!(cuInit(0)).and_then(|()| cu!(cuDriverGetVersion(&mut version))) };
+    // Whatever the code, it is the driver that is at fault.
+    started.map_err(|refusal| failure!(BackendFailure, "{}", Error::from(refusal)))?;
+    if version < OLDEST_DRIVER {
         return Err(failure!(
             BackendFailure,
-            "NVIDIA's driver lacks {missing}; install a driver for CUDA 12 or later"
+            "NVIDIA's driver is for CUDA {}; install one for CUDA 12 or later",
+            version / 1000
         ));
     }
-    // SAFETY: the symbol is there.
-    let started = unsafe { cu!(cuInit(0)) };
-    // Whatever the code, it is the driver that is at fault.
-    started.map_err(|refusal| failure!(BackendFailure, "{}", Error::from(refusal)))
-}
-
-fn provides(name: &str) -> bool {
-    // SAFETY: cudarc's search includes `LIBRARY`, which is loaded. The symbol is not used.
-    unsafe { sys::culib().get::<*const ()>(name) }.is_ok()
+    Ok(())
 }
 
 /// The bytes that a kernel's parameters take, if the driver is new enough (CUDA 12.4) to say.
 ///
 /// # Safety
 /// `function` is loaded.
-pub(super) unsafe fn params(
-    function: sys::CUfunction,
-) -> Status<Option<Vec<std::ops::Range<usize>>>> {
-    const NAME: &str = "cuFuncGetParamInfo";
-    if !provides(NAME) {
+pub(super) unsafe fn params(function: CUfunction) -> Status<Option<Vec<std::ops::Range<usize>>>> {
+    if loader::entry_points().cuFuncGetParamInfo == 0 {
         return Ok(None);
     }
     let mut params = Vec::new();
     loop {
         let (mut offset, mut size) = (0, 0);
         // SAFETY: the symbol is there, and the caller vouches for the function.
-        let code =
-            unsafe { sys::cuFuncGetParamInfo(function, params.len(), &mut offset, &mut size) };
-        if !answer(status(NAME, code), CUresult::CUDA_ERROR_INVALID_VALUE)? {
+        let status =
+            unsafe { cu!(cuFuncGetParamInfo(function, params.len(), &mut offset, &mut size)) };
+        if !answer(status, CUDA_ERROR_INVALID_VALUE)? {
             return Ok(Some(params));
         }
         params.push(offset..offset + size);

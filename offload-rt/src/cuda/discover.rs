@@ -110,6 +110,7 @@ fn describe(ordinal: i32) -> Status<Found> {
         max_block: info.max_group_extent,
         local_memory_bytes: info.local_memory_bytes,
         context: Default::default(),
+        peers: Default::default(),
         clock: Default::default(),
     };
     Ok((info, Some(Box::new(gpu))))

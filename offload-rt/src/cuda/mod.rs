@@ -6,14 +6,17 @@ mod constructors;
 mod discover;
 mod event;
 mod function;
+mod graph;
+mod loader;
 mod memory;
 mod module;
 mod stream;
 
 pub(crate) use discover::discover;
 
-use crate::backend::{Block, Driver, Module, Stream};
+use crate::backend::{Block, Driver, Module, Stream, own};
 use crate::gpu::event::Clock;
+use crate::sync::{Mutex, lock};
 use crate::{KernelLimits, MemoryKind, Result};
 use api::{Handle, Status, cu};
 use cudarc::driver::sys::{CUcontext, CUctx_st, CUdevice, CUresult};
@@ -35,24 +38,28 @@ struct Gpu {
     local_memory_bytes: u64,
     /// Made on first use, since it costs time and memory that listing devices should not.
     context: OnceLock<Handle<CUctx_st>>,
+    /// The GPUs whose memory it has asked to reach directly.
+    peers: Mutex<Vec<CUdevice>>,
     clock: Clock<event::GpuEvent>,
 }
 
 impl Gpu {
+    fn context(&self) -> Status<CUcontext> {
+        if let Some(context) = self.context.get() {
+            return Ok(context.0);
+        }
+        // SAFETY: the device is the driver's. The context is kept until the process ends.
+        let context =
+            Handle::new(|out| unsafe { cu!(cuDevicePrimaryCtxRetain(out, self.device)) })?;
+        Ok(self.context.get_or_init(|| context).0)
+    }
+
     /// Makes the device's context current.
     fn enter(&self) -> Status {
-        let context = match self.context.get() {
-            Some(context) => context,
-            None => {
-                // SAFETY: the device is the driver's. The context is kept until the process ends.
-                let retain = |out| unsafe { cu!(cuDevicePrimaryCtxRetain(out, self.device)) };
-                let context = Handle::new(retain)?;
-                self.context.get_or_init(|| context)
-            }
-        };
+        let context = self.context()?;
         // SAFETY: the context is retained.
-        unsafe { cu!(cuCtxSetCurrent(context.0)) }?;
-        ENTERED.set(context.0);
+        unsafe { cu!(cuCtxSetCurrent(context)) }?;
+        ENTERED.set(context);
         Ok(())
     }
 
@@ -66,10 +73,8 @@ impl Gpu {
         if self.context.get().is_some_and(|context| context.0 == ENTERED.get()) {
             match call() {
                 Err(refusal)
-                    if matches!(
-                        refusal.code,
-                        CUDA_ERROR_INVALID_CONTEXT | CUDA_ERROR_INVALID_HANDLE
-                    ) => {}
+                    if refusal.is_any(&[CUDA_ERROR_INVALID_CONTEXT, CUDA_ERROR_INVALID_HANDLE]) => {
+                }
                 status => return status,
             }
         }
@@ -97,6 +102,17 @@ impl Driver for Gpu {
 
     fn holds(&self, address: usize) -> bool {
         memory::is_on_device(address)
+    }
+
+    fn reach(&self, peer: &dyn Driver) {
+        let (Ok(peer), mut peers) = (own::<Self>(peer), lock(&self.peers)) else { return };
+        if !peers.contains(&peer.device) {
+            peers.push(peer.device);
+            // SAFETY: the peer's context is retained.
+            let enable = |context| unsafe { cu!(cuCtxEnablePeerAccess(context, 0)) };
+            // Not every pair of GPUs can, and the driver then copies through the host.
+            _ = self.enter().and_then(|()| peer.context()).and_then(enable);
+        }
     }
 
     fn open_stream(&'static self) -> Result<Box<dyn Stream>> {

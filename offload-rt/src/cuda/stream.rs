@@ -4,8 +4,9 @@ use super::Gpu;
 use super::api::{Handle, Status, answer, cu};
 use super::event::GpuEvent;
 use super::function::GpuFunction;
+use super::graph::GpuGraph;
 use crate::Result;
-use crate::backend::{Function, Marker, Shape, Stream, own};
+use crate::backend::{Captured, Function, Marker, Shape, Stream, own};
 use crate::gpu::event::{EventMarker, EventPool};
 use crate::gpu::fill::{self, Word};
 use cudarc::driver::sys::{CUresult, CUstream, CUstream_flags, CUstream_st};
@@ -77,6 +78,15 @@ impl Stream for GpuStream {
         let (address, device) = (address as u64, self.gpu.device);
         // SAFETY: the core has found the range in a managed allocation.
         Ok(self.call(|stream| unsafe { cu!(cuMemPrefetchAsync(address, size, device, stream)) })?)
+    }
+
+    fn capture(&self, issue: &mut dyn FnMut() -> Result<()>) -> Result<Option<Box<dyn Captured>>> {
+        Ok(Some(Box::new(GpuGraph::capture(self, issue)?)))
+    }
+
+    unsafe fn replay(&self, captured: &dyn Captured) -> Result<()> {
+        // SAFETY: as the caller promises.
+        Ok(unsafe { own::<GpuGraph>(captured)?.launch(self) }?)
     }
 
     fn record(&self, timed: bool) -> Result<Arc<dyn Marker>> {

@@ -1,9 +1,11 @@
 //! Allocating, freeing and registering memory.
 
 mod pins;
+mod pool;
 mod table;
 mod transfer;
 
+pub(crate) use pool::Pool;
 pub(crate) use table::Listing;
 pub use table::{allocation_at, freed_allocation_at};
 pub(crate) use transfer::Transfer;
@@ -19,7 +21,7 @@ const SHORT_PATIENCE: Duration = Duration::from_secs(2);
 const LONG_PATIENCE: Duration = Duration::from_secs(30);
 
 /// Where memory lives, and who can reach it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum MemoryKind {
     /// On the host, within the reach of kernels.
     Host,
@@ -61,7 +63,7 @@ impl Allocation {
 impl Device {
     /// Allocates `size` uninitialised bytes. `align` is a power of two, or 0 for the default.
     pub fn alloc(&'static self, kind: MemoryKind, size: usize, align: usize) -> Result<*mut u8> {
-        let driver = self.driver()?;
+        self.driver()?;
         if size == 0 {
             return Err(failure!(InvalidSize, "cannot allocate 0 bytes; ask for at least 1"));
         }
@@ -85,13 +87,10 @@ impl Device {
         // A loop that allocates, submits and frees must not run ahead of the device for ever.
         reclaim::shrink_to(capacity as usize / 16, SHORT_PATIENCE);
         let align = align.max(self.info().allocation_align as usize);
-        let block = match driver.alloc(kind, size, align) {
-            Err(error)
-                if error.kind() == ErrorKind::OutOfResources
-                    && reclaim::shrink_to(0, LONG_PATIENCE) =>
-            {
-                driver.alloc(kind, size, align)
-            }
+        let allocate = || pool::alloc(self, kind, size, align);
+        let make_room = || reclaim::shrink_to(0, LONG_PATIENCE) | self.pool.empty();
+        let block = match allocate() {
+            Err(error) if error.kind() == ErrorKind::OutOfResources && make_room() => allocate(),
             block => block,
         }?;
         let base = block.address();

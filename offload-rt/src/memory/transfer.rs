@@ -1,6 +1,8 @@
 //! Checks copies and fills, and decides who carries them out.
 
 use super::{Allocation, MemoryKind, table};
+use crate::backend::Stream;
+use crate::gpu::fill::Word;
 use crate::{Device, Result, cpu, failure};
 
 /// A copy or a fill whose ranges lie within their allocations.
@@ -12,13 +14,21 @@ pub(crate) struct Transfer {
     pub size: usize,
     /// The GPU that has to do it; without one, the host does.
     pub gpu: Option<&'static Device>,
+    /// Whether a range is in no GPU's allocation, so that a driver may hold up the caller.
+    pub is_pageable: bool,
 }
 
 impl Transfer {
     /// A copy that was asked of `device`.
     pub fn copy(device: &'static Device, to: usize, from: usize, size: usize) -> Result<Self> {
-        let writer = gpu_for("destination", to, size)?;
-        let reader = gpu_for("source", from, size)?;
+        let ends = [allocation_of("destination", to, size)?, allocation_of("source", from, size)?];
+        let [writer, reader] = ends.map(gpu_of);
+        if let (Some(writer), Some(reader)) = (writer, reader)
+            && writer != reader
+        {
+            writer.driver()?.reach(reader.driver()?);
+            reader.driver()?.reach(writer.driver()?);
+        }
         let gpu = writer.or(reader).or_else(|| holder(device, to)).or_else(|| holder(device, from));
         if gpu.is_some() && to != from && to.abs_diff(from) < size {
             return Err(failure!(
@@ -27,7 +37,8 @@ impl Transfer {
                  GPU's memory; copy through a second allocation"
             ));
         }
-        Ok(Self { to, from: Some(from), size: if to == from { 0 } else { size }, gpu })
+        let is_pageable = !ends.iter().all(|end| end.is_some_and(|found| found.device.is_gpu()));
+        Ok(Self { to, from: Some(from), size: if to == from { 0 } else { size }, gpu, is_pageable })
     }
 
     /// A fill that was asked of `device`.
@@ -40,8 +51,28 @@ impl Transfer {
                 pattern.len()
             ));
         }
-        let gpu = gpu_for("destination", to, size)?.or_else(|| holder(device, to));
-        Ok(Self { to, from: None, size, gpu })
+        let gpu = gpu_of(allocation_of("destination", to, size)?).or_else(|| holder(device, to));
+        Ok(Self { to, from: None, size, gpu, is_pageable: false })
+    }
+
+    /// Whether it is one operation of `device`, for which the host neither stages nor keeps data.
+    pub fn needs_only(&self, device: &Device, pattern: &[u8]) -> bool {
+        let is_simple = self.from.is_some() || Word::of(pattern, self.to).is_some();
+        self.gpu == Some(device) && !self.is_pageable && is_simple
+    }
+
+    /// Adds it to a stream that can do it.
+    ///
+    /// # Safety
+    /// The ranges are valid until it is done.
+    pub unsafe fn issue(&self, stream: &dyn Stream, pattern: &[u8]) -> Result<()> {
+        // SAFETY: as the caller promises.
+        unsafe {
+            match self.from {
+                Some(from) => stream.copy(self.to, from, self.size),
+                None => stream.fill(self.to, pattern, self.size),
+            }
+        }
     }
 
     /// Carries it out before returning.
@@ -63,8 +94,8 @@ impl Transfer {
     }
 }
 
-/// Checks a range, and gives the GPU whose memory it is.
-fn gpu_for(role: &str, start: usize, size: usize) -> Result<Option<&'static Device>> {
+/// Checks a range, and gives the allocation that holds it.
+fn allocation_of(role: &str, start: usize, size: usize) -> Result<Option<Allocation>> {
     if size == 0 {
         return Ok(None);
     }
@@ -83,11 +114,14 @@ fn gpu_for(role: &str, start: usize, size: usize) -> Result<Option<&'static Devi
                 found.size
             ))
         }
-        Some(Allocation { device, kind, .. }) => {
-            Ok((device.is_gpu() && kind != MemoryKind::Host).then_some(device))
-        }
-        None => Ok(None),
+        found => Ok(found),
     }
+}
+
+/// The GPU whose own memory it is.
+fn gpu_of(allocation: Option<Allocation>) -> Option<&'static Device> {
+    let Allocation { device, kind, .. } = allocation?;
+    (device.is_gpu() && kind != MemoryKind::Host).then_some(device)
 }
 
 /// `device`, if `address` is in memory that the program got from the device's driver itself.

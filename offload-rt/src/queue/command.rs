@@ -5,7 +5,7 @@ use super::backlog::Runner;
 use super::progress::Progress;
 use crate::backend::{Marker, Shape, Stream};
 use crate::memory::Transfer;
-use crate::{Device, Kernel, Result, failure, reclaim};
+use crate::{Device, Graph, Kernel, Result, failure, reclaim};
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::AtomicU64;
@@ -33,6 +33,7 @@ pub(super) enum Command {
         address: usize,
         size: usize,
     },
+    Replay(Arc<Graph>),
     Call(Box<dyn FnOnce() + Send>),
     /// Holds the queue until another one has finished a ticket.
     After(Arc<Line>, u64),
@@ -84,18 +85,6 @@ impl Executor {
         transfer.gpu.map_or(self.is_blocking, |gpu| gpu.platform() == self.device.platform())
     }
 
-    /// # Safety
-    /// The ranges are valid until the transfer is done.
-    pub unsafe fn stream_transfer(&self, transfer: &Transfer, pattern: &[u8]) -> Result<()> {
-        // SAFETY: as the caller promises.
-        unsafe {
-            match transfer.from {
-                Some(from) => self.stream.copy(transfer.to, from, transfer.size),
-                None => self.stream.fill(transfer.to, pattern, transfer.size),
-            }
-        }
-    }
-
     pub fn stamp(&self, slot: &StampSlot) -> Result<()> {
         self.stream.record(true).map(|marker| _ = slot.set(marker))
     }
@@ -114,12 +103,14 @@ impl Executor {
             // SAFETY: whoever submitted the transfer vouched for its ranges.
             Command::Transfer(transfer) => unsafe {
                 if self.can_stream(&transfer) {
-                    return self.stream_transfer(&transfer, payload);
+                    return transfer.issue(&*self.stream, payload);
                 }
                 self.catch_up(ticket);
                 transfer.run(payload)
             },
             Command::Prefetch { address, size } => self.stream.prefetch(address, size),
+            // SAFETY: whoever submitted the graph vouched for it.
+            Command::Replay(graph) => unsafe { graph.issue(self) },
             Command::Call(function) => {
                 self.catch_up(ticket);
                 let outer = CALLER.replace((self, ticket));

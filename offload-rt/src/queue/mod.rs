@@ -7,18 +7,24 @@
 mod backlog;
 mod command;
 mod event;
+mod graph;
 mod pending;
 mod progress;
 
 pub use event::{Event, Timestamp};
-pub(crate) use pending::Pending;
+pub use graph::{Graph, Recording};
 pub use pending::finish_all;
+pub(crate) use pending::{Pending, hook_exit};
 
 use crate::memory::Transfer;
 use crate::{Device, Error, Geometry, Kernel, MemoryKind, Result, failure, reclaim};
 use backlog::Backlog;
 use command::{Command, Executor};
 use std::sync::Arc;
+
+/// A driver returns from a copy of pageable memory only when it has staged all of it. From this
+/// size on, that is left to the backlog, so that the submitter can give other queues work meanwhile.
+const LONG_COPY_BYTES: usize = 1 << 20;
 
 /// A command's place in its queue. Later commands have greater tickets, and 0 is always done.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -129,8 +135,11 @@ impl Queue {
             return Ok(self.last());
         }
         // SAFETY: as the caller promises.
-        let issue = |executor: &Executor| unsafe { executor.stream_transfer(&transfer, pattern) };
-        let issued = self.line.runner.can_stream(&transfer).then(|| self.issue(issue)).flatten();
+        let issue = |executor: &Executor| unsafe { transfer.issue(&*executor.stream, pattern) };
+        let holds_caller = transfer.is_pageable && transfer.size >= LONG_COPY_BYTES;
+        let issued = (self.line.runner.can_stream(&transfer) && !holds_caller)
+            .then(|| self.issue(issue))
+            .flatten();
         issued.unwrap_or_else(|| self.defer(Command::Transfer(transfer), pattern))
     }
 
@@ -183,6 +192,12 @@ impl Queue {
     /// Whether the commands up to `ticket` are done, well or badly.
     pub fn is_done(&self, ticket: Ticket) -> bool {
         self.line.is_done(ticket.min(self.last()).0)
+    }
+
+    /// The latest ticket that is known to be done, without asking the device.
+    #[inline]
+    pub fn known_done(&self) -> Ticket {
+        Ticket(self.line.known_done())
     }
 
     /// Whether every command is done.

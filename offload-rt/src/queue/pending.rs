@@ -22,15 +22,24 @@ static REGISTRY: Mutex<Registry> =
     Mutex::new(Registry { lines: Vec::new(), closed: Vec::new(), exit_hooked: Vec::new() });
 
 pub(super) fn open(line: &Arc<Line>) {
-    extern "C" fn finish_at_exit() {
-        Pending::now().outwait(EXIT_PATIENCE);
-    }
     forget_finished();
+    lock(&REGISTRY).lines.push(Arc::clone(line));
+    hook_exit(line.runner.device);
+}
+
+/// Has the process finish its work, and give back its spare memory, before it exits.
+pub(crate) fn hook_exit(device: &'static Device) {
+    extern "C" fn finish_at_exit() {
+        // Freeing may wait for the whole device.
+        if Pending::now().outwait(EXIT_PATIENCE) {
+            let devices = lock(&REGISTRY).exit_hooked.clone();
+            devices.iter().for_each(|device| device.pool.close());
+        }
+    }
     let mut registry = lock(&REGISTRY);
-    registry.lines.push(Arc::clone(line));
     // Once for each device, so that it runs before the exit handlers of that device's driver.
-    if !registry.exit_hooked.contains(&line.runner.device) {
-        registry.exit_hooked.push(line.runner.device);
+    if !registry.exit_hooked.contains(&device) {
+        registry.exit_hooked.push(device);
         // SAFETY: the handler lives as long as the process, since this library is never unloaded.
         unsafe { libc::atexit(finish_at_exit) };
     }

@@ -3,7 +3,7 @@
 use crate::support::*;
 use device_image::Target;
 use kernel_desc::Iteration;
-use offload_rt::{Backend, ErrorKind, Geometry, Kernel, Program, Queue};
+use offload_rt::{Backend, ErrorKind, Geometry, Kernel, MemoryKind, Program, Queue, free};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI32, Ordering};
 use test_support::assert_mentions;
@@ -170,4 +170,92 @@ fn a_launch_survives_the_program_switching_contexts() {
         queue.wait(launch(&queue, &empty, &[], ONCE).unwrap()).unwrap();
     });
     assert_eq!(outcome.launches().len(), 1);
+}
+
+#[test]
+fn a_toolkits_stub_does_not_hide_the_driver() {
+    let stubs = test_support::tempdir().unwrap();
+    let mut clang = test_support::llvm_tool("clang");
+    clang.args(["-shared", "-xc", "/dev/null", "-o"]).arg(stubs.path().join("libcuda.so"));
+    test_support::Run::succeeds(&mut clang);
+    let path = std::env::join_paths([stubs.path(), test_support::stub_cuda()]).unwrap();
+    in_child(&[("LD_LIBRARY_PATH", path.to_str().unwrap())], || assert_eq!(workers().len(), 3));
+}
+
+#[test]
+fn the_driver_is_not_even_loaded_for_the_cpu_alone() {
+    let outcome = in_child(&[("OLSYCL_DEVICES", "cpu")], || {
+        let (queue, memory) = (Queue::new(cpu()), cpu().alloc(MemoryKind::Managed, 8, 0).unwrap());
+        // SAFETY: the runtime checks the range.
+        unsafe { queue.unwrap().fill(memory, &[1], 8) }.unwrap();
+        free(memory).unwrap();
+        assert!(!std::fs::read_to_string("/proc/self/maps").unwrap().contains("libcuda"));
+    });
+    assert_eq!(outcome.log, "");
+}
+
+#[test]
+fn freed_memory_is_reused_once_its_work_is_done() {
+    let outcome = in_child(&[], || {
+        let ((queue, wait), flag) = (set_up("stub_wait"), AtomicI32::new(0));
+        let alloc = |size| gpu().alloc(MemoryKind::Device, size, 0).unwrap();
+        let first = alloc(100_000);
+        launch(&queue, &wait, &[flag.as_ptr() as usize], ONCE).unwrap();
+        free(first).unwrap();
+        let second = alloc(100_000);
+        assert_ne!(first, second);
+        flag.store(1, Ordering::Release);
+        queue.finish().unwrap();
+        for size in 100_000..100_100 {
+            assert_eq!(alloc(size), first);
+            free(first).unwrap();
+        }
+        free(second).unwrap();
+    });
+    assert_eq!((outcome.calls("cuMemAlloc_v2"), outcome.calls("cuMemFree_v2")), (2, 2));
+}
+
+#[test]
+fn the_pool_is_bounded_and_gives_way_when_the_gpu_is_full() {
+    let outcome = in_child(&[], || {
+        let size = gpu().info().global_memory_bytes as usize;
+        let alloc = |size| gpu().alloc(MemoryKind::Device, size, 0).unwrap();
+        [size / 64; 6].map(alloc).into_iter().for_each(|block| free(block).unwrap());
+        alloc(size);
+    });
+    let calls = outcome.log.lines().filter(|line| line.starts_with("cuMem"));
+    let calls: String = calls.map(|call| if call.contains("Free") { 'f' } else { 'a' }).collect();
+    assert_eq!(calls, "aaaaaaffaffffa");
+}
+
+#[test]
+fn two_gpus_become_peers_at_their_first_copy() {
+    let outcome = in_child(&[], || {
+        let [from, to] = [0, 1].map(|n| workers()[n].alloc(MemoryKind::Device, 4, 0).unwrap());
+        for value in 1..4 {
+            // SAFETY: the runtime checks the ranges.
+            unsafe { gpu().fill(from, &[value], 4).and_then(|()| gpu().copy(to, from, 4)) }
+                .unwrap();
+            assert_eq!(read(gpu(), to, 4), [value; 4]);
+        }
+    });
+    assert_eq!(outcome.calls("cuCtxEnablePeerAccess"), 2);
+}
+
+#[test]
+fn a_long_copy_to_pageable_memory_does_not_hold_up_its_submitter() {
+    in_child(&[], || {
+        let ((queue, wait), flag) = (set_up("stub_wait"), AtomicI32::new(0));
+        let mut host = vec![0; 1 << 20];
+        let memory = gpu().alloc(MemoryKind::Device, host.len(), 0).unwrap();
+        launch(&queue, &wait, &[flag.as_ptr() as usize], ONCE).unwrap();
+        // SAFETY: the vector outlives the copy.
+        unsafe {
+            queue.fill(memory, &[7; 4], host.len()).unwrap();
+            queue.copy(host.as_mut_ptr(), memory, host.len()).unwrap();
+        }
+        flag.store(1, Ordering::Release);
+        queue.finish().unwrap();
+        assert_eq!(host.last(), Some(&7));
+    });
 }

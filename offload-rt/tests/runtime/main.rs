@@ -2,6 +2,7 @@
 
 mod cpu;
 mod cuda;
+mod graphs;
 mod memory;
 mod programs;
 mod queues;

@@ -143,7 +143,7 @@ fn a_blocked_queue_holds_back_only_memory_that_it_could_know() {
         // SAFETY: it skips the exit handler, which would be patient with the blocked queue.
         unsafe { libc::_exit(0) }
     });
-    assert_eq!((outcome.calls("cuMemAlloc_v2"), outcome.calls("cuMemFree_v2")), (11, 10));
+    assert_eq!((outcome.calls("cuMemAlloc_v2"), outcome.calls("cuMemFree_v2")), (2, 0));
 }
 
 #[test]

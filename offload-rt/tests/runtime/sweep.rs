@@ -2,7 +2,7 @@
 
 use crate::cuda::PTX;
 use crate::support::*;
-use offload_rt::{MemoryKind, Program, Queue, Result, free};
+use offload_rt::{MemoryKind, Program, Queue, Recording, Result, free};
 use std::collections::BTreeMap;
 
 /// The most objects that the runtime keeps for good: its own queue's stream, and the clock's
@@ -39,6 +39,9 @@ fn scenario(host: &mut [u8; 24]) -> Result<()> {
         queue.launch(&kernel, &[0; 18], ONCE, 100_000)?;
         kernel.best_group_size(0)?;
         queue.fill(memory.0, &[1, 2, 3], 24)?;
+        let mut recording = Recording::new(device);
+        recording.launch(&kernel, &[0; 18], ONCE, 0)?;
+        queue.replay(&recording.finish()?)?;
         other.wait_for(&queue, queue.record()?.ticket)?;
         other.call(|| {})?;
         other.fill(memory.0, &[9], 3)?;

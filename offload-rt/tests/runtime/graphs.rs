@@ -1,0 +1,56 @@
+//! Recording and replaying commands.
+
+use crate::cuda::PTX;
+use crate::support::*;
+use offload_rt::{ErrorKind, MemoryKind, Program, Queue, Recording};
+
+#[test]
+fn a_replay_of_many_launches_is_one_call() {
+    let outcome = in_child(&[], || {
+        let kernel = Program::from_binary(gpu(), PTX).unwrap().kernel("empty").unwrap();
+        let mut recording = Recording::new(gpu());
+        (0..100).for_each(|_| recording.launch(&kernel, &[], ONCE, 0).unwrap());
+        let (graph, queue) = (recording.finish().unwrap(), Queue::new(gpu()).unwrap());
+        for _ in 0..5 {
+            // SAFETY: the kernel does nothing.
+            unsafe { queue.replay(&graph) }.unwrap();
+        }
+        // SAFETY: likewise.
+        let elsewhere = unsafe { Queue::new(cpu()).unwrap().replay(&graph) };
+        assert_refused(elsewhere, ErrorKind::InvalidDevice, "cuda:0");
+        std::mem::forget((graph, queue));
+    });
+    let calls = outcome.log.lines().skip_while(|line| *line != "cuGraphLaunch");
+    assert_eq!(calls.take_while(|line| *line == "cuGraphLaunch").count(), 5);
+    assert_eq!(outcome.launches().len(), 100);
+}
+
+#[test]
+fn each_replay_reads_memory_anew_whoever_does_the_steps() {
+    let outcome = in_child(&[], || {
+        for device in workers() {
+            let alloc = |kind| device.alloc(kind, 8, 0).unwrap() as usize;
+            let (memory, pinned) = (alloc(MemoryKind::Device), alloc(MemoryKind::Host));
+            let mut host = [[0u8; 8]; 2];
+            let [input, output] = host.each_mut().map(|bytes| bytes.as_mut_ptr());
+            let mut recording = Recording::new(device);
+            recording.copy(memory, input as usize, 8).unwrap();
+            recording.fill(memory + 2, &[1, 2, 3], 3).unwrap();
+            recording.fill(memory + 5, &[9], 2).unwrap();
+            recording.copy(pinned, memory, 8).unwrap();
+            recording.copy(output as usize, pinned, 8).unwrap();
+            assert_refused(recording.fill(memory, &[0], 9), ErrorKind::InvalidSize, "8 bytes");
+            let (graph, queue) = (recording.finish().unwrap(), Queue::new(device).unwrap());
+            for n in 4..7 {
+                // SAFETY: both arrays have 8 bytes, and nothing else uses them during the replay.
+                let found = unsafe {
+                    input.write_bytes(n, 8);
+                    queue.wait(queue.replay(&graph).unwrap()).unwrap();
+                    output.cast::<[u8; 8]>().read()
+                };
+                assert_eq!(found, [n, n, 1, 2, 3, 9, 9, n]);
+            }
+        }
+    });
+    assert_eq!((outcome.calls("cuGraphLaunch"), outcome.calls("cuGraphExecDestroy")), (6, 2));
+}
