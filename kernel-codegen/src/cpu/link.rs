@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 /// The libraries that CPU code calls: maths, C, and the compiler's helpers for `half` and `__int128`.
-const LIBRARIES: [&str; 4] = ["libm.so", "libc.so", "libgcc_s.so", "ld-linux"];
+const LIBRARIES: [&str; 4] = ["libm", "libc", "libgcc_s", "ld"];
 
 /// A linker that waits for its object. It takes as long to start as a small kernel does to
 /// compile, so the two overlap.
@@ -14,6 +14,9 @@ pub struct Linker(Option<Child>);
 
 impl Linker {
     pub fn start() -> Result<Self, Error> {
+        // A program that ignores SIGCHLD hands that on, which would hide the linker's status.
+        // SAFETY: the default disposition runs no code of ours.
+        unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
         let beside_llvm = Path::new(env!("LLVM_SYS_221_PREFIX")).join("bin/ld.lld");
         let program = if beside_llvm.exists() { beside_llvm } else { "ld.lld".into() };
         let child = Command::new(&program)
@@ -55,12 +58,12 @@ impl Drop for Linker {
 fn libraries() -> Vec<PathBuf> {
     let maps = std::fs::read_to_string("/proc/self/maps").unwrap_or_default();
     let files = || maps.lines().filter_map(|line| Some(Path::new(&line[line.find('/')?..])));
-    let named = |file: &Path, start| {
-        file.file_name().is_some_and(|n| n.to_string_lossy().starts_with(start))
+    let named = |file: &Path, stem: &str| {
+        file.file_name().is_some_and(|n| n.to_string_lossy().split(['.', '-']).next() == Some(stem))
     };
     LIBRARIES
         .iter()
-        .filter_map(|start| files().find(|file| named(file, start)))
+        .filter_map(|stem| files().find(|file| named(file, stem)))
         .map(Path::to_owned)
         .collect()
 }

@@ -4,7 +4,7 @@
 // PTX: atom.relaxed.sys.global.max.s32
 // PTX: atom.shared.add.u32
 // PTX: fence.sc.sys
-#include "kernel.h"
+#include "../common/kernel.h"
 
 // LAUNCH: histogram 3 100
 // LAUNCH: check 1

@@ -1,7 +1,7 @@
 // Barriers in loops and under branches, with values and variables that live across them.
 // FLAGS: -O0 -g
 // FLAGS: -O2
-#include "kernel.h"
+#include "../common/kernel.h"
 
 // Gives each work-item the value of the next.
 static int rotate(int *shared, int value) {

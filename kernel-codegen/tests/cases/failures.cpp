@@ -2,7 +2,7 @@
 // FLAGS: -O0
 // FLAGS: -O2 -g
 // PTX: __assertfail
-#include "kernel.h"
+#include "../common/kernel.h"
 #include <array>
 #include <cassert>
 #include <optional>

@@ -3,7 +3,7 @@
 // FLAGS: -O2 -ffreestanding
 // PTX: .visible .global .align 4 .u32 total
 // PTX: .extern .shared
-#include "kernel.h"
+#include "../common/kernel.h"
 #include <gpuintrin.h>
 
 unsigned total = 1;

@@ -3,7 +3,7 @@
 // FLAGS: -O2
 // FLAGS: -O2 -fno-math-errno
 // PTX-NOT: .extern .func  (.param .b64 func_retval0)
-#include "kernel.h"
+#include "../common/kernel.h"
 #include <algorithm>
 #include <cmath>
 #include <complex>

@@ -3,13 +3,13 @@
 // PTX: %clock64
 // PTX: %smid
 // PTX-NOT: __nv_
+#include <gpuintrin.h>
+
 float __nv_expf(float);
 
-__attribute__((nvptx_kernel)) void timed(long *out, float *value) {
+__gpu_kernel void timed(long *out, float *value) {
   *out = __nvvm_read_ptx_sreg_clock64();
   *value = __nv_expf(*value);
 }
 
-__attribute__((nvptx_kernel)) void placed(unsigned *out) {
-  __asm__("mov.u32 %0, %%smid;" : "=r"(*out));
-}
+__gpu_kernel void placed(unsigned *out) { __asm__("mov.u32 %0, %%smid;" : "=r"(*out)); }

@@ -1,7 +1,7 @@
 // A range kernel runs each index once, however the range is shared out.
 // FLAGS: -O0 -g
 // FLAGS: -O2
-#include "kernel.h"
+#include "../common/kernel.h"
 
 // LAUNCH: count 7x5x3
 // LAUNCH: check 105

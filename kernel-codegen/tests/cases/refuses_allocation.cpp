@@ -1,6 +1,6 @@
 // The C++ runtime is not on the device.
 // ERROR: kernel `allocates` needs `operator new(unsigned long)` in `make()`
-#include "kernel.h"
+#include "../common/kernel.h"
 
 inline int *make() { return new int; }
 

@@ -1,6 +1,6 @@
 // Assembly belongs to one processor.
 // ERROR: kernel `pauses` has inline assembly in `relax()`
-#include "kernel.h"
+#include "../common/kernel.h"
 
 inline void relax() { asm volatile("nop"); }
 

@@ -1,7 +1,7 @@
 // A range has no work-groups.
 // CPU-ERROR: kernel `waits` runs over a plain range
 // PTX-ERROR: __olsycl_group_barrier
-#include "kernel.h"
+#include "../common/kernel.h"
 
 KERNEL(waits, int) {
   __olsycl_range_kernel();

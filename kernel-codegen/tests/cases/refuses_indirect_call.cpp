@@ -1,6 +1,6 @@
 // A call through a pointer from the host cannot run.
 // ERROR: kernel `indirect` calls a virtual function or a function pointer in `area(Shape const&)`
-#include "kernel.h"
+#include "../common/kernel.h"
 
 struct Shape {
   virtual int size() const = 0;

@@ -1,7 +1,7 @@
 // An import that no image defines is named.
 // CPU-ERROR: kernel `calls` needs `elsewhere(int)`
 // PTX-ERROR: kernel `calls` needs `elsewhere(int)`
-#include "kernel.h"
+#include "../common/kernel.h"
 
 int elsewhere(int value);
 

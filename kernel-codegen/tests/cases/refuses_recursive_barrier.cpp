@@ -1,6 +1,6 @@
 // A barrier must be inlined into its kernel.
 // ERROR: kernel `recurses` uses work-item or work-group functions in `halve(int)`
-#include "kernel.h"
+#include "../common/kernel.h"
 
 inline void halve(int size) {
   barrier();

@@ -3,7 +3,7 @@
 // PTX: vote.sync.ballot.b32
 // PTX: bar.warp.sync
 // PTX-NOT: 31, -1;
-#include "kernel.h"
+#include "../common/kernel.h"
 
 // LAUNCH: collectives 2 40
 KERNEL(collectives, unsigned) {

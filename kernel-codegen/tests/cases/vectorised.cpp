@@ -5,7 +5,7 @@
 // PTX: ld.global
 // PTX: st.shared
 // PTX-NOT: .local
-#include "kernel.h"
+#include "../common/kernel.h"
 
 KERNEL(triad, double) {
   __olsycl_range_kernel();

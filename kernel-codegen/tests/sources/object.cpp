@@ -1,5 +1,5 @@
 // Kernel objects of several pieces, and the two sides of an import.
-#include "kernel.h"
+#include "../common/kernel.h"
 
 struct alignas(64) Pieces {
   char small;
