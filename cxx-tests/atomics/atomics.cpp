@@ -1,4 +1,5 @@
 // atomic_ref and SYCL 1.2.1's atomic: what each operation returns, and that none loses an update.
+// NOLINTBEGIN(bugprone-inc-dec-in-conditions): the results of `++` and `--` are under test.
 #include "check.hpp"
 #include "shared_array.hpp"
 
@@ -140,3 +141,4 @@ int main() {
   publication(q);
   legacy_atomics(q);
 }
+// NOLINTEND(bugprone-inc-dec-in-conditions)

@@ -1,5 +1,6 @@
 // range, id and nd_range are constant expressions, so the compiler makes most of these checks.
 // FLAGS: -std=c++23
+// NOLINTBEGIN(bugprone-inc-dec-in-conditions): the results of `++` and `--` are under test.
 #include "check.hpp"
 
 #include <sycl/index_space.hpp>
@@ -29,7 +30,7 @@ static_assert((a >= 6) == id(1, 0) && +a == a && -a + a == id<2>() && a != b);
 
 enum { limit = 9 };
 constexpr id<1> i = 7;
-static_assert(i == 7 && 7U == i && i != 8L && i < limit && !(i > 7) && "abcdefgh"[i] == 'h');
+static_assert(i == 7 && 8U == i + 1 && i != 8L && i < limit && !(i > 7) && "abcdefgh"[i] == 'h');
 
 static_assert(nd_range<2>({12, 6}, {4, 3}).get_group_range() == range(3, 2));
 static_assert(nd_range<1>(0, 0).get_group_range() == range(0));
@@ -46,3 +47,4 @@ int main() {
   r[0] = 2;
   CHECK_EQ(r.size(), 24);
 }
+// NOLINTEND(bugprone-inc-dec-in-conditions)

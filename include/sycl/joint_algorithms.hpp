@@ -29,7 +29,7 @@ typename Combiner::partial joint_fold(Group g, Ptr first, Ptr last, const Combin
 }
 
 struct unchanged {
-  template <class T> const T &operator()(const T &x) const { return x; }
+  template <class T> T operator()(const T &x) const { return x; }
 };
 
 // Scans one value per work-item at a time. A work-item writes only what it has read, so the output

@@ -103,6 +103,8 @@ private:
 
 static_assert(sizeof(stream) == 144);
 
+// NOLINTBEGIN(bugprone-return-const-ref-from-parameter): as the specification declares them.
+
 inline const stream &operator<<(const stream &os, detail::stream_setting setting) {
   detail::internals::of(os).set(setting);
   return os;
@@ -224,6 +226,8 @@ const stream &operator<<(const stream &os, const h_item<Dimensions> &work_item) 
             << ", logical_local: " << work_item.get_logical_local()
             << ", physical_local: " << work_item.get_physical_local() << ')';
 }
+
+// NOLINTEND(bugprone-return-const-ref-from-parameter)
 
 } // namespace _V1
 } // namespace sycl
