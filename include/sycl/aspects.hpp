@@ -1,13 +1,15 @@
 // The optional features of devices.
 #pragma once
 
+#include <sycl/detail/defines_elementary.hpp>
+
 #include <type_traits>
 
 namespace sycl {
 inline namespace _V1 {
 
 // Device images store these numbers.
-enum class aspect {
+enum class __OLSYCL_DPCPP_TYPE(aspect) aspect {
   cpu,
   gpu,
   accelerator,

@@ -11,13 +11,7 @@
 namespace sycl {
 inline namespace _V1 {
 
-#ifdef __OLSYCL_DPCPP_DEVICE
-#define __OLSYCL_SPECIALIZATION_ID [[__sycl_detail__::sycl_type(specialization_id)]]
-#else
-#define __OLSYCL_SPECIALIZATION_ID
-#endif
-
-template <class T> class __OLSYCL_SPECIALIZATION_ID specialization_id {
+template <class T> class __OLSYCL_DPCPP_TYPE(specialization_id) specialization_id {
 public:
   using value_type = T;
 

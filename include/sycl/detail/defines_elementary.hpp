@@ -16,12 +16,14 @@
 #ifdef __OLSYCL_DPCPP_DEVICE
 #define __OLSYCL_SPECIAL_CLASS(type, kind, info)                                                   \
   [[clang::sycl_special_class]] [[__sycl_detail__::sycl_type(type)]]
+#define __OLSYCL_DPCPP_TYPE(type) [[__sycl_detail__::sycl_type(type)]]
 #define __OLSYCL_GLOBAL __attribute__((opencl_global))
 #define __OLSYCL_LOCAL __attribute__((opencl_local))
 #define __OLSYCL_DEVICE_FUNCTION __attribute__((sycl_device))
 #else
 #define __OLSYCL_SPECIAL_CLASS(type, kind, info)                                                   \
   [[clang::annotate("olsycl.special", static_cast<int>(kind), static_cast<int>(info))]]
+#define __OLSYCL_DPCPP_TYPE(type)
 #define __OLSYCL_GLOBAL
 #define __OLSYCL_LOCAL
 #define __OLSYCL_DEVICE_FUNCTION
