@@ -69,6 +69,9 @@ public:
     detail::check(olsycl_command_host_task(command(), call.get()));
   }
 
+  // graph.hpp defines this.
+  inline void ext_oneapi_graph(const detail::executable_graph &graph);
+
   // ---- Unified shared memory
 
   void memcpy(void *to, const void *from, std::size_t bytes) {

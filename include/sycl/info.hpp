@@ -233,10 +233,19 @@ __OLSYCL_INFO(context, sycl::context, of.get_context());
 __OLSYCL_INFO(device, sycl::device, of.get_device());
 } // namespace info::queue
 
+namespace detail {
+inline int status_of(olsycl_event command) {
+  const int status = olsycl_event_status(command);
+  if (status < 0)
+    throw_error(errc::invalid, "a command that was only recorded to a graph has no status");
+  return status;
+}
+} // namespace detail
+
 // `of` is an olsycl_event.
 namespace info::event {
 using subject = sycl::event;
-__OLSYCL_INFO(command_execution_status, event_command_status, Result(olsycl_event_status(of)));
+__OLSYCL_INFO(command_execution_status, event_command_status, Result(detail::status_of(of)));
 } // namespace info::event
 
 namespace info::event_profiling {

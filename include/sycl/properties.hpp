@@ -18,6 +18,10 @@ enum property_flag : unsigned {
   use_mutex_flag = 1U << 4,
   context_bound_flag = 1U << 5,
   initialize_to_identity_flag = 1U << 6,
+  buffers_outlive_graph_flag = 1U << 7,
+  no_cycle_check_flag = 1U << 8,
+  updatable_graph_flag = 1U << 9,
+  profiled_graph_flag = 1U << 10,
 };
 
 struct property_values {

@@ -159,6 +159,12 @@ public:
   }
   template <class Stale> event update_host(Stale stale) { __OLSYCL_SUBMIT({}, update_host(stale)); }
 
+  // graph.hpp defines these.
+  inline event ext_oneapi_graph(const detail::executable_graph &graph,
+                                detail::event_list after = {});
+  inline ext::oneapi::experimental::queue_state ext_oneapi_get_state() const;
+  inline detail::modifiable_graph ext_oneapi_get_graph() const;
+
   __OLSYCL_REFERENCE_SEMANTICS(queue, impl_.get())
 
   queue(olsycl_object *owner, const device &where, olsycl_callback *on_error,

@@ -10,7 +10,7 @@ use std::ffi::c_char;
 use std::sync::{Arc, OnceLock};
 
 /// The numbers of `sycl::aspect`, by name.
-pub const ASPECTS: [&str; 19] = [
+pub const ASPECTS: [&str; 21] = [
     "cpu",
     "gpu",
     "accelerator",
@@ -30,6 +30,8 @@ pub const ASPECTS: [&str; 19] = [
     "usm_shared_allocations",
     "usm_atomic_shared_allocations",
     "usm_system_allocations",
+    "ext_oneapi_limited_graph",
+    "ext_oneapi_graph",
 ];
 
 /// A C string that is never freed.
@@ -144,7 +146,7 @@ fn aspects_of(info: &DeviceInfo) -> u64 {
     let has = |aspect| match aspect {
         "cpu" | "host_debuggable" => info.kind == DeviceKind::Cpu,
         "gpu" => info.kind == DeviceKind::Gpu,
-        "accelerator" | "custom" | "emulated" | "image" => false,
+        "accelerator" | "custom" | "emulated" | "image" | "ext_oneapi_graph" => false,
         "usm_atomic_host_allocations" => info.has_host_atomics,
         "usm_atomic_shared_allocations" => info.has_concurrent_managed_access,
         "usm_system_allocations" => info.reaches_host_memory,

@@ -4,7 +4,7 @@
 //! uses names the earlier commands that it must follow, and [`schedule`] passes it to the Offload
 //! queue at once, or holds it back until the host is out of its way.
 //!
-//! Locks are taken in this order: buffers by address, a queue, then any one other. None is held
+//! Locks are taken in this order: graphs' turns to replay, buffers by address, a queue, then any one other. None is held
 //! while the program's own code runs, and nothing that an Offload queue runs takes any.
 
 mod buffer;
@@ -14,6 +14,7 @@ mod context;
 mod device;
 mod error;
 mod event;
+mod graph;
 mod kernels;
 mod memory;
 mod queue;

@@ -3,9 +3,10 @@
 use crate::command::Scratch;
 use crate::context::Context;
 use crate::device::Device;
-use crate::error::{Error, Result, c_string, warn};
+use crate::error::{Error, Result, c_string, failure, warn};
 use crate::event::Source;
-use crate::schedule::{self, Backlog};
+use crate::graph::Recorder;
+use crate::schedule::{self, Backlog, SideLanes};
 use crate::shared::{Callback, Exception, Lent, Shared};
 use crate::sync::lock;
 use offload_rt::{Ticket, traced};
@@ -21,8 +22,10 @@ pub struct Queue {
     pub device: &'static Device,
     pub context: Shared<Context>,
     pub properties: u32,
-    /// Runs whatever has been issued, in order, whether or not this queue is in order.
+    /// Runs what is issued to it in order. Only an out-of-order queue on a GPU has others.
     pub lane: Arc<offload_rt::Queue>,
+    pub side_lanes: SideLanes,
+    pub recorder: Recorder,
     pub backlog: Backlog,
     pub scratch: Mutex<Scratch>,
     handler: Option<Callback>,
@@ -66,7 +69,7 @@ impl Handle {
         context.check_member(device)?;
         let handler = handler.or_else(|| context.handler.clone());
         let queue = Queue::new(context, device, handler, properties, Some(Mutex::default()))?;
-        let events = Shared::new(Source { queue: Arc::clone(&queue), node: None, profile: None });
+        let events = Shared::new(Source::of(&queue));
         Ok(Self { queue, events })
     }
 }
@@ -92,8 +95,19 @@ impl Queue {
     ) -> Result<Arc<Self>> {
         let lane = offload_rt::Queue::new(device.offload)?;
         schedule::drain_at_exit();
-        let (backlog, scratch) = Default::default();
-        Ok(Arc::new(Self { device, context, properties, lane, backlog, scratch, handler, errors }))
+        let (side_lanes, recorder, backlog, scratch) = Default::default();
+        Ok(Arc::new(Self {
+            device,
+            context,
+            properties,
+            lane,
+            side_lanes,
+            recorder,
+            backlog,
+            scratch,
+            handler,
+            errors,
+        }))
     }
 
     /// A queue for the runtime's own use.
@@ -111,14 +125,18 @@ impl Queue {
 
     /// Waits for every command submitted so far.
     pub fn wait(&self) -> Result<()> {
+        if self.recorder.graph().is_some() {
+            return Err(failure!(Invalid, "cannot wait for a queue that is recording to a graph"));
+        }
         self.backlog.wait();
-        self.wait_for(self.lane.last())
+        // A failure on one lane must not cut the wait for the others short.
+        self.lanes().map(|lane| self.wait_for(lane, lane.last())).fold(Ok(()), Result::and)
     }
 
     /// A device's failure goes to the handler if there is one. Otherwise it is returned, which is
     /// kinder than ending the program later.
-    pub fn wait_for(&self, ticket: Ticket) -> Result<()> {
-        match traced::wait(&self.lane, ticket).map_err(|fault| self.recover_from(fault)) {
+    pub fn wait_for(&self, lane: &offload_rt::Queue, ticket: Ticket) -> Result<()> {
+        match traced::wait(lane, ticket).map_err(|fault| self.recover_from(fault)) {
             Err(error) if self.handler.is_some() => {
                 self.add_error(AsyncError::Failed(error));
                 Ok(())
@@ -141,8 +159,8 @@ impl Queue {
 
     fn take_errors(&self) -> Vec<AsyncError> {
         let mut errors = self.errors.as_ref().map_or(Vec::new(), |all| mem::take(&mut lock(all)));
-        let fault = self.lane.take_fault();
-        errors.extend(fault.map(|fault| AsyncError::Failed(self.recover_from(fault))));
+        let faults = self.lanes().filter_map(|lane| lane.take_fault());
+        errors.extend(faults.map(|fault| AsyncError::Failed(self.recover_from(fault))));
         errors
     }
 
@@ -162,10 +180,10 @@ impl Queue {
 impl Drop for Queue {
     fn drop(&mut self) {
         self.take_errors().iter().for_each(AsyncError::warn);
-        if !self.lane.is_idle() {
-            let lane = Arc::clone(&self.lane);
+        for busy in self.lanes().filter(|lane| !lane.is_idle()) {
+            let lane = Arc::clone(busy);
             let report = move || lane.take_fault().map(|fault| AsyncError::Failed(fault.into()));
-            let _ = self.lane.call(move || report().iter().for_each(AsyncError::warn));
+            let _ = busy.call(move || report().iter().for_each(AsyncError::warn));
         }
     }
 }

@@ -44,13 +44,30 @@ fn buffers_and_their_parts_follow_commands_between_devices() {
     driver_log("travels");
 }
 
-#[test]
-fn an_in_order_submit_is_one_driver_call() {
-    let log = driver_log("launches");
+/// How often the first `call` is repeated before any other.
+fn streak(log: &str, call: &str) -> usize {
     let calls = log.lines().filter(|line| line.starts_with("cu"));
-    let from_first_launch: Vec<_> = calls.skip_while(|call| *call != "cuLaunchKernel").collect();
-    let is_launch = |call: &&&str| **call == "cuLaunchKernel";
-    assert_eq!(from_first_launch.iter().take_while(is_launch).count(), 100, "{log}");
+    calls.skip_while(|line| *line != call).take_while(|line| *line == call).count()
+}
+
+#[test]
+fn each_submit_of_a_chain_is_one_driver_call() {
+    for scenario in ["launches", "buffers-in-order", "buffers-out-of-order"] {
+        let log = driver_log(scenario);
+        assert_eq!(streak(&log, "cuLaunchKernel"), 100, "{log}");
+        assert!(!log.contains("cuEvent"), "{log}");
+    }
+}
+
+#[test]
+fn independent_commands_of_an_out_of_order_queue_overlap() {
+    driver_log("overlap");
+}
+
+#[test]
+fn a_replay_is_one_driver_call() {
+    let log = driver_log("replays");
+    assert_eq!((streak(&log, "cuLaunchKernel"), streak(&log, "cuGraphLaunch")), (100, 10), "{log}");
 }
 
 #[test]

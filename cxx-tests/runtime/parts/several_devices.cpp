@@ -7,6 +7,7 @@ using namespace sycl;
 using ints = std::vector<int>;
 
 class stub_fault;
+class stub_wait;
 
 namespace {
 
@@ -84,6 +85,53 @@ void launches(queue &gpu, int *memory) {
   gpu.wait();
 }
 
+void launches_with_buffers(queue &gpu) {
+  buffer<int> a(4), b(4);
+  for (int i = 0; i < 50; ++i) {
+    touch(gpu, a, b);
+    touch(gpu, b, a);
+  }
+  gpu.wait();
+}
+
+// While a kernel blocks, the commands that do not depend on it finish, and the others do not.
+void overlap(queue &gpu) {
+  int *const flag = malloc_host<int>(3, gpu), *const memory = malloc_device<int>(2, gpu);
+  flag[0] = flag[1] = flag[2] = 0;
+  const event blocked = gpu.single_task<stub_wait>([=] { *flag = 0; });
+  const event follower = gpu.fill(memory, 5, 1, blocked);
+  const event filled = gpu.fill(memory + 1, 7, 1);
+  gpu.copy(memory + 1, flag + 1, 1, filled).wait();
+  CHECK_EQ(flag[1], 7);
+  const event joined = gpu.copy(memory, flag + 1, 2, {gpu.fill(memory + 1, 8, 1), follower});
+  for (const event &each : {blocked, follower, joined})
+    CHECK(each.get_info<info::event::command_execution_status>() !=
+          info::event_command_status::complete);
+  __atomic_store_n(flag, 1, __ATOMIC_RELEASE);
+  gpu.wait();
+  CHECK(flag[1] == 5 && flag[2] == 8);
+  free(flag, gpu);
+  free(memory, gpu);
+}
+
+void replays(queue &gpu) {
+  namespace graphs = ext::oneapi::experimental;
+  buffer<int> a(4), b(4);
+  graphs::command_graph graph(gpu, graphs::property::graph::assume_buffer_outlives_graph());
+  graph.begin_recording(gpu);
+  gpu.copy(accessor(a, read_only), accessor(b, write_only));
+  for (int i = 0; i < 100; ++i)
+    touch(gpu, a, b);
+  graph.end_recording();
+  const auto executable = graph.finalize();
+  for (int value = 1; value <= 2; ++value) {
+    host_accessor<int>{a}[3] = value;
+    for (int i = 0; i < 10; ++i)
+      gpu.ext_oneapi_graph(executable);
+    CHECK_EQ(contents(b)[3], value);
+  }
+}
+
 // The kernel suits the CPU, and is too large for a GPU.
 void large_arguments(queue &gpu, queue &cpu) {
   const std::array<char, 100> weights = {1, 2};
@@ -126,6 +174,12 @@ int main(int, char **arguments) {
     int *const memory = malloc_device<int>(1000, scenario == "launches" ? first : second);
     launches(first, memory);
     free(memory, first);
+  } else if (scenario == "buffers-in-order" || scenario == "buffers-out-of-order") {
+    launches_with_buffers(scenario == "buffers-in-order" ? first : second);
+  } else if (scenario == "overlap") {
+    overlap(second);
+  } else if (scenario == "replays") {
+    replays(second);
   } else if (scenario == "large-arguments") {
     large_arguments(first, cpu);
   } else {

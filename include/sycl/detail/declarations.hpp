@@ -21,7 +21,17 @@ class queue;
 enum class bundle_state { input, object, executable };
 template <bundle_state State> class kernel_bundle;
 
+namespace ext::oneapi::experimental {
+enum class queue_state { executing, recording };
+enum class graph_state { modifiable, executable };
+template <graph_state State = graph_state::modifiable> class command_graph;
+} // namespace ext::oneapi::experimental
+
 namespace detail {
+using modifiable_graph = ext::oneapi::experimental::command_graph<>;
+using executable_graph =
+    ext::oneapi::experimental::command_graph<ext::oneapi::experimental::graph_state::executable>;
+
 template <class T> using not_deduced = std::enable_if_t<true, T>;
 
 template <class T>

@@ -129,7 +129,7 @@ void olsycl_queue_report(struct olsycl_object *queue, struct olsycl_object **exc
 
 olsycl_status olsycl_event_wait(struct olsycl_event);
 void olsycl_event_report(struct olsycl_event, struct olsycl_object **exception);
-// A sycl::info::event_command_status.
+// A sycl::info::event_command_status, or -1 for a command that was recorded to a graph.
 int olsycl_event_status(struct olsycl_event);
 const struct olsycl_device *olsycl_event_device(struct olsycl_event);
 // `moment` is 0 for the submit, 1 for the start and 2 for the end.
@@ -280,6 +280,23 @@ olsycl_status olsycl_command_counter(struct olsycl_command *, unsigned **counter
 olsycl_status olsycl_command_open_stream(struct olsycl_command *, uint64_t capacity,
                                          struct olsycl_stream_memory *);
 const struct olsycl_device *olsycl_command_device(struct olsycl_command *);
+
+// ---- Graphs
+
+// A null context is the default one of the device's platform.
+olsycl_status olsycl_graph_create(struct olsycl_object *context, const struct olsycl_device *,
+                                  unsigned properties, struct olsycl_object **graph);
+// The same for all objects that stand for one modifiable graph.
+const void *olsycl_graph_identity(struct olsycl_object *graph);
+int olsycl_graph_is_empty(struct olsycl_object *graph);
+olsycl_status olsycl_graph_begin(struct olsycl_object *graph, struct olsycl_object *queue);
+// A null queue stands for all that are recording to the graph.
+olsycl_status olsycl_graph_end(struct olsycl_object *graph, struct olsycl_object *queue);
+olsycl_status olsycl_graph_finalize(struct olsycl_object *graph, unsigned properties,
+                                    struct olsycl_object **executable);
+// Gives the graph that the queue is recording to, or null.
+void olsycl_queue_graph(struct olsycl_object *queue, struct olsycl_object **graph);
+olsycl_status olsycl_command_replay(struct olsycl_command *, struct olsycl_object *executable);
 
 #ifdef __cplusplus
 }

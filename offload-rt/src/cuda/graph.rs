@@ -24,10 +24,8 @@ impl GpuGraph {
         stream.call(|stream| unsafe { cu!(cuStreamBeginCapture_v2(stream, mode)) })?;
         let issued = issue();
         // SAFETY: the stream is capturing, which must end however that went.
-        let ended = Handle::new(|out| {
-            stream.call(|stream| unsafe { cu!(cuStreamEndCapture(stream, out)) })
-        });
-        let graph = match ended {
+        let end = |out| stream.call(|stream| unsafe { cu!(cuStreamEndCapture(stream, out)) });
+        let graph = match Handle::new(end) {
             Ok(graph) => graph.0,
             Err(refusal) => return issued.and(Err(refusal.into())),
         };

@@ -9,11 +9,13 @@ use crate::schedule::Mark;
 use crate::shared::Shared;
 use crate::sync::lock;
 use smallvec::SmallVec;
+use std::collections::HashSet;
 use std::sync::{Arc, MutexGuard};
 
 /// Beyond this many buffers in one command, a submit allocates.
 const USUAL_BUFFERS: usize = 16;
 
+#[derive(Clone)]
 pub struct Requirement {
     buffer: Shared<Buffer>,
     access: Access,
@@ -22,6 +24,16 @@ pub struct Requirement {
 impl Requirement {
     pub fn new(buffer: Shared<Buffer>, access: Access) -> Self {
         Self { buffer, access }
+    }
+
+    pub fn buffer(&self) -> &Buffer {
+        &self.buffer
+    }
+
+    /// One of each.
+    pub fn distinct<'a>(all: impl Iterator<Item = &'a Self>) -> Vec<Self> {
+        let mut seen = HashSet::new();
+        all.filter(|each| seen.insert((each.buffer.address(), each.access.0))).cloned().collect()
     }
 
     fn storage(&self) -> *const Storage {
@@ -56,6 +68,11 @@ impl<'a> Locked<'a> {
         self.requirements.iter().try_for_each(|&(Requirement { buffer, access }, index)| {
             self.states[index].bring_to(&buffer.view.span, *access, place, Some(queue))
         })
+    }
+
+    /// Gives each buffer the memory in `place` that it will keep, even once it is written.
+    pub fn fix_addresses(&mut self, place: Place) -> Result<()> {
+        self.states.iter_mut().try_for_each(|state| state.copies.provide(place, true))
     }
 
     /// Where `place` has the buffer of the accessor with this handle, if it is one of these.

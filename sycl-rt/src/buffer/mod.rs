@@ -17,7 +17,8 @@ use crate::shared::{Callback, Lent, Shared};
 use crate::sync::lock;
 use copies::Copies;
 use residency::Residency;
-use std::sync::{Arc, Mutex};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, Weak};
 use storage::{HostUse, State, Storage};
 
 /// A bit of `sycl::detail::property_flag`.
@@ -99,6 +100,14 @@ pub struct Lease {
 
 impl Lease {
     pub fn new(buffer: Shared<Buffer>, access: Access) -> Result<Self> {
+        let recording = lock(&buffer.view.storage.state).recording.upgrade();
+        if recording.is_some_and(|is_recording| is_recording.load(Ordering::Acquire)) {
+            return Err(failure!(
+                Invalid,
+                "a buffer that a graph is recording a use of can have no host accessor; call \
+                 end_recording first"
+            ));
+        }
         Ok(Self {
             using: buffer.view.storage.use_on_host(&buffer.view.span, access)?,
             _buffer: buffer,
@@ -119,6 +128,7 @@ impl Buffer {
             residency: Residency::new(bytes, has_values.then_some(Place::HOST)),
             history: Default::default(),
             was_written: false,
+            recording: Weak::new(),
         });
         let context = source.context.as_ref().map(Lent::retain);
         let is_shared = kind == SourceKind::Shared;
@@ -157,6 +167,21 @@ impl Buffer {
                 "the buffer is bound to another context than the queue's"
             ));
         }
+        Ok(())
+    }
+
+    /// A graph's commands run too late for the buffer's destructor to write their results back.
+    pub fn note_recording(&self, is_recording: &Arc<AtomicBool>) -> Result<()> {
+        let mut state = lock(&self.view.storage.state);
+        let ending = lock(&self.parent.as_deref().unwrap_or(self).ending);
+        if !matches!(ending.destination, Destination::Nowhere) && ending.write_back != Some(false) {
+            return Err(failure!(
+                Invalid,
+                "a recorded command uses a buffer that writes its data back; call \
+                 set_write_back(false) on it first"
+            ));
+        }
+        state.recording = Arc::downgrade(is_recording);
         Ok(())
     }
 

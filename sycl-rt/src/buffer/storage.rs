@@ -16,7 +16,8 @@ use crate::schedule::{Action, Mark, Node};
 use crate::shared::Shared;
 use crate::sync::lock;
 use std::ops::Range;
-use std::sync::{Arc, Mutex};
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, Weak};
 
 pub struct Storage {
     pub state: Mutex<State>,
@@ -31,6 +32,8 @@ pub struct State {
     pub residency: Residency,
     pub history: History,
     pub was_written: bool,
+    /// Whether the graph that last recorded a use is still recording.
+    pub recording: Weak<AtomicBool>,
 }
 
 impl State {

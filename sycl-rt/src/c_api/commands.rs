@@ -184,7 +184,10 @@ extern "C" fn olsycl_command_scratch(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn olsycl_command_counter(command: &Command, out: &mut MaybeUninit<usize>) -> Status {
+extern "C" fn olsycl_command_counter(
+    command: &mut Command,
+    out: &mut MaybeUninit<usize>,
+) -> Status {
     give(out, || command.counter())
 }
 

@@ -6,6 +6,7 @@
 mod buffers;
 mod commands;
 mod devices;
+mod graphs;
 mod kernels;
 mod queues;
 

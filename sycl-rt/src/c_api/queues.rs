@@ -67,6 +67,10 @@ extern "C" fn olsycl_event_report(event: LentEvent, thrown: &mut Option<Shared<E
 extern "C" fn olsycl_event_status(event: LentEvent) -> c_int {
     const SUBMITTED: c_int = 0;
     const COMPLETE: c_int = 2;
+    const RECORDED: c_int = -1;
+    if event.source.as_ref().is_some_and(|source| source.recorded_to.is_some()) {
+        return RECORDED;
+    }
     let is_done = event.source.is_none_or(|source| source.mark(event.ticket).is_done());
     if is_done { COMPLETE } else { SUBMITTED }
 }

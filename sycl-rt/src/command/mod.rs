@@ -1,6 +1,7 @@
 //! A command group, from its first requirement to its submit.
 
 mod constants;
+mod graph;
 mod region;
 mod scratch;
 mod stream;
@@ -14,8 +15,9 @@ pub use stream::Stream;
 use crate::buffer::{Access, Buffer, Requirement, address_in, direct_handle};
 use crate::context::Context;
 use crate::device::Device;
-use crate::error::{Result, failure};
+use crate::error::{Error, Result, failure};
 use crate::event::{Event, Source};
+use crate::graph::{Executable, Graph};
 use crate::kernels::{KernelId, Prepared};
 use crate::queue::{Handle, Queue};
 use crate::schedule::{Action, Launch, Mark, Work};
@@ -46,6 +48,11 @@ pub struct Command {
     /// The kernels of the bundle in use.
     bundle: Option<Vec<Shared<KernelId>>>,
     kept: Vec<Shared<()>>,
+    /// The graph that takes it instead of the queue.
+    recording: Option<Arc<Graph>>,
+    replayed: Option<Shared<Executable>>,
+    /// What `depend` could not report itself.
+    refusal: Option<Error>,
 }
 
 thread_local! {
@@ -55,9 +62,10 @@ thread_local! {
 
 impl Command {
     pub fn begin(handle: Lent<Handle>) -> Box<Self> {
+        let recording = handle.queue.recorder.graph();
         // Static destructors submit after the thread's own variables have gone.
         if let Ok(Some(mut spare)) = SPARE.try_with(Cell::take) {
-            spare.handle = handle;
+            (spare.handle, spare.recording) = (handle, recording);
             return spare;
         }
         Box::new(Self {
@@ -74,6 +82,9 @@ impl Command {
             constants: Constants::default(),
             bundle: None,
             kept: Vec::new(),
+            recording,
+            replayed: None,
+            refusal: None,
         })
     }
 
@@ -87,6 +98,7 @@ impl Command {
         self.constants.clear();
         self.bundle = None;
         self.kept.clear();
+        (self.recording, self.replayed, self.refusal) = (None, None, None);
         let _ = SPARE.try_with(|spare| spare.set(Some(self)));
     }
 
@@ -99,6 +111,10 @@ impl Command {
     }
 
     pub fn depend(&mut self, source: &Shared<Source>, ticket: u64) {
+        if let Some(graph) = &source.recorded_to {
+            self.refusal = self.follow_recorded(graph.upgrade()).err().or(self.refusal.take());
+            return;
+        }
         let mut mark = source.mark(ticket);
         if mark.is_held() {
             self.work.wait_list.push(Event { source: source.clone(), ticket });
@@ -206,12 +222,25 @@ impl Command {
     }
 
     pub fn scratch(&mut self, bytes: usize) -> Result<usize> {
-        let queue = &self.handle.queue;
-        lock(&queue.scratch).take(&queue.lane, &mut self.scratch_bytes, bytes)
+        let mut used = self.scratch_bytes;
+        let address = self.with_scratch(|scratch, lane| scratch.take(lane, &mut used, bytes))?;
+        self.scratch_bytes = used;
+        Ok(address)
     }
 
-    pub fn counter(&self) -> Result<usize> {
-        lock(&self.queue().scratch).counter(&self.queue().lane)
+    pub fn counter(&mut self) -> Result<usize> {
+        self.with_scratch(Scratch::counter)
+    }
+
+    fn with_scratch(
+        &mut self,
+        take: impl FnOnce(&mut Scratch, &offload_rt::Queue) -> Result<usize>,
+    ) -> Result<usize> {
+        self.work.uses_scratch = true;
+        match &self.recording {
+            Some(graph) => graph.workspace.prepare(take),
+            None => take(&mut lock(&self.queue().scratch), &self.queue().lane),
+        }
     }
 
     /// The handles of the stream's text and length.

@@ -1,4 +1,4 @@
-//! Device memory for a kernel's own use. A queue runs one kernel at a time, so all share it.
+//! Device memory for a kernel's own use. The kernels that share it run one at a time.
 
 use crate::error::{Result, failure};
 use crate::memory::{ALIGN, Block};

@@ -12,9 +12,18 @@ use std::sync::Arc;
 impl Command {
     pub fn submit(&mut self) -> Result<Event> {
         self.finish_launch()?;
-        let profile = self.queue().is_profiled().then(Profile::submitted_now);
+        self.refusal.take().map_or(Ok(()), Err)?;
+        if let Some(graph) = self.recording.take() {
+            return self.record(&graph);
+        }
+        let replayed = self.replayed.take();
+        let is_profiled =
+            self.queue().is_profiled() && replayed.as_ref().is_none_or(|graph| graph.is_profiled);
+        let profile = is_profiled.then(Profile::submitted_now);
         self.work.profile.clone_from(&profile);
-        let placed = if !self.uses_buffers() {
+        let placed = if let Some(graph) = &replayed {
+            self.schedule_replay(graph)?
+        } else if !self.uses_buffers() {
             self.handle.queue.schedule(&mut self.after, &mut self.work, Order::AsSubmitted)?
         } else {
             // The requirements outlive the locks, since the last copy of a buffer takes its lock.
@@ -31,7 +40,7 @@ impl Command {
                 .schedule_own(vec![queue.mark_of(&placed)], Work::on_host(move || kept.clear()))?;
         }
         let (node, ticket) = match placed {
-            Placed::Issued(ticket) => (None, ticket.0),
+            Placed::Issued(position) => (None, position.0),
             Placed::Held(node) => {
                 queue.backlog.let_catch_up();
                 (Some(node), 0)
@@ -41,7 +50,7 @@ impl Command {
         let source = if node.is_none() && profile.is_none() && self.has_action {
             self.handle.events.clone()
         } else {
-            Shared::new(Source { queue: Arc::clone(queue), node, profile })
+            Shared::new(Source { node, profile, ..Source::of(queue) })
         };
         Ok(Event { source, ticket })
     }
@@ -71,16 +80,22 @@ impl Command {
         self.constants.lay_out(&kernel.id.signature().spec_constants, &mut self.work.constants)
     }
 
-    fn schedule_with_buffers(&mut self, requirements: &[Requirement]) -> Result<Placed> {
+    /// Where the action wants its buffers.
+    pub(super) fn place(&self) -> Place {
+        if self.is_on_host { Place::HOST } else { self.device().place }
+    }
+
+    pub(super) fn schedule_with_buffers(&mut self, requirements: &[Requirement]) -> Result<Placed> {
         let handle = self.handle.lend();
         let queue = &handle.queue;
-        let place = if self.is_on_host { Place::HOST } else { queue.device.place };
+        let place = self.place();
         let mut buffers = Locked::new(requirements);
         buffers.bring_to(place, queue)?;
         self.bind(|handle| buffers.address(handle, place))?;
 
         // The Offload queue keeps its own commands in order, but not host tasks.
-        let in_order_with = (!self.work.is_for_host()).then_some(&queue.lane);
+        let in_order_with =
+            (queue.has_one_lane() && !self.work.is_for_host()).then_some(&queue.lane);
         buffers.add_conflicts(in_order_with, &mut self.after);
 
         let mutexes = buffers.mutexes();
@@ -115,7 +130,7 @@ impl Command {
     }
 
     /// Puts each accessor's address where its handle was.
-    fn bind(&mut self, address_of: impl Fn(u64) -> Option<usize>) -> Result<()> {
+    pub(super) fn bind(&mut self, address_of: impl Fn(u64) -> Option<usize>) -> Result<()> {
         let kernel = self.kernel;
         let address_of = |handle| {
             address_of(handle).ok_or_else(|| {

@@ -1,12 +1,11 @@
 //! Issues a queue's commands, and keeps count of those that are held back.
 
 use super::work::Work;
-use super::{Mark, Node, host_pool};
+use super::{Mark, Node, Position, host_pool};
 use crate::command::ConstantsBuffer;
 use crate::error::Result;
 use crate::queue::{AsyncError, Queue};
 use crate::sync::{lock, sleep};
-use offload_rt::Ticket;
 use std::collections::BTreeSet;
 use std::mem;
 use std::sync::atomic::AtomicUsize;
@@ -79,7 +78,7 @@ impl Backlog {
 
 /// Where a command went.
 pub enum Placed {
-    Issued(Ticket),
+    Issued(Position),
     Held(Arc<Node>),
 }
 
@@ -101,7 +100,9 @@ impl Queue {
             if takes_turn {
                 state.tail = None;
             }
-            return work.issue(&self.lane, after, &mut state.constants).map(Placed::Issued);
+            let (number, lane) = self.choose_lane(after, work)?;
+            let ticket = work.issue(lane, after, &mut state.constants)?;
+            return Ok(Placed::Issued(Position::new(number, ticket)));
         }
 
         work.check()?;
@@ -132,7 +133,10 @@ impl Queue {
 
     pub fn mark_of(&self, placed: &Placed) -> Mark {
         match placed {
-            Placed::Issued(ticket) => Mark::issued(&self.lane, *ticket),
+            Placed::Issued(position) => {
+                let (lane, ticket) = self.locate(*position);
+                Mark::issued(lane, ticket)
+            }
             Placed::Held(node) => Mark::Held(Arc::clone(node)),
         }
     }
@@ -152,11 +156,13 @@ impl Job {
         let queue = &self.queue;
         self.after.retain_mut(|mark| !mark.is_held());
         let constants = &mut lock(&queue.backlog.state).constants;
-        let ticket = self.work.issue(&queue.lane, &self.after, constants).unwrap_or_else(|error| {
+        let chosen = queue.choose_lane(&self.after, &self.work);
+        let lane = chosen.map_or(&queue.lane, |(_, lane)| lane);
+        let ticket = self.work.issue(lane, &self.after, constants).unwrap_or_else(|error| {
             queue.add_error(AsyncError::Failed(error));
-            queue.lane.last()
+            lane.last()
         });
-        Mark::issued(&queue.lane, ticket)
+        Mark::issued(lane, ticket)
     }
 
     pub fn run_on_host(&mut self) {

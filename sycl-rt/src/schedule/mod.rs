@@ -7,10 +7,12 @@
 
 mod backlog;
 mod host_pool;
+mod lanes;
 mod node;
 mod work;
 
 pub use backlog::{Backlog, Order, Placed};
 pub use host_pool::{drain, drain_at_exit};
+pub use lanes::{Position, SideLanes};
 pub use node::{Mark, Node};
-pub use work::{Action, Launch, Work};
+pub use work::{Action, HostTask, Launch, Work};

@@ -23,7 +23,14 @@ impl Mark {
     }
 
     pub fn is_on(&self, lane: &Arc<offload_rt::Queue>) -> bool {
-        matches!(self, Self::Issued(event) if Arc::ptr_eq(&event.queue, lane))
+        self.ticket_on(lane).is_some()
+    }
+
+    pub fn ticket_on(&self, lane: &Arc<offload_rt::Queue>) -> Option<Ticket> {
+        match self {
+            Self::Issued(event) if Arc::ptr_eq(&event.queue, lane) => Some(event.ticket),
+            _ => None,
+        }
     }
 
     /// Takes the ticket of a later command on the same Offload queue, if `later` is one.

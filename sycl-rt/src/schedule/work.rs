@@ -24,6 +24,7 @@ pub enum Action {
         address: usize,
         bytes: usize,
     },
+    Replay(Arc<offload_rt::Graph>),
     Host(HostTask),
 }
 
@@ -44,6 +45,7 @@ pub struct Work {
     pub bytes: Vec<u8>,
     /// The contents of the specialization-constants buffer.
     pub constants: Vec<u8>,
+    pub uses_scratch: bool,
     pub streams: Vec<Stream>,
     pub profile: Option<Arc<Profile>>,
     pub wait_list: Vec<Event>,
@@ -69,6 +71,7 @@ impl Work {
         self.action = Action::Nothing;
         self.bytes.clear();
         self.constants.clear();
+        self.uses_scratch = false;
         self.streams.clear();
         self.profile = None;
         self.wait_list.clear();
@@ -76,6 +79,26 @@ impl Work {
 
     pub fn is_for_host(&self) -> bool {
         matches!(self.action, Action::Host(_))
+    }
+
+    /// Whether it uses memory that the queue's commands share by running one at a time.
+    pub fn needs_first_lane(&self) -> bool {
+        self.uses_scratch
+            || matches!(self.action, Action::Launch(Launch { constants_at: Some(_), .. }))
+    }
+
+    /// Gives a kernel that reads specialization constants their address.
+    #[inline]
+    pub fn upload_constants(
+        &mut self,
+        lane: &offload_rt::Queue,
+        constants: &mut ConstantsBuffer,
+    ) -> Result<()> {
+        if let Action::Launch(Launch { constants_at: Some(at), .. }) = self.action {
+            let address = constants.upload(lane, &self.constants)? as u64;
+            self.bytes[at..at + 8].copy_from_slice(&address.to_ne_bytes());
+        }
+        Ok(())
     }
 
     /// Refuses now what [`issue`](Self::issue) would refuse too late for the submit to throw.
@@ -102,10 +125,7 @@ impl Work {
         for stream in &self.streams {
             stream.clear(lane)?;
         }
-        if let Action::Launch(Launch { constants_at: Some(at), .. }) = self.action {
-            let address = constants.upload(lane, &self.constants)? as u64;
-            self.bytes[at..at + 8].copy_from_slice(&address.to_ne_bytes());
-        }
+        self.upload_constants(lane, constants)?;
         if self.profile.is_some() {
             // The check may compile the kernel, which is no part of its running time.
             self.check()?;
@@ -138,6 +158,8 @@ impl Work {
                 unsafe { traced::fill(lane, run.start as *mut u8, &self.bytes, run.len()) }
                     .map(drop)
             }),
+            // SAFETY: as for each of its commands, and replays of one graph take turns.
+            Action::Replay(graph) => unsafe { lane.replay(graph) }.map(drop),
             Action::Prefetch { address, bytes } => {
                 lane.prefetch(*address as *const u8, *bytes).map(drop)
             }

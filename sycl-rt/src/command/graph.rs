@@ -1,0 +1,146 @@
+//! Command groups that are recorded to a graph, and those that replay one.
+
+use super::{Command, ConstantsBuffer};
+use crate::buffer::{Locked, Requirement};
+use crate::error::{Result, failure};
+use crate::event::{Event, Source};
+use crate::graph::{Executable, Graph, Node, Step, Task};
+use crate::schedule::{Action, Launch, Mark, Placed};
+use crate::shared::Shared;
+use crate::sync::lock;
+use offload_rt::Recording;
+use smallvec::SmallVec;
+use std::mem;
+use std::sync::atomic::Ordering::Acquire;
+use std::sync::{Arc, Mutex};
+
+impl Command {
+    pub fn replay(&mut self, executable: Shared<Executable>) -> Result<()> {
+        executable.check_queue(self.queue())?;
+        self.set_action(Action::Nothing)?;
+        self.replayed = Some(executable);
+        Ok(())
+    }
+
+    /// Depends on a command that was recorded to `graph`, which makes this queue record to it too.
+    pub(super) fn follow_recorded(&mut self, graph: Option<Arc<Graph>>) -> Result<()> {
+        let graph = graph.filter(|graph| graph.is_recording.load(Acquire)).ok_or_else(|| {
+            failure!(
+                Invalid,
+                "a command depends on the event of a recorded command, whose recording has ended; \
+                 depend on the event of ext_oneapi_graph instead"
+            )
+        })?;
+        match &self.recording {
+            Some(own) if Arc::ptr_eq(own, &graph) => Ok(()),
+            Some(_) => Err(failure!(Invalid, "a recorded command depends on one of another graph")),
+            None if self.work.uses_scratch => Err(failure!(
+                FeatureNotSupported,
+                "a command group that joins a recording through depends_on must call it before \
+                 its kernel with reductions"
+            )),
+            None => graph.begin_recording(self.queue()).map(|()| self.recording = Some(graph)),
+        }
+    }
+
+    pub(super) fn record(&mut self, graph: &Arc<Graph>) -> Result<Event> {
+        if !self.after.is_empty() {
+            return Err(failure!(
+                Invalid,
+                "a recorded command can depend only on events of its own graph; give the others \
+                 to ext_oneapi_graph"
+            ));
+        }
+        if !self.work.streams.is_empty() {
+            return Err(failure!(FeatureNotSupported, "a kernel with a stream cannot be recorded"));
+        }
+        match self.replayed.take() {
+            Some(inner) => {
+                let mut requirements = inner.steps.iter().flat_map(|step| &step.requirements);
+                requirements.try_for_each(|each| each.join(graph))?;
+                graph.add(inner.nodes.iter().cloned());
+            }
+            None => graph.add([Arc::new(self.take_node(graph)?)]),
+        }
+        let recorded_to = Some(Arc::downgrade(graph));
+        Ok(Event {
+            source: Shared::new(Source { recorded_to, ..Source::of(self.queue()) }),
+            ticket: 0,
+        })
+    }
+
+    fn take_node(&mut self, graph: &Graph) -> Result<Node> {
+        let (requirements, place) = (mem::take(&mut self.requirements), self.place());
+        requirements.iter().try_for_each(|each| each.join(graph))?;
+        let mut buffers = Locked::new(&requirements);
+        buffers.fix_addresses(place)?;
+        self.bind(|handle| buffers.address(handle, place))?;
+        drop(buffers);
+
+        if let Action::Launch(Launch { constants_at: Some(_), .. }) = self.work.action {
+            let mut constants = ConstantsBuffer::default();
+            graph.workspace.prepare(|_, lane| self.work.upload_constants(lane, &mut constants))?;
+            graph.workspace.keep(constants);
+        }
+        let task = match mem::take(&mut self.work.action) {
+            Action::Host(task) => Task::Host(Some(Arc::new(Mutex::new(task)))),
+            _ if self.is_on_host => Task::Host(None),
+            action => Task::Device(self.recording_of(action)?),
+        };
+        let (workspace, kept) = (Arc::clone(&graph.workspace), mem::take(&mut self.kept));
+        Ok(Node { task, requirements, workspace, kept })
+    }
+
+    fn recording_of(&self, action: Action) -> Result<Recording> {
+        let (mut recording, bytes) = (Recording::new(self.device().offload), &self.work.bytes);
+        match action {
+            Action::Launch(Launch { kernel, geometry, local_bytes, .. }) => {
+                recording.launch(&kernel, bytes, geometry, local_bytes)
+            }
+            Action::Copy { to, from } => {
+                to.pair_with(&from).try_for_each(|(to, from, size)| recording.copy(to, from, size))
+            }
+            Action::Fill(to) => {
+                to.runs().try_for_each(|run| recording.fill(run.start, bytes, run.len()))
+            }
+            // A prefetch is only a hint, and would cut a driver's graph in two.
+            _ => Ok(()),
+        }?;
+        Ok(recording)
+    }
+
+    /// Schedules the steps one behind the other, and gives the place of the last.
+    pub(super) fn schedule_replay(&mut self, executable: &Executable) -> Result<Placed> {
+        self.kept.extend_from_slice(&executable.kept);
+        let workspaces = executable.workspaces.iter();
+        let mut turns: SmallVec<[_; 2]> = workspaces.map(|each| lock(&each.last_replay)).collect();
+        self.after.extend(turns.iter().map(|turn| Mark::clone(turn)));
+        let (first, rest) = executable.steps.split_first().expect("there is at least one");
+        let mut schedule = |step: &Step| -> Result<Placed> {
+            (self.work.action, self.is_on_host) = (step.action(), step.is_on_host());
+            let placed = self.schedule_with_buffers(&step.requirements)?;
+            let end = self.queue().mark_of(&placed);
+            if let Mark::Held(node) = &end {
+                executable.workspaces.iter().for_each(|each| node.keep(Arc::clone(each) as _));
+            }
+            turns.iter_mut().for_each(|turn| **turn = end.clone());
+            self.after.clear();
+            self.after.push(end);
+            Ok(placed)
+        };
+        rest.iter().try_fold(schedule(first)?, |_, step| schedule(step))
+    }
+}
+
+impl Requirement {
+    fn join(&self, graph: &Graph) -> Result<()> {
+        if !graph.allows_buffers {
+            return Err(failure!(
+                Invalid,
+                "a recorded command uses a buffer, so its graph needs \
+                 property::graph::assume_buffer_outlives_graph"
+            ));
+        }
+        self.buffer().note_recording(&graph.is_recording)
+    }
+}

@@ -1,0 +1,110 @@
+//! A finalized graph: as few steps as its host tasks allow.
+
+use super::{Graph, Node, Task, Workspace, check_queue};
+use crate::buffer::Requirement;
+use crate::context::Context;
+use crate::device::Device;
+use crate::error::{Result, failure};
+use crate::queue::Queue;
+use crate::schedule::{Action, HostTask};
+use crate::shared::Shared;
+use crate::sync::lock;
+use offload_rt::Recording;
+use std::sync::{Arc, Mutex};
+
+/// Bits of `sycl::detail::property_flag`.
+const UPDATABLE: u32 = 1 << 9;
+const ENABLE_PROFILING: u32 = 1 << 10;
+
+pub struct Executable {
+    context: Shared<Context>,
+    device: &'static Device,
+    pub is_profiled: bool,
+    pub nodes: Vec<Arc<Node>>,
+    /// At least one.
+    pub steps: Vec<Step>,
+    pub kept: Vec<Shared<()>>,
+    /// In the order in which to lock them.
+    pub workspaces: Vec<Arc<Workspace>>,
+}
+
+/// One host task, or all the commands between two.
+pub struct Step {
+    kind: Kind,
+    pub requirements: Vec<Requirement>,
+}
+
+enum Kind {
+    Device(Arc<offload_rt::Graph>),
+    Host(Option<Arc<Mutex<HostTask>>>),
+}
+
+impl Step {
+    fn new(nodes: &[Arc<Node>], device: &'static Device) -> Result<Self> {
+        let mut recording = Recording::new(device.offload);
+        for node in nodes {
+            match &node.task {
+                Task::Device(commands) => recording.append(commands),
+                Task::Host(task) => {
+                    let requirements = node.requirements.clone();
+                    return Ok(Self { kind: Kind::Host(task.clone()), requirements });
+                }
+            }
+        }
+        let requirements = Requirement::distinct(nodes.iter().flat_map(|node| &node.requirements));
+        Ok(Self { kind: Kind::Device(recording.finish()?), requirements })
+    }
+
+    pub fn is_on_host(&self) -> bool {
+        matches!(self.kind, Kind::Host(_))
+    }
+
+    pub fn action(&self) -> Action {
+        match &self.kind {
+            Kind::Device(graph) => Action::Replay(Arc::clone(graph)),
+            Kind::Host(task) => task
+                .clone()
+                .map_or(Action::Nothing, |task| Action::Host(Box::new(move || lock(&task)()))),
+        }
+    }
+}
+
+impl Executable {
+    pub fn new(graph: &Graph, properties: u32) -> Result<Self> {
+        if properties & UPDATABLE != 0 {
+            return Err(failure!(
+                FeatureNotSupported,
+                "olsycl cannot update a graph; record and finalize another instead"
+            ));
+        }
+        let (device, nodes) = (graph.device, lock(&graph.nodes).clone());
+        let is_on_device = |node: &Node| matches!(node.task, Task::Device(_));
+        let runs = nodes.chunk_by(|a, b| is_on_device(a) && is_on_device(b));
+        let runs = runs.chain(nodes.is_empty().then_some(&[][..]));
+        let steps: Vec<_> = runs.map(|run| Step::new(run, device)).collect::<Result<_>>()?;
+        let is_profiled = properties & ENABLE_PROFILING != 0;
+        if is_profiled && steps.len() > 1 {
+            return Err(failure!(
+                FeatureNotSupported,
+                "olsycl cannot profile a graph that has host tasks among its commands"
+            ));
+        }
+        let mut workspaces: Vec<_> = nodes.iter().map(|node| Arc::clone(&node.workspace)).collect();
+        workspaces.sort_unstable_by_key(Arc::as_ptr);
+        workspaces.dedup_by_key(|each| Arc::as_ptr(each));
+        let kept = nodes.iter().flat_map(|node| &node.kept).cloned().collect();
+        Ok(Self {
+            context: graph.context.clone(),
+            device,
+            is_profiled,
+            nodes,
+            steps,
+            kept,
+            workspaces,
+        })
+    }
+
+    pub fn check_queue(&self, queue: &Queue) -> Result<()> {
+        check_queue(queue, &self.context, self.device)
+    }
+}
