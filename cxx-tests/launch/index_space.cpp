@@ -36,6 +36,13 @@ static_assert(nd_range<2>({12, 6}, {4, 3}).get_group_range() == range(3, 2));
 static_assert(nd_range<1>(0, 0).get_group_range() == range(0));
 static_assert(nd_range<1>(8, 4, 3).get_offset() == 3 && nd_range<1>(8, 4, 3) != nd_range<1>(8, 4));
 
+// Braces take an `int` that is not a constant.
+constexpr bool braces_take(int n) {
+  return sycl::range<1>{n}.size() == 2 && sycl::range{n, 3U}.size() == 6 &&
+         sycl::id<3>{n, n, n}[2] == 2;
+}
+static_assert(braces_take(2));
+
 int main() {
   range r(4, 9);
   CHECK(r++ == range(4, 9) && r == range(5, 10));

@@ -21,6 +21,11 @@ using scalar_index_t = std::conditional_t<Dimensions == 1, std::size_t, not_a_sc
 template <class T>
 using if_index_scalar = std::enable_if_t<std::is_integral_v<T> || std::is_enum_v<T>, int>;
 
+// Braces would refuse to narrow an `int` to `size_t`, so integers are taken as they are.
+template <int Dimensions, class... T>
+using if_integers =
+    std::enable_if_t<sizeof...(T) == Dimensions && (std::is_integral_v<T> && ...), int>;
+
 #define __OLSYCL_INDEX_BINARY(OP)                                                                  \
   friend constexpr Self operator OP(const Self &lhs, const Self &rhs) noexcept {                   \
     Self result;                                                                                   \
@@ -127,6 +132,8 @@ public:
   template <int D = Dimensions, std::enable_if_t<D == 3, int> = 0>
   constexpr range(std::size_t dim0, std::size_t dim1, std::size_t dim2) noexcept
       : base(dim0, dim1, dim2) {}
+  template <class... T, detail::if_integers<Dimensions, T...> = 0>
+  constexpr range(T... dims) noexcept : base(static_cast<std::size_t>(dims)...) {}
 
   constexpr std::size_t size() const noexcept {
     std::size_t product = 1;
@@ -154,6 +161,8 @@ public:
   template <int D = Dimensions, std::enable_if_t<D == 3, int> = 0>
   constexpr id(std::size_t dim0, std::size_t dim1, std::size_t dim2) noexcept
       : base(dim0, dim1, dim2) {}
+  template <class... T, detail::if_integers<Dimensions, T...> = 0>
+  constexpr id(T... dims) noexcept : base(static_cast<std::size_t>(dims)...) {}
   constexpr id(const range<Dimensions> &extent) noexcept {
     for (int d = 0; d < Dimensions; ++d)
       (*this)[d] = extent[d];
