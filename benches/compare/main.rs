@@ -2,6 +2,7 @@
 //!
 //! Arguments choose among the sections; without any, all run.
 
+mod gpu;
 mod programs;
 mod samples;
 mod start_up;
@@ -13,26 +14,25 @@ use toolchain::Toolchain;
 const SUITE: [&str; 4] = ["stream", "memory_kernels", "arithmetic_kernels", "group_kernels"];
 
 fn main() {
+    test_support::Bundle::add_harness("compare");
     let chosen: Vec<String> = std::env::args().skip(1).filter(|a| !a.starts_with('-')).collect();
     let (ours, dpcpp) = (Toolchain::Olsycl { device: "cpu" }, Toolchain::dpcpp());
-    let sections: [(&str, &dyn Fn()); 5] = [
+    let sections: [(&str, &dyn Fn()); 6] = [
         ("openmp", &|| {
-            compare("Streaming on the CPU", &["stream"], &ours, Some(&Toolchain::OpenMp))
+            compare("Streaming on the CPU", &["stream"], &ours, Some(&Toolchain::OpenMp));
         }),
-        ("kernels", &|| compare("Kernels on the CPU", &SUITE, &ours, dpcpp.as_ref())),
-        ("launches", &|| compare("Launches on the CPU", &["launches"], &ours, dpcpp.as_ref())),
+        ("kernels", &|| _ = compare("Kernels on the CPU", &SUITE, &ours, dpcpp.as_ref())),
+        ("launches", &|| _ = compare("Launches on the CPU", &["launches"], &ours, dpcpp.as_ref())),
         ("start-up", &|| start_up::compare(&ours, dpcpp.as_ref())),
-        ("cuda", &|| match Toolchain::gpu_and_nvcc() {
-            Some((gpu, nvcc)) => compare("Streaming on the GPU", &["stream"], &gpu, Some(&nvcc)),
-            None => println!("\nSkipped the GPU: it needs an NVIDIA device and nvcc."),
-        }),
+        ("gpu-calls", &gpu::compare_calls),
+        ("gpu-kernels", &|| gpu::compare_kernels(&SUITE)),
     ];
     let names = sections.map(|(name, _)| name);
     if let Some(unknown) = chosen.iter().find(|name| !names.contains(&name.as_str())) {
         eprintln!("there is no section `{unknown}`; choose among: {}", names.join(" "));
         std::process::exit(2);
     }
-    if dpcpp.is_none() {
+    if dpcpp.is_none() && test_support::Bundle::current().is_none() {
         println!("Without DPCPP=path/to/icpx, some figures have no peer.");
     }
     for (name, run) in sections {

@@ -7,11 +7,18 @@ use test_support::Run;
 /// The contestants take turns, so that a noisy minute hits both.
 pub const ROUNDS: usize = 5;
 
-pub fn compare(title: &str, programs: &[&str], ours: &Toolchain, peer: Option<&Toolchain>) {
+/// Gives our speed at each piece of work, as a multiple of the peer's.
+pub fn compare(
+    title: &str,
+    programs: &[&str],
+    ours: &Toolchain,
+    peer: Option<&Toolchain>,
+) -> Vec<(String, f64)> {
     let contestants = || [Some(ours), peer].into_iter().flatten().enumerate();
     let mut results = [Samples::default(), Samples::default()];
     for program in programs {
-        contestants().for_each(|(_, toolchain)| drop(toolchain.build(program).succeeds()));
+        let unbuilt = contestants().filter(|(_, toolchain)| !toolchain.is_prebuilt());
+        unbuilt.for_each(|(_, toolchain)| drop(toolchain.build(program).succeeds()));
         for _ in 0..ROUNDS {
             for (index, toolchain) in contestants() {
                 for line in toolchain.run(program).succeeds().lines() {
@@ -24,7 +31,11 @@ pub fn compare(title: &str, programs: &[&str], ours: &Toolchain, peer: Option<&T
     }
     let ratios = samples::print(title, &results[0], peer.map(|peer| (peer.name(), &results[1])));
     if ratios.len() > 1 {
-        let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
-        println!("  {:48}{mean:>10.2}x", "geometric mean");
+        println!("  {:48}{:>10.2}x", "geometric mean", geometric_mean(&ratios));
     }
+    ratios
+}
+
+pub fn geometric_mean(ratios: &[(String, f64)]) -> f64 {
+    (ratios.iter().map(|(_, ratio)| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp()
 }

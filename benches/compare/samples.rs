@@ -20,7 +20,7 @@ impl Samples {
 }
 
 /// Prints a row for each piece of work, and gives the peer's figures divided by ours.
-pub fn print(title: &str, ours: &Samples, peer: Option<(&str, &Samples)>) -> Vec<f64> {
+pub fn print(title: &str, ours: &Samples, peer: Option<(&str, &Samples)>) -> Vec<(String, f64)> {
     let heading = peer.map_or(String::new(), |(name, _)| format!("{name:>12}  {name} / olsycl"));
     println!("\n{title:26}{:>12}{heading}", "olsycl");
     let mut ratios = Vec::new();
@@ -29,7 +29,7 @@ pub fn print(title: &str, ours: &Samples, peer: Option<(&str, &Samples)>) -> Vec
         print!("  {work:24}{:>12}", with_unit(work, own));
         if let Some(other) = peer.and_then(|(_, samples)| samples.median(work)) {
             print!("{:>12}{:>10.2}x", with_unit(work, other), other / own);
-            ratios.push(other / own);
+            ratios.push((work.clone(), other / own));
         }
         println!();
     }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use test_support::{Run, checkout, command, llvm_tool, olsycl, olsycl_cxx};
+use test_support::{Bundle, Run, checkout, command, llvm_tool, olsycl, olsycl_cxx};
 
 /// Both SYCL compilers get the same flags. DPC++ would otherwise use fast maths.
 const SYCL_FLAGS: [&str; 3] = ["-fsycl", "-O2", "-fp-model=precise"];
@@ -20,10 +20,14 @@ impl Toolchain {
         Some(Self::Dpcpp { compiler })
     }
 
-    pub fn gpu_and_nvcc() -> Option<(Self, Self)> {
+    pub fn has_gpu_and_nvcc() -> bool {
         let has_gpu = olsycl().args(["devices", "--names"]).succeeds().contains("cuda:0");
         let has_nvcc = Command::new("nvcc").arg("--version").output().is_ok();
-        (has_gpu && has_nvcc).then_some((Self::Olsycl { device: "cuda:0" }, Self::Nvcc))
+        has_gpu && has_nvcc
+    }
+
+    pub fn is_prebuilt(&self) -> bool {
+        matches!(self, Self::Olsycl { .. }) && Bundle::running().is_some()
     }
 
     pub fn name(&self) -> &'static str {
@@ -43,10 +47,13 @@ impl Toolchain {
             Self::OpenMp => {
                 (llvm_tool("clang++"), &["-O3", "-march=native", "-fopenmp"][..], "_openmp.cpp")
             }
-            Self::Nvcc => (command("nvcc"), &["-O3", "-arch=native"][..], "_cuda.cu"),
+            Self::Nvcc => {
+                (command("nvcc"), &["-O3", "-std=c++17", "-arch=native", "-lcuda"][..], "_cuda.cu")
+            }
         };
         let source = checkout().join("benches/programs").join(format!("{program}{suffix}"));
         build.args(flags).arg(source).arg("-o").arg(self.executable(program));
+        Bundle::compile_ahead(&mut build);
         build
     }
 
@@ -56,9 +63,13 @@ impl Toolchain {
     }
 
     fn executable(&self, program: &str) -> PathBuf {
+        let name = format!("{program}-{}", self.name());
+        if let Some(bundle) = Bundle::current() {
+            return bundle.program(&name);
+        }
         let folder = checkout().join("target/bench");
         std::fs::create_dir_all(&folder).unwrap();
-        folder.join(format!("{program}-{}", self.name()))
+        folder.join(name)
     }
 
     fn prepared(&self, program: &Path) -> Command {

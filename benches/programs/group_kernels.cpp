@@ -1,15 +1,10 @@
 // Kernels whose work-items cooperate: tiles, a tree, a scan and shuffles.
+#include "group_kernels.hpp"
 #include "device_array.hpp"
-#include "measure.hpp"
 
 namespace {
 
-constexpr size_t count = 1 << 22, group_size = 256;
-
-int small(size_t i) { return static_cast<int>(i * 2654435761U >> 7 & 7); }
-
 void tiled_product(sycl::queue &queue) {
-  constexpr size_t n = 512, tile = 16;
   const device_array<float> matrix(queue, n * n, small);
   device_array<float> square(queue, n * n);
   const float *a = matrix.data(), *b = matrix.data();
@@ -34,23 +29,7 @@ void tiled_product(sycl::queue &queue) {
     });
     queue.wait();
   });
-  const auto &found = square.read();
-  for (size_t i = 0; i < n * n; i += 37) {
-    int wanted = 0;
-    for (size_t k = 0; k < n; ++k)
-      wanted += small(i / n * n + k) * small(k * n + i % n);
-    expect_near("tiled-product", found[i], wanted);
-  }
-}
-
-// Element `i` of `sums` must be the sum of run `i` of the input.
-void expect_sums(const char *name, const std::vector<int> &sums, size_t run) {
-  for (size_t i = 0; i < count / run; ++i) {
-    int wanted = 0;
-    for (size_t k = 0; k < run; ++k)
-      wanted += small(i * run + k);
-    expect_near(name, sums[i], wanted);
-  }
+  expect_square(square.read());
 }
 
 void tree_reduction(sycl::queue &queue, const int *in) {
@@ -86,12 +65,7 @@ void group_scan(sycl::queue &queue, const int *in) {
     });
     queue.wait();
   });
-  const auto &found = scanned.read();
-  int wanted = 0;
-  for (size_t i = 0; i < count; ++i) {
-    wanted = (i % group_size == 0 ? 0 : wanted) + small(i);
-    expect_near("group-scan", found[i], wanted);
-  }
+  expect_scan(scanned.read());
 }
 
 void shuffles(sycl::queue &queue, const int *in) {

@@ -1,20 +1,15 @@
 // Kernels whose time goes to memory: stencils, a sparse gather and a histogram.
+#include "memory_kernels.hpp"
 #include "device_array.hpp"
-#include "measure.hpp"
 
 namespace {
 
-float noise(size_t i) { return static_cast<float>(i * 2654435761U % 1024) / 1024; }
-
 void stencil_2d(sycl::queue &queue) {
-  constexpr size_t n = 2048;
+  constexpr size_t n = side_2d;
   const device_array<float> input(queue, n * n, noise);
   device_array<float> output(queue, n * n);
   const float *in = input.data();
   float *out = output.data();
-  const auto smooth = [](const auto &at, size_t i) {
-    return 0.2f * (at(i) + at(i - 1) + at(i + 1) + at(i - n) + at(i + n));
-  };
   measure("stencil-2d", [&] {
     queue.parallel_for(sycl::range<2>(n, n), [=](sycl::id<2> p) {
       const size_t y = p[0], x = p[1];
@@ -23,14 +18,11 @@ void stencil_2d(sycl::queue &queue) {
     });
     queue.wait();
   });
-  const auto &found = output.read();
-  for (size_t y = 1; y < n - 1; ++y)
-    for (size_t x = 1; x < n - 1; ++x)
-      expect_near("stencil-2d", found[y * n + x], smooth(noise, y * n + x), 1e-5);
+  expect_stencil_2d(output.read());
 }
 
 void stencil_3d(sycl::queue &queue) {
-  constexpr size_t n = 162, plane = n * n;
+  constexpr size_t n = side_3d, plane = n * n;
   std::vector<float> input(n * plane), found(n * plane);
   for (size_t i = 0; i < input.size(); ++i)
     input[i] = noise(i);
@@ -49,22 +41,12 @@ void stencil_3d(sycl::queue &queue) {
       queue.wait();
     });
   }
-  for (size_t z = 1; z < n - 1; ++z)
-    for (size_t y = 1; y < n - 1; ++y)
-      for (size_t i = z * plane + y * n + 1, end = i + n - 2; i < end; ++i) {
-        const float around = noise(i - 1) + noise(i + 1) + noise(i - n) + noise(i + n) +
-                             noise(i - plane) + noise(i + plane);
-        expect_near("stencil-3d", found[i], around - 6 * noise(i), 1e-5);
-      }
+  expect_stencil_3d(found);
 }
 
 // A sparse matrix in compressed rows of 4 to 20 entries, times a vector.
 void sparse_gather(sycl::queue &queue) {
-  constexpr size_t rows = 1 << 18;
-  std::vector<int> starts(rows + 1);
-  for (size_t row = 0; row < rows; ++row)
-    starts[row + 1] = starts[row] + 4 + static_cast<int>(row * 7919 % 17);
-  const auto column_of = [](size_t entry) { return entry * 2654435761U % rows; };
+  const std::vector<int> starts = sparse_row_starts();
   const device_array<int> row_starts(queue, rows + 1, [&](size_t row) { return starts[row]; });
   const device_array<int> columns(queue, starts[rows], column_of);
   const device_array<float> values(queue, starts[rows], noise), vector(queue, rows, noise);
@@ -81,22 +63,14 @@ void sparse_gather(sycl::queue &queue) {
     });
     queue.wait();
   });
-  const auto &found = product.read();
-  for (size_t row = 0; row < rows; ++row) {
-    double wanted = 0;
-    for (int entry = starts[row]; entry < starts[row + 1]; ++entry)
-      wanted += noise(entry) * noise(column_of(entry));
-    expect_near("sparse-gather", found[row], wanted, 1e-5);
-  }
+  expect_sparse_product(starts, product.read());
 }
 
 template <sycl::memory_scope Scope, sycl::access::address_space Space>
 using counter = sycl::atomic_ref<unsigned, sycl::memory_order::relaxed, Scope, Space>;
 
 void histogram(sycl::queue &queue) {
-  constexpr size_t bins = 256, per_item = 32, count = 1 << 22;
-  const auto sample = [](size_t i) { return i * 2654435761U >> 9 & 255; };
-  const device_array<unsigned char> samples(queue, count, sample);
+  const device_array<unsigned char> samples(queue, sample_count, sample);
   device_array<unsigned> totals(queue, bins);
   const unsigned char *in = samples.data();
   unsigned *out = totals.data();
@@ -105,7 +79,7 @@ void histogram(sycl::queue &queue) {
     queue.fill(out, 0U, bins);
     queue.submit([&](sycl::handler &h) {
       const sycl::local_accessor<unsigned> local(bins, h);
-      h.parallel_for(sycl::nd_range<1>(count / per_item, bins), [=](sycl::nd_item<1> item) {
+      h.parallel_for(sycl::nd_range<1>(sample_count / per_item, bins), [=](sycl::nd_item<1> item) {
         const size_t own = item.get_local_id(0), first = item.get_group(0) * bins * per_item;
         local[own] = 0;
         sycl::group_barrier(item.get_group());
@@ -118,12 +92,7 @@ void histogram(sycl::queue &queue) {
     });
     queue.wait();
   });
-  std::vector<unsigned> wanted(bins);
-  for (size_t i = 0; i < count; ++i)
-    ++wanted[sample(i)];
-  const auto &found = totals.read();
-  for (size_t bin = 0; bin < bins; ++bin)
-    expect_near("histogram", found[bin], wanted[bin]);
+  expect_histogram(totals.read());
 }
 
 } // namespace

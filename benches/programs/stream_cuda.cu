@@ -1,35 +1,41 @@
-// Triad in CUDA.
-#include "measure.hpp"
+// Triad and dot in CUDA.
+#include "cuda_array.hpp"
 
-__global__ void triad(double *a, const double *b, const double *c, double scale, size_t count) {
-  const size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (i < count)
+__global__ void triad(double *a, const double *b, const double *c, double scale) {
+  const size_t i = thread_index();
+  if (i < stream_elements)
     a[i] = b[i] + scale * c[i];
 }
 
-static void require(cudaError_t status) {
-  if (status != cudaSuccess) {
-    std::fprintf(stderr, "CUDA: %s\n", cudaGetErrorString(status));
-    std::exit(1);
-  }
+__global__ void dot(double *total, const double *b, const double *c) {
+  __shared__ double warps[block / 32];
+  double sum = 0;
+  for (size_t i = thread_index(); i < stream_elements; i += size_t{gridDim.x} * block)
+    sum += b[i] * c[i];
+  sum = warp_sum(sum);
+  if (threadIdx.x % 32 == 0)
+    warps[threadIdx.x / 32] = sum;
+  __syncthreads();
+  sum = warp_sum(threadIdx.x < block / 32 ? warps[threadIdx.x] : 0.0);
+  if (threadIdx.x == 0)
+    atomicAdd(total, sum);
 }
 
 int main() {
-  constexpr size_t bytes = stream_elements * sizeof(double);
-  constexpr unsigned block = 256;
-  std::vector<double> host(stream_elements + 1);
-  for (size_t i = 0; i < host.size(); ++i)
-    host[i] = stream_input(i);
-  double *a, *b, *c;
-  for (double **array : {&a, &b, &c})
-    require(cudaMalloc(array, bytes));
-  require(cudaMemcpy(b, host.data(), bytes, cudaMemcpyHostToDevice));
-  require(cudaMemcpy(c, host.data() + 1, bytes, cudaMemcpyHostToDevice));
+  cuda_array<double> result(stream_elements), total(1);
+  const cuda_array<double> b(stream_elements, stream_input);
+  const cuda_array<double> c(stream_elements, [](size_t i) { return stream_input(i + 1); });
 
-  measure("triad", [=] {
-    triad<<<(stream_elements + block - 1) / block, block>>>(a, b, c, 3, stream_elements);
-    require(cudaDeviceSynchronize());
+  measure_kernel("triad", [&] {
+    triad<<<blocks_for(stream_elements), block>>>(result.data(), b.data(), c.data(), 3);
   });
-  require(cudaMemcpy(host.data(), a, bytes, cudaMemcpyDeviceToHost));
-  expect_triad(host.data());
+  expect_triad(result.read().data());
+
+  int processors = 0;
+  require(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0));
+  measure_kernel("dot", [&] {
+    require(cudaMemsetAsync(total.data(), 0, sizeof(double)));
+    dot<<<8 * processors, block>>>(total.data(), b.data(), c.data());
+  });
+  expect_dot(total.read()[0]);
 }

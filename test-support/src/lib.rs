@@ -1,5 +1,6 @@
 //! What the end-to-end tests share. They run against `target/stage`, which `make stage` fills.
 
+mod bundle;
 mod codegen;
 mod stub_cuda;
 
@@ -7,13 +8,15 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub use bundle::Bundle;
 pub use codegen::{assemble_kernels, run_codegen};
 pub use stub_cuda::stub_cuda;
 pub use tempfile::{TempDir, tempdir};
 
 /// The root of the checkout.
 pub fn checkout() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("this crate is in a folder")
+    let sources = Path::new(env!("CARGO_MANIFEST_DIR")).parent();
+    Bundle::running().or(sources).expect("this crate is in a folder")
 }
 
 /// The staged install.

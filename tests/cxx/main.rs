@@ -8,19 +8,25 @@ use libtest_mimic::{Arguments, Completion, Trial};
 use std::path::Path;
 use std::process::{Command, ExitCode};
 use std::sync::LazyLock;
-use test_support::{Run, assert_mentions, checkout, command, llvm_tool, olsycl, olsycl_cxx, stage};
+use test_support::{
+    Bundle, Run, assert_mentions, checkout, command, llvm_tool, olsycl, olsycl_cxx, stage,
+};
 
 const SKIPPED_STATUS: i32 = 77;
 const SECONDS_UNTIL_HUNG: &str = "300";
 
 /// Each device as `OLSYCL_DEVICES` names it.
 static DEVICES: LazyLock<Vec<String>> = LazyLock::new(|| {
-    olsycl().args(["devices", "--names"]).succeeds().lines().map(String::from).collect()
+    let names = olsycl().args(["devices", "--names"]).succeeds();
+    let has_code = |name: &&str| Bundle::current().is_none() || name.starts_with("cuda:");
+    names.lines().filter(has_code).map(String::from).collect()
 });
 
 fn main() -> ExitCode {
+    Bundle::add_harness("cxx-tests");
     let trials = case::find(&checkout().join("cxx-tests"))
         .into_iter()
+        .filter(|case| case.compile_errors.is_empty() || Bundle::current().is_none())
         .map(|case| Trial::ignorable_test(case.name.clone(), move || Ok(check(&case))));
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
 }
@@ -28,6 +34,9 @@ fn main() -> ExitCode {
 fn check(case: &Case) -> Completion {
     if let (Some(reason), Some(_)) = (&case.not_dpcpp, device_compiler()) {
         return Completion::ignored_with(reason);
+    }
+    if let Some(bundle) = Bundle::current() {
+        return check_in(bundle, case);
     }
     let folder = test_support::tempdir().unwrap();
     let program = folder.path().join("program");
@@ -37,10 +46,27 @@ fn check(case: &Case) -> Completion {
         return Completion::Completed;
     }
     build.succeeds();
-    assert!(!DEVICES.is_empty(), "no device to run on");
-    let skips: Vec<String> = DEVICES.iter().filter_map(|name| run(case, &program, name)).collect();
+    let completion = run_everywhere(case, &program);
     let images = device_image::find_images(&std::fs::read(&program).unwrap()).unwrap();
     test_support::assemble_kernels(&images);
+    completion
+}
+
+fn check_in(bundle: &Bundle, case: &Case) -> Completion {
+    let program = bundle.program(&case.name);
+    match bundle {
+        Bundle::Packing(_) => {
+            build_command(case, &program).succeeds();
+            Completion::Completed
+        }
+        Bundle::Running(_) if program.exists() => run_everywhere(case, &program),
+        Bundle::Running(_) => Completion::ignored_with("the bundle was made without it"),
+    }
+}
+
+fn run_everywhere(case: &Case, program: &Path) -> Completion {
+    assert!(!DEVICES.is_empty(), "no device to run on");
+    let skips: Vec<String> = DEVICES.iter().filter_map(|name| run(case, program, name)).collect();
     if skips.is_empty() {
         Completion::Completed
     } else {
@@ -63,6 +89,8 @@ fn build_command(case: &Case, program: &Path) -> Command {
         build.args(["-Xlinker", "-rpath", "-Xlinker"]).arg(lib);
     } else if let Some(compiler) = device_compiler() {
         build.arg("--device-compiler").arg(compiler);
+    } else {
+        Bundle::compile_ahead(&mut build);
     }
     build
 }
