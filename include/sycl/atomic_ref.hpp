@@ -64,7 +64,7 @@ public:
   void store(T operand, memory_order order = default_write_order,
              memory_scope scope = default_scope) const noexcept {
     __scoped_atomic_store(object_, &operand, static_cast<int>(detail::write_order(order)),
-                          detail::builtin_scope(scope));
+                          detail::scope_argument(scope).value());
   }
 
   // NOLINTNEXTLINE(misc-unconventional-assign-operator): as the specification declares it.
@@ -77,7 +77,7 @@ public:
          memory_scope scope = default_scope) const noexcept {
     T value;
     __scoped_atomic_load(object_, &value, static_cast<int>(detail::read_order(order)),
-                         detail::builtin_scope(scope));
+                         detail::scope_argument(scope).value());
     return value;
   }
 
@@ -87,7 +87,7 @@ public:
              memory_scope scope = default_scope) const noexcept {
     T old;
     __scoped_atomic_exchange(object_, &operand, &old, static_cast<int>(order),
-                             detail::builtin_scope(scope));
+                             detail::scope_argument(scope).value());
     return old;
   }
 
@@ -95,7 +95,7 @@ public:
                                memory_scope scope = default_scope) const noexcept {
     return __scoped_atomic_compare_exchange(
         object_, &expected, &desired, false, static_cast<int>(success),
-        static_cast<int>(detail::read_order(failure)), detail::builtin_scope(scope));
+        static_cast<int>(detail::read_order(failure)), detail::scope_argument(scope).value());
   }
   bool compare_exchange_strong(T &expected, T desired, memory_order order = DefaultOrder,
                                memory_scope scope = default_scope) const noexcept {
@@ -116,7 +116,7 @@ public:
     if constexpr (std::is_pointer_v<T>)
       operand *= static_cast<std::ptrdiff_t>(sizeof(std::remove_pointer_t<T>));
     return __scoped_atomic_fetch_add(object_, operand, static_cast<int>(order),
-                                     detail::builtin_scope(scope));
+                                     detail::scope_argument(scope).value());
   }
   // GPUs have an instruction to add floating-point numbers, but none to subtract them.
   T fetch_sub(difference_type operand, memory_order order = DefaultOrder,
@@ -129,7 +129,7 @@ public:
   T fetch_##name(T operand, memory_order order = DefaultOrder, memory_scope scope = default_scope) \
       const noexcept {                                                                             \
     return __scoped_atomic_fetch_##name(object_, operand, static_cast<int>(order),                 \
-                                        detail::builtin_scope(scope));                             \
+                                        detail::scope_argument(scope).value());                    \
   }
 
   __OLSYCL_ATOMIC_FETCH(and, if_integer)

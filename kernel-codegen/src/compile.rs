@@ -129,8 +129,13 @@ impl Program {
         for call in Builtin::IsCpu.calls_in_module(&self.module) {
             call.replace(Value::i32(is_cpu.into()));
         }
+        if is_cpu {
+            // All its threads share one coherent memory.
+            Builtin::AtomicScope.calls_in_module(&self.module).into_iter().for_each(Value::erase);
+        }
         self.hide_the_rest();
         flatten::flatten(&self.module);
+        self.module.definitions().for_each(crate::portable::scopes::apply);
     }
 
     /// Lowers what depends on no target but for the size of its sub-groups, in a flattened kernel.

@@ -38,6 +38,11 @@ __OLSYCL_COLLECTIVE unsigned __olsycl_shuffle(unsigned value __attribute__((mayb
 // Bit n is set if work-item n of the sub-group passes a nonzero `predicate`.
 __OLSYCL_COLLECTIVE __UINT64_TYPE__ __olsycl_ballot(unsigned predicate) noexcept;
 
+// Gives a __MEMORY_SCOPE_* to the atomics and fences that follow, until the next call. It is a
+// hint: where it is no constant once all is inlined, or a branch comes between, they cover the
+// system.
+__OLSYCL_DEVICE_FUNCTION void __olsycl_atomic_scope(int scope) noexcept;
+
 // Work-group memory of the call site's own, once everything is inlined. Both are constants.
 __OLSYCL_COLLECTIVE void *__olsycl_static_local(__SIZE_TYPE__ size, __SIZE_TYPE__ align) noexcept;
 // Work-group memory that all call sites share, as large as the largest asks. Both are constants

@@ -1,7 +1,7 @@
 //! Maps work-items to threads, work-groups to blocks and sub-groups to warps.
 
 use super::WARP_SIZE;
-use crate::llvm::{Builder, Compare, Function, Metadata, Opcode, Type, Value};
+use crate::llvm::{Builder, Compare, Function, Opcode, Type, Value};
 use crate::portable::builtins::{self, Builtin};
 use kernel_desc::{Iteration, Signature};
 
@@ -65,8 +65,9 @@ fn lanes_of_warp(b: &Builder, required_size: Option<[u32; 3]>) -> Value {
 
 /// Runs the kernel's body for this thread's own index, then for each one a whole grid further on.
 ///
-/// A grid that covers the range pays an addition and a comparison for each axis. The loop is never
-/// unrolled, which would cost a division.
+/// One loop serves all three axes, and carries from one to the next without branches. LLVM then finds
+/// no nest of counted loops, and prepares little for later rounds, which a grid that covers the
+/// range never runs.
 fn stride_over_range(kernel: Function) {
     let params = kernel.params();
     let range = &params[params.len() - 3..];
@@ -95,22 +96,24 @@ fn stride_over_range(kernel: Function) {
     b.jump(body);
     returns.into_iter().for_each(|ret| _ = Builder::reopening(ret.block()).jump(step));
 
-    b.move_to(latch);
-    let next = index.map(|phi| b.phi(phi.ty(), &[]));
-    index.iter().zip(next).for_each(|(phi, value)| phi.add_incoming(value, latch));
-    b.jump(head).set_loop_properties(&[Metadata::property("llvm.loop.unroll.disable", &[])]);
-
     b.move_to(step);
-    let mut values = index;
-    for axis in 0..3 {
-        let grid = b.multiply(register(b, "nctaid", axis), register(b, "ntid", axis));
-        values[axis] = b.add(index[axis], grid);
-        next.iter().zip(values).for_each(|(phi, value)| phi.add_incoming(value, b.block()));
-        let carry = if axis == 2 { done } else { b.new_block() };
-        b.branch(is_inside(values[axis], axis), latch, carry);
-        b.move_to(carry);
-        values[axis] = first[axis];
+    let grid =
+        [0, 1, 2].map(|axis| b.multiply(register(b, "nctaid", axis), register(b, "ntid", axis)));
+    let [x, y, z] = [0, 1, 2].map(|axis| is_inside(grid[axis], axis));
+    b.branch(b.binary(Opcode::Or, b.binary(Opcode::Or, x, y), z), latch, done);
+
+    b.move_to(latch);
+    let mut advance = grid[0];
+    for axis in 0..2 {
+        let next = b.add(index[axis], advance);
+        let stays = is_inside(next, axis);
+        index[axis].add_incoming(b.select(stays, next, first[axis]), latch);
+        advance = b.select(stays, Value::i64(0), grid[axis + 1]);
     }
+    let next = b.add(index[2], advance);
+    index[2].add_incoming(next, latch);
+    b.branch(is_inside(next, 2), head, done);
+    b.move_to(done);
     b.ret(None);
 
     builtins::lower_axis_queries(&kernel.blocks(), true, |_, query, axis| match query {

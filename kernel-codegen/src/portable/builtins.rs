@@ -23,13 +23,14 @@ pub enum Builtin {
     StaticLocal,
     GroupScratch,
     SpecConstant,
+    AtomicScope,
     /// A warp operation on the CPU. It is the code generator's own, and no part of portable IR.
     WarpMeet,
 }
 
 use Builtin::*;
 
-const NAMES: [(Builtin, &str); 18] = [
+const NAMES: [(Builtin, &str); 19] = [
     (RangeKernel, "range_kernel"),
     (ShowSubGroups, "show_sub_groups"),
     (GlobalId, "global_id"),
@@ -47,6 +48,7 @@ const NAMES: [(Builtin, &str); 18] = [
     (StaticLocal, "static_local"),
     (GroupScratch, "group_scratch"),
     (SpecConstant, "spec_constant"),
+    (AtomicScope, "atomic_scope"),
     (WarpMeet, "warp_meet"),
 ];
 
@@ -74,6 +76,7 @@ impl Builtin {
             GlobalId | GlobalSize | LocalId | LocalSize | GroupId | GroupCount => {
                 long.function(&[int])
             }
+            AtomicScope => Type::void().function(&[int]),
             SubGroupSize | IsCpu => int.function(&[]),
             Shuffle => int.function(&[int, int]),
             Ballot => long.function(&[int]),
@@ -114,7 +117,7 @@ impl Builtin {
     pub fn describe_to_optimizer(self, declaration: Function) {
         if self.is_collective() {
             declaration.add("convergent");
-        } else if !matches!(self, RangeKernel | ShowSubGroups) {
+        } else if !matches!(self, RangeKernel | ShowSubGroups | AtomicScope) {
             declaration.make_pure();
         }
     }

@@ -47,7 +47,8 @@ pub fn is_indirect_call(instruction: Value) -> bool {
 
 /// Whether only a kernel's own body can use `symbol`.
 pub fn needs_work_item(symbol: Value) -> bool {
-    Builtin::of(symbol).is_some_and(|builtin| builtin != Builtin::IsCpu)
+    Builtin::of(symbol)
+        .is_some_and(|builtin| !matches!(builtin, Builtin::IsCpu | Builtin::AtomicScope))
         || symbol.ty().space() == Some(LOCAL_SPACE)
         || symbol.name() == "llvm.nvvm.exit"
 }

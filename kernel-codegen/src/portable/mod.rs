@@ -11,6 +11,7 @@ pub mod maths;
 pub mod normalize;
 pub mod own_maths;
 pub mod references;
+pub mod scopes;
 pub mod spec_constants;
 
 /// The address space of work-group memory.

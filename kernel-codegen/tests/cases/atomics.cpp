@@ -4,6 +4,9 @@
 // PTX: atom.relaxed.sys.global.max.s32
 // PTX: atom.shared.add.u32
 // PTX: fence.sc.sys
+// PTX: atom.global.or.b32
+// PTX: fence.sc.cta
+// PTX: atom.relaxed.sys.global.xor.b32
 #include "../common/kernel.h"
 
 // LAUNCH: histogram 3 100
@@ -20,6 +23,12 @@ KERNEL(histogram, int) {
   __atomic_fetch_max(&data[4], local_id(), __ATOMIC_ACQUIRE);
   __atomic_fetch_sub(reinterpret_cast<float *>(&data[5]), 1.0F, __ATOMIC_RELEASE);
   __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  __olsycl_atomic_scope(__MEMORY_SCOPE_DEVICE);
+  __atomic_fetch_or(&data[6], 2, __ATOMIC_RELAXED);
+  __olsycl_atomic_scope(__MEMORY_SCOPE_WRKGRP);
+  __atomic_thread_fence(__ATOMIC_SEQ_CST);
+  __olsycl_atomic_scope(__MEMORY_SCOPE_SYSTEM);
+  __atomic_fetch_xor(&data[6], 1, __ATOMIC_RELAXED);
   int own[2] = {};
   __atomic_fetch_add(&own[local_id() % 2], 1, __ATOMIC_RELAXED);
   EXPECT(own[local_id() % 2] == 1);

@@ -106,6 +106,7 @@ fn describe(ordinal: i32) -> Status<Found> {
     let gpu = Gpu {
         device,
         sm,
+        multiprocessors: info.compute_units,
         max_grid: info.max_group_count,
         max_block: info.max_group_extent,
         local_memory_bytes: info.local_memory_bytes,

@@ -71,8 +71,10 @@ impl GpuFunction {
     #[inline]
     pub unsafe fn launch(&self, stream: &GpuStream, shape: &Shape, args: &[u8]) -> Status {
         self.allow(shape.local_bytes)?;
+        let most =
+            grid::fair_share(shape, self.gpu.multiprocessors).min(self.limits.max_group_size);
         let ([gx, gy, gz], [bx, by, bz]) =
-            grid::blocks(shape, self.limits.max_group_size, self.gpu.max_block, self.gpu.max_grid);
+            grid::blocks(shape, most, self.gpu.max_block, self.gpu.max_grid);
         let mut extended = grid::Arguments::new();
         let args =
             if self.takes_range { grid::with_range(args, shape, &mut extended) } else { args };

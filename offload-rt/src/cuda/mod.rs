@@ -33,6 +33,7 @@ struct Gpu {
     device: CUdevice,
     /// The compute capability, such as 90.
     sm: u32,
+    multiprocessors: u32,
     max_grid: [u64; 3],
     max_block: [u32; 3],
     local_memory_bytes: u64,

@@ -11,6 +11,14 @@ const RANGE_ROW: u32 = 64;
 /// Room for most kernels' arguments.
 pub(crate) type Arguments = SmallVec<[u8; 512]>;
 
+/// The most threads in a block that still give each compute unit a block of a range, but never
+/// less than a row.
+#[inline]
+pub(crate) fn fair_share(shape: &Shape, compute_units: u32) -> u32 {
+    let items: u64 = shape.grid.count.iter().product();
+    (items / u64::from(compute_units.max(1))).clamp(RANGE_ROW.into(), RANGE_BLOCK.into()) as u32
+}
+
 /// The number of blocks and their size. The grid of a range is clamped, and its kernel strides.
 #[inline]
 pub(crate) fn blocks(

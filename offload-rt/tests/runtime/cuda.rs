@@ -102,7 +102,7 @@ fn a_range_follows_the_arguments_and_its_grid_is_clamped() {
     };
     let expected = [
         format!("ranged grid=1,65535,1 block=1,256,1 shared=0 args={}", args([1, 1 << 40, 1])),
-        format!("ranged grid=2,1,1 block=256,1,1 shared=0 args={}", args([300, 1, 1])),
+        format!("ranged grid=5,1,1 block=64,1,1 shared=0 args={}", args([300, 1, 1])),
     ];
     assert_eq!(outcome.launches(), expected);
 }
