@@ -5,8 +5,11 @@
 
 #ifdef __CUDACC__
 #define ON_BOTH __host__ __device__ inline
+namespace maths = std;
 #else
+#include <sycl/sycl.hpp>
 #define ON_BOTH inline
+namespace maths = sycl;
 #endif
 
 constexpr size_t maths_count = 1 << 20, body_count = 4096, side = 768;
@@ -30,7 +33,7 @@ ON_BOTH Body pull(const Body &on, const Body *bodies) {
   Body force{};
   for (size_t j = 0; j < body_count; ++j) {
     const float dx = bodies[j].x - on.x, dy = bodies[j].y - on.y, dz = bodies[j].z - on.z;
-    const float inverse = 1 / sqrtf(dx * dx + dy * dy + dz * dz + 0.01f);
+    const float inverse = 1 / maths::sqrt(dx * dx + dy * dy + dz * dz + 0.01f);
     const float strength = bodies[j].mass * inverse * inverse * inverse;
     force.x += dx * strength;
     force.y += dy * strength;
