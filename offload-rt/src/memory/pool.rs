@@ -66,6 +66,11 @@ impl Pool {
         drop(spares);
     }
 
+    /// Whether it has the block at `base`, which the driver still takes to be in use.
+    pub fn holds(&self, base: usize) -> bool {
+        lock(&self.0).by_age.values().any(|(_, block)| block.address() == base)
+    }
+
     /// Gives every block back to the driver, and says whether there was any.
     pub fn empty(&self) -> bool {
         let blocks = lock(&self.0).shrink_to(0);

@@ -91,7 +91,10 @@ pub(super) fn release_all() {
 /// own calls to it. Only what is labelled as a device's, and is not the driver's, is misuse.
 fn refuse_freed(address: *const c_void, label: &Device) -> Outcome {
     let Some(driver) = &label.driver else { return Ok(()) };
-    if freed_allocation_at(address.cast()).is_some() && !driver.holds(address.addr()) {
+    let is_reused = |freed: crate::Allocation| {
+        driver.holds(address.addr()) && !freed.device.pool.holds(freed.base)
+    };
+    if freed_allocation_at(address.cast()).is_some_and(|freed| !is_reused(freed)) {
         let details = format!("{address:p} is in an allocation that was freed");
         return Err(Failure::new(OL_ERRC_INVALID_ARGUMENT, details));
     }
