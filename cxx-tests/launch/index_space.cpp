@@ -31,6 +31,7 @@ static_assert((a >= 6) == id(1, 0) && +a == a && -a + a == id<2>() && a != b);
 enum { limit = 9 };
 constexpr id<1> i = 7;
 static_assert(i == 7 && 8U == i + 1 && i != 8L && i < limit && !(i > 7) && "abcdefgh"[i] == 'h');
+static_assert(i * 0.5F == 3.5F && 1.0 / (i + 1) == 0.125 && i - 7.5 < 0 && i < 7.5 && 7.5 != i);
 
 static_assert(nd_range<2>({12, 6}, {4, 3}).get_group_range() == range(3, 2));
 static_assert(nd_range<1>(0, 0).get_group_range() == range(0));

@@ -122,7 +122,7 @@ event throw_later(queue &q, int value) {
 }
 
 void errors_reach_the_nearest_handler() {
-  std::vector<int> seen;
+  vector_class<int> seen;
   const auto handler_adding = [&seen](int base) {
     return [&seen, base](const exception_list &errors) {
       for (const std::exception_ptr &error : errors)
@@ -147,7 +147,7 @@ void errors_reach_the_nearest_handler() {
   }
   CHECK(seen == std::vector({101, 202, 203}));
 
-  queue rethrows([](const exception_list &errors) { std::rethrow_exception(*errors.begin()); });
+  queue rethrows(d, [](const auto &errors) { std::rethrow_exception(*errors.begin()); });
   rethrows.submit([](handler &h) { h.host_task([] { throw exception(errc::event); }); });
   CHECK_THROWS(errc::event, rethrows.wait_and_throw());
 }

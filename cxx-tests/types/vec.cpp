@@ -162,6 +162,8 @@ void marrays(checker &c) {
   EXPECT(holds(m, 2, 5, 8, 11, 11));
   EXPECT_TYPE(mbool2, mdouble2() < 1);
   EXPECT(holds(m > 5 && !(m == 11), false, false, true, false, false));
+  EXPECT(holds(minimum<>()(m, 6), 2, 5, 6, 6, 6));
+  EXPECT(holds(maximum<int2>()(int2(c.one, 4), int2(3, 2)), 3, 4));
   int sum = 0;
   for (const int element : m)
     sum += element;

@@ -5,6 +5,12 @@
 #include <sycl/half.hpp>
 
 #include <cstdint>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
 
 namespace sycl {
 inline namespace _V1 {
@@ -56,6 +62,19 @@ using cl_bool = bool;
 namespace opencl {
 using sycl::cl_bool;
 } // namespace opencl
+
+// SYCL 1.2.1's names for the standard library's classes.
+template <class T, class Allocator = std::allocator<T>>
+using vector_class = std::vector<T, Allocator>;
+using string_class = std::string;
+using mutex_class = std::mutex;
+template <class Signature> using function_class = std::function<Signature>;
+template <class T, class Deleter = std::default_delete<T>>
+using unique_ptr_class = std::unique_ptr<T, Deleter>;
+template <class T> using shared_ptr_class = std::shared_ptr<T>;
+template <class T> using weak_ptr_class = std::weak_ptr<T>;
+template <class T> using hash_class = std::hash<T>;
+using exception_ptr_class = std::exception_ptr;
 
 } // namespace _V1
 } // namespace sycl

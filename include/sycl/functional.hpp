@@ -1,6 +1,7 @@
 // The function objects of reductions and group algorithms, and their identities.
 #pragma once
 
+#include <sycl/detail/shape.hpp>
 #include <sycl/half.hpp>
 
 #include <functional>
@@ -9,6 +10,24 @@
 
 namespace sycl {
 inline namespace _V1 {
+namespace detail {
+
+// `y` where it is beyond `x`, else `x`. A vec or an marray is chosen from lane by lane.
+template <bool Greatest, class T, class U> constexpr auto extreme(const T &x, const U &y) {
+  using Value = widest_t<T, U>;
+  if constexpr (!std::is_void_v<Value>) {
+    Value result{};
+    for (std::size_t i = 0; i != lanes_of<Value>; ++i)
+      result[i] = detail::extreme<Greatest>(detail::lane(x, i), detail::lane(y, i));
+    return result;
+  } else if constexpr (Greatest) {
+    return x < y ? y : x;
+  } else {
+    return y < x ? y : x;
+  }
+}
+
+} // namespace detail
 
 #define __OLSYCL_FUNCTION_OBJECT(name, result)                                                     \
   template <class T = void> struct name {                                                          \
@@ -28,8 +47,8 @@ __OLSYCL_FUNCTION_OBJECT(bit_or, (x | y))
 __OLSYCL_FUNCTION_OBJECT(bit_xor, (x ^ y))
 __OLSYCL_FUNCTION_OBJECT(logical_and, (x && y))
 __OLSYCL_FUNCTION_OBJECT(logical_or, (x || y))
-__OLSYCL_FUNCTION_OBJECT(minimum, (y < x ? y : x))
-__OLSYCL_FUNCTION_OBJECT(maximum, (x < y ? y : x))
+__OLSYCL_FUNCTION_OBJECT(minimum, detail::extreme<false>(x, y))
+__OLSYCL_FUNCTION_OBJECT(maximum, detail::extreme<true>(x, y))
 
 #undef __OLSYCL_FUNCTION_OBJECT
 

@@ -151,6 +151,8 @@ template <int Dimensions = 1> class id : public detail::index_array<id<Dimension
   using base = detail::index_array<id, Dimensions>;
   template <class T>
   using if_comparable = std::enable_if_t<Dimensions == 1 && sizeof(T), detail::if_index_scalar<T>>;
+  template <class T>
+  using if_real = std::enable_if_t<Dimensions == 1 && std::is_floating_point_v<T>, int>;
 
 public:
   constexpr id() noexcept = default;
@@ -190,6 +192,28 @@ public:
   friend constexpr bool operator!=(const T &lhs, const id &rhs) noexcept {
     return !(lhs == rhs);
   }
+
+  // Beside a floating-point number, an id of one dimension is its index, as an item is.
+#define __OLSYCL_WITH_REAL(OP)                                                                     \
+  template <class T, if_real<T> = 0>                                                               \
+  friend constexpr auto operator OP(const id &lhs, T rhs) noexcept {                               \
+    return static_cast<T>(lhs[0]) OP rhs;                                                          \
+  }                                                                                                \
+  template <class T, if_real<T> = 0>                                                               \
+  friend constexpr auto operator OP(T lhs, const id &rhs) noexcept {                               \
+    return lhs OP static_cast<T>(rhs[0]);                                                          \
+  }
+  __OLSYCL_WITH_REAL(+)
+  __OLSYCL_WITH_REAL(-)
+  __OLSYCL_WITH_REAL(*)
+  __OLSYCL_WITH_REAL(/)
+  __OLSYCL_WITH_REAL(<)
+  __OLSYCL_WITH_REAL(>)
+  __OLSYCL_WITH_REAL(<=)
+  __OLSYCL_WITH_REAL(>=)
+  __OLSYCL_WITH_REAL(==)
+  __OLSYCL_WITH_REAL(!=)
+#undef __OLSYCL_WITH_REAL
 };
 
 id(std::size_t) -> id<1>;

@@ -13,6 +13,11 @@ using unless_events = std::enable_if_t<!std::is_same_v<std::decay_t<T>, event> &
                                            !std::is_same_v<std::decay_t<T>, std::vector<event>>,
                                        int>;
 
+// Tested before the next argument is tried as a selector: that compiles a generic lambda's body
+// for a device, which is an error if the lambda is an async_handler.
+template <class T>
+using if_context = std::enable_if_t<std::is_convertible_v<const T &, context>, int>;
+
 template <class T> inline constexpr bool is_accessor = false;
 template <class T, int D, access_mode M, target G, access::placeholder P>
 inline constexpr bool is_accessor<accessor<T, D, M, G, P>> = true;
@@ -67,12 +72,14 @@ public:
                  const property_list &properties = {})
       : queue(device(selector), on_error, properties) {}
 
-  template <class Selector, detail::if_selector<Selector> = 0>
-  explicit queue(const context &owner, const Selector &selector,
+  template <class Context, class Selector, detail::if_context<Context> = 0,
+            detail::if_selector<Selector> = 0>
+  explicit queue(const Context &owner, const Selector &selector,
                  const property_list &properties = {})
       : queue(owner, select_from(owner, selector), properties) {}
-  template <class Selector, detail::if_selector<Selector> = 0>
-  explicit queue(const context &owner, const Selector &selector, const async_handler &on_error,
+  template <class Context, class Selector, detail::if_context<Context> = 0,
+            detail::if_selector<Selector> = 0>
+  explicit queue(const Context &owner, const Selector &selector, const async_handler &on_error,
                  const property_list &properties = {})
       : queue(owner, select_from(owner, selector), on_error, properties) {}
 

@@ -30,8 +30,9 @@ throw_uneven_nd_range(int dimension, std::size_t global, std::size_t local) {
   char message[192];
   std::snprintf(message, sizeof message,
                 "nd_range: in dimension %d the global size %zu is not a multiple of the local "
-                "size %zu; round the global size up",
-                dimension, global, local);
+                "size %zu; %s",
+                dimension, global, local,
+                local ? "round the global size up" : "a work-group cannot be empty");
   throw_error(errc::nd_range, message);
 }
 
