@@ -5,7 +5,7 @@
 #include "shared_array.hpp"
 
 // What a group's `i`th work-item or element holds, so that a work-item can work out any result.
-inline int value_at(std::size_t i) { return static_cast<int>((i * 37 + 11) % 101) - 50; }
+inline int value_at(unsigned i) { return static_cast<int>((i * 37 + 11) % 101) - 50; }
 
 // Remembers the line of a work-item's first failed expectation.
 struct expectations {
