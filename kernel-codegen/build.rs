@@ -16,7 +16,6 @@ const PORTABLE_FLAGS: [&str; 3] = ["--target=nvptx64-nvidia-cuda", "-nogpulib", 
 
 fn main() {
     println!("cargo::rerun-if-env-changed=LLVM_SYS_221_PREFIX");
-    println!("cargo::rerun-if-changed=src/llvm/shim.cpp");
     println!("cargo::rerun-if-changed=library");
     let variable = |name| PathBuf::from(std::env::var_os(name).expect(name));
     let (llvm, out) = (variable("LLVM_SYS_221_PREFIX"), variable("OUT_DIR"));
@@ -27,7 +26,8 @@ fn main() {
         command
     };
 
-    for name in ["shim", "vector_shim"] {
+    for name in ["shim", "vector_shim", "amd"] {
+        println!("cargo::rerun-if-changed=src/llvm/{name}.cpp");
         let object = format!("{name}.o");
         run(clang(&format!("src/llvm/{name}.cpp"), &object)
             .args(["-std=c++17", "-fPIC", "-fno-exceptions", "-isystem"])

@@ -8,13 +8,6 @@
 
 #define SPACE " \t\r\n"
 
-static Symbol *add_symbol(Symbol **symbols, const char *name, size_t length) {
-  Symbol *symbol = calloc(1, sizeof *symbol);
-  symbol->name = strndup(name, length);
-  symbol->next = *symbols;
-  return *symbols = symbol;
-}
-
 static Function *add_kernel(Symbol **symbols, const char *name, size_t length) {
   Symbol *symbol = add_symbol(symbols, name, length);
   symbol->function = create(FUNCTION, sizeof(Function));

@@ -21,5 +21,7 @@ typedef struct Function {
   int allowed_shared_bytes;
 } Function;
 
+Symbol *add_symbol(Symbol **symbols, const char *name, size_t length);
+
 /* Puts the symbols of `image` on the list, even if it then fails. */
 int read_image(const char *image, Symbol **symbols);

@@ -11,6 +11,13 @@ typedef struct {
   Symbol *symbols;
 } Module;
 
+Symbol *add_symbol(Symbol **symbols, const char *name, size_t length) {
+  Symbol *symbol = calloc(1, sizeof *symbol);
+  symbol->name = strndup(name, length);
+  symbol->next = *symbols;
+  return *symbols = symbol;
+}
+
 static void unload(Module *module) {
   while (module->symbols) {
     Symbol *symbol = module->symbols;

@@ -46,6 +46,11 @@ impl Install {
         self.prefix.join("lib/olsycl/olsycl-codegen")
     }
 
+    /// The part of the HIP back end that links ROCm. An install may lack it.
+    pub fn hip_plugin(&self) -> PathBuf {
+        self.prefix.join("lib/olsycl/olsycl-hip.so")
+    }
+
     /// The clang plug-in.
     pub fn plugin(&self) -> PathBuf {
         self.prefix.join("lib/olsycl/olsycl-plugin.so")

@@ -20,7 +20,7 @@ pub fn add(targets: &mut Vec<Target>, list: &str) -> Result<()> {
     for entry in list.split(',') {
         let named = parse(entry).ok_or_else(|| {
             DriverError::Usage(format!(
-                "--targets has no '{entry}'; it takes cpu, cuda, cuda:sm_NN and cpu:{}",
+                "--targets has no '{entry}'; it takes cpu, cuda, cuda:sm_NN, hip:gfxNNN and cpu:{}",
                 PROCESSORS.join(", cpu:")
             ))
         })?;
@@ -40,6 +40,7 @@ fn parse(entry: &str) -> Option<Vec<Target>> {
         None if entry == "cuda" => vec![Target::Cuda { sm: DEFAULT_SM }],
         Some(("cpu", processor)) if PROCESSORS.contains(&processor) => vec![cpu(&processor)],
         Some(("cuda", gpu)) => vec![Target::Cuda { sm: gpu.strip_prefix("sm_")?.parse().ok()? }],
+        Some(("hip", gpu)) if gpu.starts_with("gfx") => vec![Target::Hip { processor: gpu.into() }],
         _ => return None,
     })
 }
@@ -57,6 +58,12 @@ pub fn finish(
         let request = Request { job, inputs: inputs.iter().map(Vec::as_slice).collect() };
         let answer = codegen_client::run_cached(&request)
             .map_err(|reason| DriverError::Codegen { file: file.into(), reason })?;
+        for kernel in answer.code.iter().flat_map(|code| &code.kernels) {
+            if let Some(problem) = &kernel.unsupported {
+                let name = kernel_desc::readable_name(&kernel.name);
+                eprintln!("{}: warning: kernel `{name}` {problem}", file.display());
+            }
+        }
         image.code.extend(answer.code);
     }
     Ok(())

@@ -80,7 +80,9 @@ void device_queries_agree(const device &d) {
 
   std::ostringstream name;
   name << d.get_backend();
-  CHECK_EQ(name.str(), d.is_cpu() ? "ext_olsycl_cpu" : "ext_oneapi_cuda");
+  const bool is_amd = d.get_info<info::device::vendor>() == "AMD";
+  const char *gpu_name = is_amd ? "ext_oneapi_hip" : "ext_oneapi_cuda";
+  CHECK_EQ(name.str(), d.is_cpu() ? "ext_olsycl_cpu" : gpu_name);
 }
 
 void selectors_choose(const device &d) {

@@ -58,6 +58,11 @@ pub enum Target {
         /// The compute capability, such as 90.
         sm: u32,
     },
+    /// An AMD code object, which runs on that one kind of GPU.
+    Hip {
+        /// Its name, such as `gfx90a`.
+        processor: String,
+    },
 }
 
 /// Finished code for one target.
@@ -91,6 +96,10 @@ pub struct CompiledKernel {
     /// On the CPU, for people: how each stretch between barriers runs, and why.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub remarks: Vec<String>,
+    /// Why the target cannot run it, as the rest of a sentence that its name starts. Its code
+    /// traps where it would need more.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unsupported: Option<String>,
 }
 
 impl Image {

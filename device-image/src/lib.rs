@@ -3,6 +3,7 @@
 //! `docs/formats.md` describes the bytes, and `docs/portable-ir.md` the IR inside.
 #![forbid(unsafe_code)]
 
+pub mod amd;
 mod container;
 pub mod cpu_abi;
 mod embedded;

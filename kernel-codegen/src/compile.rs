@@ -7,7 +7,7 @@ use crate::portable::references::References;
 use crate::portable::{
     LOCAL_SPACE, captured_arrays, flatten, library, local_memory, spec_constants,
 };
-use crate::{cpu, cuda};
+use crate::{amd, cpu, cuda};
 use device_image::{Code, Global, Image, Target};
 use kernel_desc::{Iteration, Signature, readable_name};
 use std::collections::HashSet;
@@ -36,6 +36,7 @@ pub fn compile(
     };
     let (kernels, bytes) = match &target {
         Target::Cpu { processor } => cpu::compile(processor, program)?,
+        Target::Hip { processor } => amd::compile(processor, program)?,
         Target::Cuda { sm } => cuda::compile(*sm, program)?,
     };
     Ok(Image { code: vec![Code { target, kernels, bytes }], ..Image::default() })

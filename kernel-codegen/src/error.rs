@@ -15,7 +15,7 @@ pub enum Error {
     Target(String),
     #[error("LLVM cannot compile this device code: {0}")]
     Llvm(String),
-    #[error("cannot link device code for the CPU: {0}")]
+    #[error("cannot link device code: {0}")]
     Link(String),
 }
 

@@ -1,10 +1,13 @@
 //! The code generator, run as a helper process. `docs/code-generation.md` describes it.
 
+mod amd;
 mod compile;
 mod cpu;
 mod cuda;
 mod error;
+mod gpu;
 mod import;
+mod link;
 mod llvm;
 mod package;
 mod portable;

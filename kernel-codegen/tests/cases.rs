@@ -83,8 +83,21 @@ impl Case {
         }
 
         let cuda = common::compile(&[&image], Target::Cuda { sm: 75 }, None);
-        if let Some(code) = self.outcome("PTX-ERROR", cuda) {
+        if let Some(code) = self.outcome("GPU-ERROR", cuda) {
             self.check_text("PTX", &common::assembled_ptx(&code));
+        }
+
+        for (directive, processor) in [("GFX9", "gfx90a"), ("GFX11", "gfx1100")] {
+            let target = Target::Hip { processor: processor.into() };
+            if let Some(code) = self.outcome("GPU-ERROR", common::compile(&[&image], target, None))
+            {
+                test_support::check_code_object(&image, &code);
+                let reasons = code.kernels.iter().filter_map(|kernel| kernel.unsupported.clone());
+                self.check_text("HIP-LACKS", &reasons.collect::<String>());
+                if self.text.contains(&format!("// {directive}")) {
+                    self.check_text(directive, &common::amd_disassembly(&code));
+                }
+            }
         }
     }
 

@@ -65,7 +65,7 @@ pub struct DeviceInfo {
     pub vendor: String,
     /// The vendor's PCI number.
     pub vendor_id: u32,
-    /// Its instruction set, such as `sm_90` or `x86-64-v3`.
+    /// Its instruction set, such as `sm_90`, `gfx90a` or `x86-64-v3`.
     pub architecture: String,
     /// The version of its driver.
     pub driver_version: String,

@@ -17,6 +17,7 @@ mod cuda;
 mod device;
 mod error;
 mod gpu;
+mod hip;
 mod info;
 mod memory;
 mod platform;

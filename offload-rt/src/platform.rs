@@ -2,7 +2,7 @@
 
 use crate::backend::Driver;
 use crate::settings::{Selection, Settings};
-use crate::{Device, DeviceInfo, Error, ErrorKind, Result, cpu, cuda, failure};
+use crate::{Device, DeviceInfo, Error, ErrorKind, Result, cpu, cuda, failure, hip};
 use std::sync::OnceLock;
 
 /// What a platform is built on.
@@ -10,6 +10,8 @@ use std::sync::OnceLock;
 pub enum Backend {
     /// NVIDIA's driver.
     Cuda,
+    /// AMD's HIP, through a plug-in.
+    Hip,
     /// The thread pool.
     Cpu,
     /// Nothing: its one device only labels host pointers.
@@ -30,10 +32,10 @@ pub(crate) type Found = (DeviceInfo, Option<Box<dyn Driver>>);
 ///
 /// Fails if `OLSYCL_DEVICES` or `OLSYCL_NUM_THREADS` cannot be understood.
 pub fn platforms() -> Result<&'static [Platform]> {
-    static PLATFORMS: OnceLock<Result<[Platform; 3]>> = OnceLock::new();
+    static PLATFORMS: OnceLock<Result<[Platform; 4]>> = OnceLock::new();
     let platforms = PLATFORMS.get_or_init(|| {
         let settings = Settings::from_environment()?;
-        Ok([Backend::Cuda, Backend::Cpu, Backend::Host].map(|backend| Platform {
+        Ok([Backend::Cuda, Backend::Hip, Backend::Cpu, Backend::Host].map(|backend| Platform {
             backend,
             settings: settings.clone(),
             devices: OnceLock::new(),
@@ -67,6 +69,7 @@ impl Platform {
     pub fn name(&self) -> &'static str {
         match self.backend {
             Backend::Cuda => "CUDA",
+            Backend::Hip => "HIP",
             Backend::Cpu => "CPU",
             Backend::Host => "Host",
         }
@@ -76,6 +79,7 @@ impl Platform {
     pub fn vendor(&self) -> &'static str {
         match self.backend {
             Backend::Cuda => "NVIDIA",
+            Backend::Hip => "AMD",
             Backend::Cpu | Backend::Host => "olsycl",
         }
     }
@@ -113,6 +117,10 @@ impl Platform {
             Backend::Cuda => {
                 wanted(&self.settings.cuda)?;
                 cuda::discover(&self.settings.cuda)
+            }
+            Backend::Hip => {
+                wanted(&self.settings.hip)?;
+                hip::discover(&self.settings.hip, self.settings.names_devices)
             }
             Backend::Cpu => wanted(&self.settings.cpu).map(|()| vec![cpu::discover()]),
             Backend::Host => Ok(vec![(cpu::host_info(), None)]),

@@ -13,10 +13,34 @@ pub(crate) enum Selection {
     Only(Vec<usize>),
 }
 
+impl Selection {
+    /// The selected numbers of a back end's `count` GPUs, of which it has at least one.
+    pub fn among(&self, backend: &str, count: usize) -> Result<Vec<usize>> {
+        let Self::Only(numbers) = self else { return Ok((0..count).collect()) };
+        match numbers.iter().find(|number| **number >= count) {
+            Some(number) => Err(failure!(
+                InvalidValue,
+                "OLSYCL_DEVICES names {backend}:{number}, but the last GPU is {backend}:{}",
+                count - 1
+            )),
+            None => Ok((0..count).filter(|ordinal| numbers.contains(ordinal)).collect()),
+        }
+    }
+
+    fn add(&mut self, number: usize) {
+        if let Self::Only(numbers) = self {
+            numbers.push(number);
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Settings {
     pub cuda: Selection,
+    pub hip: Selection,
     pub cpu: Selection,
+    /// Whether the user chose, rather than leaving every device in.
+    pub names_devices: bool,
     pub threads: Option<usize>,
 }
 
@@ -28,30 +52,28 @@ impl Settings {
 
     fn parse(devices: &str, threads: &str) -> Result<Self> {
         let threads = parse_threads(threads.trim())?;
-        if devices.trim().is_empty() {
-            return Ok(Self { cuda: Selection::All, cpu: Selection::All, threads });
-        }
-        let (mut cuda, mut cpu) = (Selection::Only(Vec::new()), Selection::Only(Vec::new()));
-        for entry in devices.split(',').map(str::trim) {
+        let names_devices = !devices.trim().is_empty();
+        let start = || if names_devices { Selection::Only(Vec::new()) } else { Selection::All };
+        let (mut cuda, mut hip, mut cpu) = (start(), start(), start());
+        for entry in devices.split(',').map(str::trim).filter(|_| names_devices) {
             let entry = entry.to_ascii_lowercase();
-            match (entry.as_str(), entry.strip_prefix("cuda:").map(str::parse)) {
+            let numbered = entry.split_once(':').map(|(name, number)| (name, number.parse()));
+            match (entry.as_str(), numbered) {
                 ("cpu", _) => cpu = Selection::All,
                 ("cuda", _) => cuda = Selection::All,
-                (_, Some(Ok(number))) => {
-                    if let Selection::Only(numbers) = &mut cuda {
-                        numbers.push(number);
-                    }
-                }
+                ("hip", _) => hip = Selection::All,
+                (_, Some(("cuda", Ok(number)))) => cuda.add(number),
+                (_, Some(("hip", Ok(number)))) => hip.add(number),
                 _ => {
                     return Err(failure!(
                         InvalidValue,
                         "OLSYCL_DEVICES has the entry {entry:?}; give a comma-separated list of \
-                         cpu, cuda and cuda:N, or unset it to use every device"
+                         cpu, cuda, cuda:N, hip and hip:N, or unset it to use every device"
                     ));
                 }
             }
         }
-        Ok(Self { cuda, cpu, threads })
+        Ok(Self { cuda, hip, cpu, names_devices, threads })
     }
 }
 
@@ -74,13 +96,14 @@ mod tests {
 
     #[test]
     fn lists_select_devices() {
-        for (text, cuda, cpu) in [
-            ("", All, All),
-            ("cpu", Only(vec![]), All),
-            (" CUDA:1 , cuda:0\r", Only(vec![1, 0]), Only(vec![])),
-            ("cuda:1,cuda,cpu,cuda:2", All, All),
+        for (text, wanted) in [
+            ("", [All, All, All]),
+            ("cpu", [Only(vec![]), Only(vec![]), All]),
+            (" CUDA:1 , cuda:0,hip:2\r", [Only(vec![1, 0]), Only(vec![2]), Only(vec![])]),
+            ("cuda:1,cuda,cpu,hip,cuda:2", [All, All, All]),
         ] {
-            assert_eq!(Settings::parse(text, "").unwrap(), Settings { cuda, cpu, threads: None });
+            let Settings { cuda, hip, cpu, .. } = Settings::parse(text, "").unwrap();
+            assert_eq!([cuda, hip, cpu], wanted);
         }
         assert_eq!(Settings::parse("", " 3 ").unwrap().threads, Some(3));
     }

@@ -174,6 +174,7 @@ impl Device {
             backend: match platform.backend() {
                 Backend::Cpu | Backend::Host => 0,
                 Backend::Cuda => 1,
+                Backend::Hip => 2,
             },
             aspects: aspects_of(info),
             selected_as_gpu: (!is_cpu || cpu_stands_in).into(),

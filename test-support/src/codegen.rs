@@ -1,12 +1,13 @@
-//! The staged code generator, and NVIDIA's assembler, which checks its PTX without a GPU.
+//! The staged code generator, and the checks of its GPU code that need no GPU.
 
-use crate::{Run, command, ptxas, stage, tempdir};
+use crate::{Run, check_code_object, command, ptxas, stage, tempdir};
 use codegen_client::{Job, Request};
 use device_image::{Image, Target};
 use std::fs;
 use std::io::{Seek, Write};
 
 const OLDEST_SM: u32 = 70;
+const AMD_GPU: &str = "gfx90a";
 
 /// The image that a job gives, or the code generator's message.
 pub fn run_codegen(job: Job, inputs: Vec<&[u8]>) -> Result<Image, String> {
@@ -21,7 +22,8 @@ pub fn run_codegen(job: Job, inputs: Vec<&[u8]>) -> Result<Image, String> {
     Ok(Image::parse(&answer.stdout).unwrap())
 }
 
-/// Fails the test unless `ptxas` accepts every kernel of a program's images.
+/// Fails the test unless `ptxas` accepts every kernel of a program's images, and every one links
+/// into an AMD code object that passes [`check_code_object`].
 pub fn assemble_kernels(images: &[Image]) {
     let folder = tempdir().unwrap();
     let stored: Vec<Vec<u8>> = images.iter().map(Image::to_bytes).collect();
@@ -31,10 +33,14 @@ pub fn assemble_kernels(images: &[Image]) {
             let others = stored.iter().enumerate().filter(|(other, _)| *other != index);
             inputs.extend(others.map(|(_, bytes)| bytes.as_slice()));
         }
-        let job =
-            Job::Compile { target: Target::Cuda { sm: OLDEST_SM }, kernel: None, group_size: None };
-        let answer = run_codegen(job, inputs).unwrap_or_else(|fault| panic!("no PTX: {fault}"));
-        fs::write(folder.path().join("kernels.ptx"), &answer.code[0].bytes).unwrap();
+        let compile = |target: Target| {
+            let job = Job::Compile { target: target.clone(), kernel: None, group_size: None };
+            let answer = run_codegen(job, inputs.clone());
+            answer.unwrap_or_else(|fault| panic!("no code for {target:?}: {fault}")).code.remove(0)
+        };
+        check_code_object(image, &compile(Target::Hip { processor: AMD_GPU.into() }));
+        let ptx = compile(Target::Cuda { sm: OLDEST_SM }).bytes;
+        fs::write(folder.path().join("kernels.ptx"), ptx).unwrap();
         let arch = format!("-arch=sm_{OLDEST_SM}");
         ptxas().current_dir(&folder).args([&arch, "-O0", "kernels.ptx"]).succeeds();
     }

@@ -1,16 +1,18 @@
 //! What the end-to-end tests share. They run against `target/stage`, which `make stage` fills.
 
 mod bundle;
+mod code_object;
 mod codegen;
-mod stub_cuda;
+mod stubs;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 pub use bundle::Bundle;
+pub use code_object::check_code_object;
 pub use codegen::{assemble_kernels, run_codegen};
-pub use stub_cuda::stub_cuda;
+pub use stubs::{stub_cuda, stub_hip};
 pub use tempfile::{TempDir, tempdir};
 
 /// The root of the checkout.

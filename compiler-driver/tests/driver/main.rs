@@ -2,6 +2,7 @@
 
 mod attributes;
 mod command_line;
+mod hip;
 mod linking;
 mod mistakes;
 mod passes;

@@ -2,6 +2,7 @@
 
 use crate::llvm::{Builder, Function, Module, Opcode, Type, Value};
 use crate::portable::builtins::{self, Builtin};
+use crate::portable::nvvm;
 use crate::portable::{address, local_memory};
 use kernel_desc::{ArgKind, Signature};
 
@@ -42,9 +43,7 @@ impl Item {
             read.collect()
         });
         function.mark_read_only(0, signature.buffer_size() as u64);
-        for exit in function.instructions().filter(|call| call.calls("llvm.nvvm.exit")) {
-            Builder::cutting(exit).ret(None);
-        }
+        nvvm::lower_exits(function);
         Self { function }
     }
 

@@ -5,7 +5,6 @@ mod entry;
 mod graph;
 mod independence;
 mod item;
-mod link;
 mod live;
 mod lockstep;
 mod loops;
@@ -22,13 +21,13 @@ mod widen;
 
 use crate::compile::Program;
 use crate::error::Error;
+use crate::link::{self, Linker};
 use crate::llvm::{Machine, Output};
-use crate::portable::flatten;
 use crate::portable::own_maths::Choice;
+use crate::portable::{flatten, nvvm};
 use device_image::CompiledKernel;
 use item::Item;
 use kernel_desc::Signature;
-use link::Linker;
 use regions::Regions;
 use strategy::{Strategy, SubGroups};
 
@@ -41,12 +40,12 @@ pub fn compile(
     let machine = Machine::cpu(processor).ok_or_else(|| {
         Error::Target(format!("`{processor}` is no processor that LLVM knows on this architecture"))
     })?;
-    let linker = Linker::start()?;
+    let linker = Linker::start(&link::host_libraries())?;
     let program = load()?;
     let module = &program.module;
 
     machine.adopt(module);
-    support::link_nvvm(module)?;
+    nvvm::link(module)?;
     program.flatten(true);
     let mut strategies = Vec::new();
     for signature in &program.signatures {
@@ -102,5 +101,6 @@ fn compile_kernel(
         sub_group_size: strategy.sub_group_size,
         remarks: loops.outcomes.iter().map(ToString::to_string).collect(),
         takes_range: false,
+        unsupported: None,
     })
 }

@@ -1,31 +1,12 @@
-//! Defines for the CPU what a GPU supplies: printing, assertions and NVIDIA's intrinsics.
+//! Defines for the CPU what a GPU supplies: printing and assertions.
 
 use crate::compile::Program;
 use crate::error::Error;
-use crate::llvm::{Builder, Function, Module, Type, Value};
-use crate::portable::library;
+use crate::llvm::{Builder, Function, Module, Type};
 use crate::portable::references::References;
+use crate::portable::{library, nvvm};
 
 const PRINTING: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/cpu.bc"));
-const NVVM: &str = include_str!("../../library/nvvm.ll");
-
-pub fn link_nvvm(module: &Module) -> Result<(), Error> {
-    let nvvm: Vec<_> = module.declarations().filter(|f| is_nvvm(**f)).collect();
-    if !nvvm.is_empty() {
-        let definitions = Module::from_text(NVVM).map_err(Error::Llvm)?;
-        for function in nvvm {
-            let name = function.name().replace("llvm.nvvm.", "nvvm.");
-            let fits = definitions
-                .function(&name)
-                .is_some_and(|f| f.value_type() == function.value_type());
-            if fits {
-                function.set_name(&name);
-            }
-        }
-        module.link_needed(definitions).map_err(Error::Llvm)?;
-    }
-    Ok(())
-}
 
 /// Defines `vprintf` and `__assert_fail`, which call the C library.
 pub fn link_printing(module: &Module) -> Result<(), Error> {
@@ -46,29 +27,12 @@ pub fn link_printing(module: &Module) -> Result<(), Error> {
     Ok(())
 }
 
-fn is_nvvm(symbol: Value) -> bool {
-    let name = symbol.name();
-    (name.starts_with("llvm.nvvm.") && name != "llvm.nvvm.exit")
-        || matches!(name.as_str(), "__nvvm_reflect" | "__assertfail")
-}
-
 /// Fails if a flattened kernel holds what only an NVIDIA GPU can run.
 pub fn check_portable(program: &Program) -> Result<(), Error> {
-    let has_assembly = |symbol: Value| {
-        let is_assembly = |call: Value| {
-            call.called().and_then(Value::as_assembly).is_some_and(|code| !code.is_empty())
-        };
-        symbol.as_function().is_some_and(|function| function.instructions().any(is_assembly))
-    };
     let references = References::of(&program.module);
     for kernel in program.signatures.iter().map(|signature| program.kernel(signature)) {
-        let path = references.path(*kernel, |symbol| is_nvvm(symbol) || has_assembly(symbol));
-        if let Some(culprit) = path.and_then(|mut path| path.pop()) {
-            let what = if is_nvvm(culprit) {
-                format!("`{}`", culprit.name())
-            } else {
-                "inline assembly".into()
-            };
+        let path = references.path(*kernel, |symbol| nvvm::only_for_nvidia(symbol).is_some());
+        if let Some(what) = path.and_then(|mut path| nvvm::only_for_nvidia(path.pop()?)) {
             let problem =
                 format!("uses {what}, which the CPU device lacks; run it on a CUDA device");
             return Err(Error::kernel(&kernel.name(), problem));

@@ -1,12 +1,10 @@
 //! Gives a kernel the parameters that CUDA launches it with.
 
 use super::GLOBAL_SPACE;
+use crate::gpu;
 use crate::llvm::{Builder, Function, Module, Opcode, Type, Value};
-use crate::portable::{LOCAL_SPACE, address, local_memory};
+use crate::portable::{LOCAL_SPACE, address};
 use kernel_desc::{Iteration, Signature};
-
-/// Enough for every SYCL type. The padding before dynamic memory grows with it.
-const DYNAMIC_MEMORY_ALIGN: u32 = 128;
 
 /// Work-group pointers become offsets, and a range kernel also takes its range.
 pub fn rebuild(module: &Module, kernel: Function, signature: &Signature) -> Function {
@@ -26,9 +24,7 @@ pub fn rebuild(module: &Module, kernel: Function, signature: &Signature) -> Func
             if !is_local(ty) {
                 return param;
             }
-            let start = local_memory::dynamic_start(module);
-            start.set_align(DYNAMIC_MEMORY_ALIGN);
-            b.element(Type::int(8), *start, param)
+            b.element(Type::int(8), *gpu::dynamic_start(module), param)
         };
         entry.params().into_iter().zip(old_types).map(bind).collect()
     });

@@ -7,15 +7,12 @@ mod threads;
 
 use crate::compile::Program;
 use crate::error::Error;
+use crate::gpu;
 use crate::llvm::{Builder, Function, Machine, Module, Output, Type, Value};
 use crate::portable::builtins::Builtin;
-use crate::portable::describe::plain_symbol;
 use crate::portable::flatten;
-use crate::portable::local_memory::LocalMemory;
 use crate::portable::own_maths::Choice;
-use crate::portable::references::References;
 use device_image::CompiledKernel;
-use kernel_desc::Iteration;
 
 const WARP_SIZE: u32 = 32;
 const GLOBAL_SPACE: u32 = 1;
@@ -62,20 +59,11 @@ pub fn compile(
     for signature in &program.signatures {
         let kernel = program.kernel(signature);
         flatten::simplify(kernel, Some(&machine));
-        let static_local_bytes = LocalMemory::of(kernel)?.fixed_bytes;
+        kernels.push(gpu::describe(kernel, signature, WARP_SIZE)?);
         let kernel = entry::rebuild(module, kernel, signature);
         threads::lower(kernel, signature);
-        kernels.push(CompiledKernel {
-            name: signature.name.clone(),
-            entry: plain_symbol(&signature.name),
-            static_local_bytes,
-            item_state_bytes: 0,
-            sub_group_size: WARP_SIZE,
-            takes_range: signature.iteration == Iteration::Range,
-            remarks: Vec::new(),
-        });
     }
-    refuse_long_double(&program)?;
+    gpu::refuse_long_double(&program)?;
     for (kernel, signature) in kernels.iter().zip(&program.signatures) {
         program.kernel(signature).set_name(&kernel.entry);
     }
@@ -112,17 +100,5 @@ fn lower_assertions(module: &Module) {
         let b = Builder::cutting(call);
         b.call_named("__assertfail", Type::void(), &arguments);
         b.trap();
-    }
-}
-
-fn refuse_long_double(program: &Program) -> Result<(), Error> {
-    let uses_it = |symbol: Value| {
-        let instructions = symbol.as_function().into_iter().flat_map(Function::instructions);
-        instructions.flat_map(Value::operands).any(|value| value.ty().is_wider_than_double())
-    };
-    let culprits = References::of(&program.module).reaching(uses_it);
-    match program.signatures.iter().find(|each| culprits.contains(&program.kernel(each))) {
-        Some(kernel) => Err(Error::kernel(&kernel.name, "uses `long double`, which GPUs lack")),
-        None => Ok(()),
     }
 }

@@ -1,23 +1,16 @@
 //! Maps work-items to threads, work-groups to blocks and sub-groups to warps.
 
 use super::WARP_SIZE;
-use crate::llvm::{Builder, Compare, Function, Opcode, Type, Value};
+use crate::gpu;
+use crate::llvm::{Builder, Function, Opcode, Type, Value};
 use crate::portable::builtins::{self, Builtin};
 use kernel_desc::{Iteration, Signature};
 
 pub fn lower(kernel: Function, signature: &Signature) {
     if signature.iteration == Iteration::Range {
-        return stride_over_range(kernel);
+        return gpu::stride_over_range(kernel, ask);
     }
-    builtins::lower_axis_queries(&kernel.blocks(), false, |b, query, axis| {
-        let name = match query {
-            Builtin::LocalId => "tid",
-            Builtin::LocalSize => "ntid",
-            Builtin::GroupId => "ctaid",
-            _ => "nctaid",
-        };
-        register(b, name, axis)
-    });
+    builtins::lower_axis_queries(&kernel.blocks(), false, ask);
 
     let (void, int) = (Type::void(), Type::int(32));
     let warp = |b: &Builder| lanes_of_warp(b, signature.attributes.work_group_size);
@@ -38,6 +31,17 @@ pub fn lower(kernel: Function, signature: &Signature) {
             b.call_named("llvm.nvvm.vote.ballot.sync", int, &[warp(b), b.is_nonzero(arguments[0])]);
         Some(b.convert(votes, Type::int(64)))
     });
+}
+
+/// An index or a size along one axis.
+fn ask(b: &Builder, query: Builtin, axis: usize) -> Value {
+    match query {
+        Builtin::LocalId => register(b, "tid", axis),
+        Builtin::LocalSize => register(b, "ntid", axis),
+        Builtin::GroupId => register(b, "ctaid", axis),
+        Builtin::GlobalSize => b.multiply(register(b, "nctaid", axis), register(b, "ntid", axis)),
+        _ => register(b, "nctaid", axis),
+    }
 }
 
 /// A special register such as `%tid.x`, as 64 bits.
@@ -61,63 +65,4 @@ fn lanes_of_warp(b: &Builder, required_size: Option<[u32; 3]>) -> Value {
     let remaining = b.binary(Opcode::Sub, b.multiply(b.multiply(width, height), depth), warp_start);
     let lanes = b.call_named("llvm.umin.i32", int, &[remaining, Value::i32(WARP_SIZE)]);
     b.binary(Opcode::LShr, all, b.binary(Opcode::Sub, Value::i32(WARP_SIZE), lanes))
-}
-
-/// Runs the kernel's body for this thread's own index, then for each one a whole grid further on.
-///
-/// One loop serves all three axes, and carries from one to the next without branches. LLVM then finds
-/// no nest of counted loops, and prepares little for later rounds, which a grid that covers the
-/// range never runs.
-fn stride_over_range(kernel: Function) {
-    let params = kernel.params();
-    let range = &params[params.len() - 3..];
-    let returns: Vec<Value> = kernel.instructions().filter(|each| each.is(Opcode::Ret)).collect();
-    let allocas: Vec<Value> =
-        kernel.entry().instructions().into_iter().filter(|i| i.is(Opcode::Alloca)).collect();
-    let setup = kernel.entry();
-    let body = setup.start().split_block();
-    let b = &Builder::reopening(setup);
-    allocas.into_iter().for_each(|alloca| b.take(alloca));
-
-    let own = |axis| {
-        b.add(
-            b.multiply(register(b, "ctaid", axis), register(b, "ntid", axis)),
-            register(b, "tid", axis),
-        )
-    };
-    let is_inside = |index, axis: usize| b.compare(Compare::Below, index, range[axis]);
-    let [head, step, latch, done] = [(); 4].map(|()| b.new_block());
-    let first = [0, 1, 2].map(own);
-    let [x, y, z] = [0, 1, 2].map(|axis| is_inside(first[axis], axis));
-    b.branch(b.binary(Opcode::And, b.binary(Opcode::And, x, y), z), head, done);
-
-    b.move_to(head);
-    let index = first.map(|start| b.phi(start.ty(), &[(start, setup)]));
-    b.jump(body);
-    returns.into_iter().for_each(|ret| _ = Builder::reopening(ret.block()).jump(step));
-
-    b.move_to(step);
-    let grid =
-        [0, 1, 2].map(|axis| b.multiply(register(b, "nctaid", axis), register(b, "ntid", axis)));
-    let [x, y, z] = [0, 1, 2].map(|axis| is_inside(grid[axis], axis));
-    b.branch(b.binary(Opcode::Or, b.binary(Opcode::Or, x, y), z), latch, done);
-
-    b.move_to(latch);
-    let mut advance = grid[0];
-    for axis in 0..2 {
-        let next = b.add(index[axis], advance);
-        let stays = is_inside(next, axis);
-        index[axis].add_incoming(b.select(stays, next, first[axis]), latch);
-        advance = b.select(stays, Value::i64(0), grid[axis + 1]);
-    }
-    let next = b.add(index[2], advance);
-    index[2].add_incoming(next, latch);
-    b.branch(is_inside(next, 2), head, done);
-    b.move_to(done);
-    b.ret(None);
-
-    builtins::lower_axis_queries(&kernel.blocks(), true, |_, query, axis| match query {
-        Builtin::GlobalId => index[axis],
-        _ => range[axis],
-    });
 }

@@ -34,10 +34,17 @@ pub enum Scope {
 }
 
 impl Scope {
-    fn id(self) -> u32 {
-        let name = ["singlethread", "block", "device", ""][self as usize];
-        ffi!(LLVMGetSyncScopeID(context(), name.as_ptr().cast(), name.len()))
+    fn name(self) -> &'static str {
+        ["singlethread", "block", "device", ""][self as usize]
     }
+
+    fn id(self) -> u32 {
+        scope_id(self.name())
+    }
+}
+
+fn scope_id(name: &str) -> u32 {
+    ffi!(LLVMGetSyncScopeID(context(), name.as_ptr().cast(), name.len()))
 }
 
 /// What an `atomicrmw` does.
@@ -112,7 +119,12 @@ impl Value {
 
 impl Builder {
     pub fn fence(&self, ordering: Ordering, scope: Scope) {
+        self.fence_in(ordering, scope.name());
+    }
+
+    /// A fence with a scope that only one target has.
+    pub fn fence_in(&self, ordering: Ordering, scope: &str) {
         let ordering = ORDERINGS[ordering as usize].1;
-        ffi!(LLVMBuildFenceSyncScope(self.0, ordering, scope.id(), c"".as_ptr()));
+        ffi!(LLVMBuildFenceSyncScope(self.0, ordering, scope_id(scope), c"".as_ptr()));
     }
 }

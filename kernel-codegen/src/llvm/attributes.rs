@@ -98,8 +98,17 @@ impl Function {
     }
 
     pub fn set_by_value(self, param: usize, ty: Type, align: u32) {
+        self.set_object(param, "byval", ty, align);
+    }
+
+    /// Makes a kernel's parameter the address of its own bytes among the arguments.
+    pub fn set_by_reference(self, param: usize, ty: Type, align: u32) {
+        self.set_object(param, "byref", ty, align);
+    }
+
+    fn set_object(self, param: usize, how: &str, ty: Type, align: u32) {
         let place = Place::Param(param);
-        self.put(place, ffi!(LLVMCreateTypeAttribute(context(), known_kind("byval"), ty.0)));
+        self.put(place, ffi!(LLVMCreateTypeAttribute(context(), known_kind(how), ty.0)));
         self.set_number(place, "align", align.into());
     }
 

@@ -2,7 +2,7 @@
 
 use super::context::reported_error;
 use super::module::owned_bytes;
-use super::shim::{olsyclHasFeature, olsyclIsProcessor};
+use super::shim::{olsyclHasFeature, olsyclIsProcessor, olsyclMoveToAmd};
 use super::{Module, c_string, owned_text};
 use llvm_sys::core::LLVMSetTarget;
 use llvm_sys::support::LLVMParseCommandLineOptions;
@@ -47,6 +47,16 @@ impl Machine {
         Self::new("nvptx64-nvidia-cuda", &format!("sm_{sm}"), &format!("+ptx{ptx}"))
     }
 
+    /// An AMD GPU with wavefronts of this width. `None` if LLVM knows no such GPU.
+    pub fn amdgcn(processor: &str, width: u32) -> Option<Self> {
+        ffi!(LLVMInitializeAMDGPUTargetInfo());
+        ffi!(LLVMInitializeAMDGPUTarget());
+        ffi!(LLVMInitializeAMDGPUTargetMC());
+        ffi!(LLVMInitializeAMDGPUAsmPrinter());
+        ffi!(LLVMInitializeAMDGPUAsmParser());
+        Self::new("amdgcn-amd-amdhsa", processor, &format!("+wavefrontsize{width}"))
+    }
+
     fn new(triple: &str, processor: &str, features: &str) -> Option<Self> {
         let [triple, processor, features] = [triple, processor, features].map(c_string);
         let (mut target, mut message) = (null_mut(), null_mut());
@@ -77,6 +87,13 @@ impl Machine {
         let triple = owned_text(ffi!(LLVMGetTargetMachineTriple(self.raw)));
         ffi!(LLVMSetTarget(module.0, c_string(&triple).as_ptr()));
         ffi!(LLVMSetModuleDataLayout(module.0, LLVMCreateTargetDataLayout(self.raw)));
+    }
+
+    /// As [`adopt`](Self::adopt), for an AMD GPU. Variables and allocas get its address spaces,
+    /// atomics its scopes and kernels its calling convention.
+    pub fn adopt_as_amd(&self, module: &Module) {
+        ffi!(olsyclMoveToAmd(module.0, self.raw));
+        self.adopt(module);
     }
 
     pub fn emit(&self, module: &Module, output: Output) -> Result<Vec<u8>, String> {

@@ -1,4 +1,4 @@
-//! The functions of `shim.cpp`.
+//! The functions of `shim.cpp` and `amd.cpp`.
 
 use llvm_sys::prelude::*;
 use llvm_sys::target_machine::{LLVMTargetMachineRef, LLVMTargetRef};
@@ -22,6 +22,7 @@ unsafe extern "C" {
     ) -> LLVMMetadataRef;
     pub fn olsyclInline(call: LLVMValueRef);
     pub fn olsyclHasFeature(machine: LLVMTargetMachineRef, feature: *const c_char) -> bool;
+    pub fn olsyclMoveToAmd(module: LLVMModuleRef, machine: LLVMTargetMachineRef);
     pub fn olsyclIsProcessor(
         target: LLVMTargetRef,
         triple: *const c_char,

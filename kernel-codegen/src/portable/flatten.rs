@@ -2,7 +2,7 @@
 
 use super::builtins::{self, Builtin};
 use super::references::References;
-use super::{LOCAL_SPACE, maths};
+use super::{LOCAL_SPACE, maths, nvvm};
 use crate::error::Error;
 use crate::llvm::{Function, Machine, Module, Value};
 use kernel_desc::readable_name;
@@ -50,7 +50,7 @@ pub fn needs_work_item(symbol: Value) -> bool {
     Builtin::of(symbol)
         .is_some_and(|builtin| !matches!(builtin, Builtin::IsCpu | Builtin::AtomicScope))
         || symbol.ty().space() == Some(LOCAL_SPACE)
-        || symbol.name() == "llvm.nvvm.exit"
+        || nvvm::is_exit(symbol)
 }
 
 pub fn forget_target(function: Function) {

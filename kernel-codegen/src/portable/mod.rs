@@ -9,6 +9,7 @@ pub mod library;
 pub mod local_memory;
 pub mod maths;
 pub mod normalize;
+pub mod nvvm;
 pub mod own_maths;
 pub mod references;
 pub mod scopes;

@@ -1,4 +1,8 @@
 // Atomics keep their order and scope in PTX, and those on work-group memory are plain on the CPU.
+// GFX9: global_atomic_add
+// GFX9: ds_add
+// GFX9: buffer_wbl2
+// GFX11: global_atomic_add_u32
 // PTX: atom.relaxed.sys.global.add.u32
 // PTX: atom.relaxed.sys.global.add.f32
 // PTX: atom.relaxed.sys.global.max.s32

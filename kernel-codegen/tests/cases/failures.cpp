@@ -1,6 +1,8 @@
 // Traps, assertions and the C++ library's errors fail the launch, from however deep a call.
 // FLAGS: -O0
 // FLAGS: -O2 -g
+// GFX9: s_trap
+// HIP-LACKS: uses `printf`
 // PTX: __assertfail
 #include "../common/kernel.h"
 #include <array>

@@ -1,5 +1,6 @@
 // What only an NVIDIA GPU has still compiles for one, and the CPU names it.
 // CPU-ERROR: kernel `timed` uses `llvm.nvvm.read.ptx.sreg.clock64`
+// HIP-LACKS: uses `llvm.nvvm.read.ptx.sreg.
 // PTX: %clock64
 // PTX: %smid
 // PTX-NOT: __nv_

@@ -1,6 +1,6 @@
 // A range has no work-groups.
 // CPU-ERROR: kernel `waits` runs over a plain range
-// PTX-ERROR: __olsycl_group_barrier
+// GPU-ERROR: __olsycl_group_barrier
 #include "../common/kernel.h"
 
 KERNEL(waits, int) {

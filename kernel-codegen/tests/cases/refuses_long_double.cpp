@@ -1,6 +1,6 @@
 // Only the CPU has `long double`.
 // FLAGS: -O2 -Xclang -mlong-double-80
-// PTX-ERROR: kernel `wide` uses `long double`
+// GPU-ERROR: kernel `wide` uses `long double`
 #include "../common/kernel.h"
 
 // LAUNCH: wide 1

@@ -1,4 +1,6 @@
 // A sub-group is a warp on CUDA, and its collectives name only the lanes that the block has.
+// GFX9: v_readlane_b32
+// GFX11: v_readlane_b32
 // PTX: shfl.sync.idx.b32
 // PTX: vote.sync.ballot.b32
 // PTX: bar.warp.sync

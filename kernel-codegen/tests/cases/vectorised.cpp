@@ -2,6 +2,12 @@
 // X86: vmulpd
 // X86: vaddps
 // X86: vpmulld
+// GFX9: global_load
+// GFX9: ds_write
+// GFX9: s_barrier
+// GFX9-NOT: flat_
+// GFX11-NOT: scratch_
+// HIP-LACKS-NOT: uses
 // PTX: ld.global
 // PTX: st.shared
 // PTX-NOT: .local

@@ -78,6 +78,12 @@ pub fn assembled_ptx(code: &Code) -> String {
     String::from_utf8(code.bytes.clone()).unwrap()
 }
 
+pub fn amd_disassembly(code: &Code) -> String {
+    let folder = tempdir().unwrap();
+    std::fs::write(folder.path().join("code"), &code.bytes).unwrap();
+    llvm_tool("llvm-objdump").current_dir(&folder).args(["-d", "code"]).succeeds()
+}
+
 #[derive(Clone, Copy)]
 #[repr(C, align(256))]
 struct Chunk([u8; MEMORY_ALIGN]);

@@ -18,6 +18,8 @@ TEST(describes_the_host) {
 TEST(describes_a_platform_that_runs_kernels) {
   CHECK(backend_of(device) != OL_PLATFORM_BACKEND_HOST);
   CHECK(!says(platform_of(device), OL_PLATFORM_INFO_VERSION, ""));
+  if (backend_of(device) == OL_PLATFORM_BACKEND_AMDGPU)
+    CHECK(says(platform_of(device), OL_PLATFORM_INFO_VENDOR_NAME, "AMD"));
   if (backend_of(device) == OL_PLATFORM_BACKEND_CUDA) {
     CHECK(says(platform_of(device), OL_PLATFORM_INFO_NAME, "CUDA"));
     char vendor[64];

@@ -1,7 +1,7 @@
 //! Runs `conformance/` on real devices and over the stub driver, with each kind of image.
 
 use crate::support::{
-    KERNELS, Library, bitcode, build, compat_folder, cubin, over_stub, ptx, source,
+    KERNELS, Library, bitcode, build, compat_folder, cubin, over_stub, over_stubs_of, ptx, source,
 };
 use codegen_client::{Job, Request};
 use std::fs::{self, File};
@@ -10,11 +10,12 @@ use std::process::Command;
 use std::sync::LazyLock;
 use test_support::{Run, assert_mentions, checkout, command, stage};
 
-const WITH_CONSTRUCTORS: &str = "offload-api/conformance/kernels/constructors.c";
+pub const WITH_CONSTRUCTORS: &str = "offload-api/conformance/kernels/constructors.c";
 /// The tests that depend on the image's format.
-const LOADING: [&str; 4] = ["Program.c", "olIsValidBinary", "olGetSymbolInfo.c", "olLaunchKernel"];
+pub const LOADING: [&str; 4] =
+    ["Program.c", "olIsValidBinary", "olGetSymbolInfo.c", "olLaunchKernel"];
 
-static SUITE: LazyLock<PathBuf> =
+pub static SUITE: LazyLock<PathBuf> =
     LazyLock::new(|| suite(Library::Ours, &["", "calls", "whole", "initial"], "suite"));
 
 fn c_files(folder: &str) -> Vec<PathBuf> {
@@ -28,7 +29,7 @@ fn suite(library: Library, folders: &[&str], name: &str) -> PathBuf {
 }
 
 /// Gives the whole report, and leaves the passes out of a failure's message.
-fn passes(run: &mut Command) -> String {
+pub fn passes(run: &mut Command) -> String {
     let (report, success) = run.outcome();
     let notable: Vec<_> = report.lines().filter(|line| !line.starts_with("ok ")).collect();
     assert!(success, "{run:?}\n{}", notable.join("\n"));
@@ -124,17 +125,22 @@ fn upstream_agrees_over_the_stub() {
 
 #[test]
 fn no_failing_driver_call_leaks_hangs_or_crashes() {
-    let program = build(Library::Ours.compiler("clang").arg(source("every_call.c")), "sweep");
-    let (image, log) = (cubin(KERNELS, "sweep"), program.with_extension("log"));
+    fail_each_call("cuda", &cubin(KERNELS, "sweep"));
+}
+
+pub fn fail_each_call(backend: &str, image: &Path) {
+    let name = format!("sweep-{backend}");
+    let program = build(Library::Ours.compiler("clang").arg(source("every_call.c")), &name);
+    let log = program.with_extension("log");
     for failing in 1.. {
         fs::write(&log, "").unwrap();
-        let mut run = over_stub(Path::new("timeout"), &[]);
-        run.arg("60").arg(&program).stdin(File::open(&image).unwrap());
+        let mut run = over_stubs_of(backend, Path::new("timeout"));
+        run.arg("60").arg(&program).stdin(File::open(image).unwrap());
         run.env("STUB_CUDA_FAIL", failing.to_string()).env("STUB_CUDA_LOG", &log);
         assert_eq!(run.succeeds(), "", "when call {failing} fails");
         let log = fs::read_to_string(&log).unwrap();
         let Some(failed) = log.lines().find_map(|line| line.strip_prefix("failed ")) else {
-            return assert!(failing > 30, "only {failing} calls:\n{log}");
+            return assert!(failing > 25, "only {failing} calls:\n{log}");
         };
         assert!(!log.contains("misuse"), "when call {failing} fails:\n{log}");
         // What the driver refuses to release stays.

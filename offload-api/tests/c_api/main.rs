@@ -4,5 +4,6 @@ mod abi;
 mod conformance;
 mod drift;
 mod examples;
+mod hip;
 mod printing;
 mod support;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use test_support::{Run, checkout, command, llvm_tool, ptxas, stage, stub_cuda};
+use test_support::{Run, checkout, command, llvm_tool, ptxas, stage, stub_cuda, stub_hip};
 
 pub const LLVM: &str = env!("LLVM_SYS_221_PREFIX");
 pub const KERNELS: &str = "offload-api/conformance/kernels/suite.c";
@@ -55,6 +55,13 @@ pub fn over_stub(program: &Path, libraries: &[PathBuf]) -> Command {
     let mut run = command(program);
     run.env("LD_LIBRARY_PATH", std::env::join_paths(folders).unwrap());
     run.env("OLSYCL_DEVICES", "cuda");
+    run
+}
+
+/// Runs `program` on these `OLSYCL_DEVICES`, with stubs for NVIDIA's driver and for HIP.
+pub fn over_stubs_of(devices: &str, program: &Path) -> Command {
+    let mut run = over_stub(program, &[stub_hip().into()]);
+    run.env("OLSYCL_DEVICES", devices);
     run
 }
 

@@ -19,17 +19,7 @@ pub(crate) fn discover(selection: &Selection) -> Result<Vec<Found>> {
     if count <= 0 {
         return Err(failure!(NotFound, "NVIDIA's driver reports no GPU"));
     }
-    let mut ordinals: Vec<usize> = (0..count as usize).collect();
-    if let Selection::Only(numbers) = selection {
-        if let Some(number) = numbers.iter().find(|number| **number >= ordinals.len()) {
-            return Err(failure!(
-                InvalidValue,
-                "OLSYCL_DEVICES names cuda:{number}, but the last GPU is cuda:{}",
-                count - 1
-            ));
-        }
-        ordinals.retain(|ordinal| numbers.contains(ordinal));
-    }
+    let ordinals = selection.among("cuda", count as usize)?;
     ordinals.into_iter().map(|ordinal| describe(ordinal as i32).map_err(broken)).collect()
 }
 

@@ -5,6 +5,9 @@ use crate::backend::Stream;
 use crate::gpu::fill::Word;
 use crate::{Device, Result, cpu, failure};
 
+/// How much of a copy between two vendors' GPUs is in host memory at a time.
+const RELAY_BYTES: usize = 16 << 20;
+
 /// A copy or a fill whose ranges lie within their allocations.
 #[derive(Clone, Copy)]
 pub(crate) struct Transfer {
@@ -16,6 +19,8 @@ pub(crate) struct Transfer {
     pub gpu: Option<&'static Device>,
     /// Whether a range is in no GPU's allocation, so that a driver may hold up the caller.
     pub is_pageable: bool,
+    /// The GPU that has the source, if it is another vendor's. The copy then goes through the host.
+    pub foreign: Option<&'static Device>,
 }
 
 impl Transfer {
@@ -38,7 +43,9 @@ impl Transfer {
             ));
         }
         let is_pageable = !ends.iter().all(|end| end.is_some_and(|found| found.device.is_gpu()));
-        Ok(Self { to, from: Some(from), size: if to == from { 0 } else { size }, gpu, is_pageable })
+        let foreign = reader.filter(|r| gpu.is_some_and(|gpu| gpu.platform() != r.platform()));
+        let size = if to == from { 0 } else { size };
+        Ok(Self { to, from: Some(from), size, gpu, is_pageable, foreign })
     }
 
     /// A fill that was asked of `device`.
@@ -52,13 +59,13 @@ impl Transfer {
             ));
         }
         let gpu = gpu_of(allocation_of("destination", to, size)?).or_else(|| holder(device, to));
-        Ok(Self { to, from: None, size, gpu, is_pageable: false })
+        Ok(Self { to, from: None, size, gpu, is_pageable: false, foreign: None })
     }
 
     /// Whether it is one operation of `device`, for which the host neither stages nor keeps data.
     pub fn needs_only(&self, device: &Device, pattern: &[u8]) -> bool {
         let is_simple = self.from.is_some() || Word::of(pattern, self.to).is_some();
-        self.gpu == Some(device) && !self.is_pageable && is_simple
+        self.gpu == Some(device) && !self.is_pageable && self.foreign.is_none() && is_simple
     }
 
     /// Adds it to a stream that can do it.
@@ -85,9 +92,29 @@ impl Transfer {
         unsafe {
             match (self.gpu, self.from) {
                 _ if self.size == 0 => {}
+                (Some(_), Some(from)) if self.foreign.is_some() => self.relay(from)?,
                 (Some(gpu), _) => gpu.run_now(|queue| queue.transfer(self, pattern))?,
                 (None, Some(from)) => cpu::copy(self.to, from, self.size),
                 (None, None) => cpu::fill(self.to, pattern, self.size),
+            }
+        }
+        Ok(())
+    }
+
+    /// # Safety
+    /// The ranges are valid.
+    unsafe fn relay(self, from: usize) -> Result<()> {
+        let mut buffer = vec![0u8; self.size.min(RELAY_BYTES)];
+        let host = buffer.as_mut_ptr() as usize;
+        for done in (0..self.size).step_by(RELAY_BYTES) {
+            let size = RELAY_BYTES.min(self.size - done);
+            for (gpu, to, from) in
+                [(self.foreign, host, from + done), (self.gpu, self.to + done, host)]
+            {
+                let leg =
+                    Self { to, from: Some(from), size, gpu, is_pageable: true, foreign: None };
+                // SAFETY: one range is within the buffer, and the other within the caller's.
+                unsafe { leg.run(&[]) }?;
             }
         }
         Ok(())

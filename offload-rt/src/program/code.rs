@@ -52,6 +52,9 @@ pub(super) struct Form {
 impl Form {
     pub fn find(loaded: Arc<Loaded>, name: &str) -> Result<Self> {
         let compiled = loaded.compiled.get(name);
+        if let Some(problem) = compiled.and_then(|compiled| compiled.unsupported.as_ref()) {
+            return Err(failure!(Unsupported, "kernel `{}` {problem}", readable_name(name)));
+        }
         let entry = compiled.map_or(name, |compiled| &compiled.entry);
         let function = loaded.module().function(entry, compiled)?.ok_or_else(|| no_kernel(name))?;
         Ok(Self { function, _module: loaded })

@@ -82,7 +82,8 @@ impl Executor {
 
     /// Whether the stream can do this, which the host must otherwise.
     pub fn can_stream(&self, transfer: &Transfer) -> bool {
-        transfer.gpu.map_or(self.is_blocking, |gpu| gpu.platform() == self.device.platform())
+        transfer.foreign.is_none()
+            && transfer.gpu.map_or(self.is_blocking, |gpu| gpu.platform() == self.device.platform())
     }
 
     pub fn stamp(&self, slot: &StampSlot) -> Result<()> {

@@ -26,6 +26,7 @@ pub(super) fn platform_property(
     let platform = platform.object()?;
     let backend = match platform.backend() {
         Backend::Cuda => OL_PLATFORM_BACKEND_CUDA,
+        Backend::Hip => OL_PLATFORM_BACKEND_AMDGPU,
         // Programs take `HOST` to mean that a device runs nothing.
         Backend::Cpu => OL_PLATFORM_BACKEND_UNKNOWN,
         Backend::Host => OL_PLATFORM_BACKEND_HOST,

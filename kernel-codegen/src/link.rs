@@ -13,7 +13,7 @@ const LIBRARIES: [&str; 4] = ["libm", "libc", "libgcc_s", "ld"];
 pub struct Linker(Option<Child>);
 
 impl Linker {
-    pub fn start() -> Result<Self, Error> {
+    pub fn start(libraries: &[PathBuf]) -> Result<Self, Error> {
         // A program that ignores SIGCHLD hands that on, which would hide the linker's status.
         // SAFETY: the default disposition runs no code of ours.
         unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
@@ -22,7 +22,7 @@ impl Linker {
         let child = Command::new(&program)
             .args(["-shared", "--threads=1", "--eh-frame-hdr", "-z", "defs", "-z", "now"])
             .args(["-o", "-", "/dev/stdin", "--as-needed"])
-            .args(libraries())
+            .args(libraries)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
@@ -55,7 +55,7 @@ impl Drop for Linker {
 }
 
 /// LLVM needs the same libraries, so the loader has already found them for this process.
-fn libraries() -> Vec<PathBuf> {
+pub fn host_libraries() -> Vec<PathBuf> {
     let maps = std::fs::read_to_string("/proc/self/maps").unwrap_or_default();
     let files = || maps.lines().filter_map(|line| Some(Path::new(&line[line.find('/')?..])));
     let named = |file: &Path, stem: &str| {

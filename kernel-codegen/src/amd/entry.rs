@@ -1,0 +1,79 @@
+//! Gives a kernel the parameters that HIP launches it with.
+
+use super::{CONSTANT_SPACE, GLOBAL_SPACE};
+use crate::error::Error;
+use crate::gpu;
+use crate::llvm::{Builder, Function, Module, Type, Value};
+use crate::portable::local_memory::LocalMemory;
+use kernel_desc::{Arg, ArgKind, Iteration, Signature};
+
+const MAX_GROUP_SIZE: u32 = 1024;
+
+/// Work-group pointers become offsets, and a range kernel also takes its range.
+///
+/// Each value is read in place from the argument segment, with the size and alignment that the
+/// signature gives it, so the segment does not depend on how AMD's layout aligns its type.
+pub fn rebuild(
+    module: &Module,
+    kernel: Function,
+    signature: &Signature,
+) -> Result<Function, Error> {
+    let dynamic = LocalMemory::of(kernel)?.dynamic;
+    for variable in dynamic {
+        let start = gpu::dynamic_start(module);
+        if variable != start {
+            variable.replace_uses(*start);
+        }
+    }
+
+    let params = kernel.params().into_iter().enumerate();
+    let old: Vec<_> = params.map(|(i, param)| (param.ty(), kernel.by_value(i).is_some())).collect();
+    let long = Type::int(64);
+    let new_type = |arg: &Arg| match arg.kind {
+        ArgKind::Value => Type::pointer_in(CONSTANT_SPACE),
+        ArgKind::GlobalPointer => Type::pointer_in(GLOBAL_SPACE),
+        ArgKind::LocalPointer => long,
+    };
+    let mut types: Vec<Type> = signature.args.iter().map(new_type).collect();
+    if signature.iteration == Iteration::Range {
+        types.extend([long; 3]);
+    }
+
+    let entry = kernel.retype(Type::void().function(&types), |entry| {
+        let b = Builder::at_start(entry);
+        let bind = |((param, arg), (ty, is_object)): ((Value, &Arg), (Type, bool))| match arg.kind {
+            ArgKind::GlobalPointer => b.convert(param, ty),
+            ArgKind::LocalPointer => b.element(Type::int(8), *gpu::dynamic_start(module), param),
+            ArgKind::Value if is_object => {
+                let own = b.local(Type::bytes(arg.size.into()));
+                own.set_align(arg.align);
+                b.copy_bytes((own, arg.align), (param, arg.align), arg.size.into());
+                own
+            }
+            ArgKind::Value => {
+                let value = b.load(ty, param);
+                value.set_align(arg.align);
+                value
+            }
+        };
+        entry.params().into_iter().zip(&signature.args).zip(old).map(bind).collect()
+    });
+    entry.make_kernel();
+    for (index, arg) in signature.args.iter().enumerate() {
+        if arg.kind == ArgKind::Value {
+            entry.set_by_reference(index, Type::bytes(arg.size.into()), arg.align);
+        }
+    }
+
+    let required = signature.attributes.work_group_size;
+    let required = required
+        .filter(|_| signature.iteration == Iteration::Groups)
+        .map(|sizes| sizes.into_iter().fold(1, u32::saturating_mul))
+        .filter(|size| (1..=MAX_GROUP_SIZE).contains(size));
+    let (least, most) = required.map_or((1, MAX_GROUP_SIZE), |size| (size, size));
+    entry.set_text("amdgpu-flat-work-group-size", &format!("{least},{most}"));
+    entry.set_text("uniform-work-group-size", "true");
+    // Nothing reads hidden arguments, and HIP refuses some of them on hosts without PCIe atomics.
+    entry.set_text("amdgpu-implicitarg-num-bytes", "0");
+    Ok(entry)
+}

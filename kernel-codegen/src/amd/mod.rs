@@ -1,0 +1,92 @@
+//! AMD code objects, with one kernel descriptor for each kernel.
+
+mod entry;
+mod refusals;
+mod waves;
+
+use crate::compile::Program;
+use crate::error::Error;
+use crate::gpu;
+use crate::link::Linker;
+use crate::llvm::{Builder, Function, Machine, Module, Output, Type};
+use crate::portable::builtins::Builtin;
+use crate::portable::own_maths::Choice;
+use crate::portable::{flatten, nvvm};
+use device_image::CompiledKernel;
+
+const GLOBAL_SPACE: u32 = 1;
+const CONSTANT_SPACE: u32 = 4;
+
+const MATHS: Choice = Choice { everything: true, approximate: ("", &[]) };
+
+pub fn compile(
+    processor: &str,
+    load: impl FnOnce() -> Result<Program, Error>,
+) -> Result<(Vec<CompiledKernel>, Vec<u8>), Error> {
+    let (machine, width) = machine(processor)?;
+    let linker = Linker::start(&[])?;
+    let program = load()?;
+    let module = &program.module;
+    module.strip_debug_info();
+    nvvm::link(module)?;
+    program.flatten(false);
+    for signature in &program.signatures {
+        program.specialize(signature, width)?;
+        flatten::simplify(program.kernel(signature), None);
+    }
+    program.check_symbols(|symbol| Builtin::of(symbol).is_some() || nvvm::is_exit(symbol))?;
+    lower_assertions(module);
+
+    let mut kernels = Vec::new();
+    for (signature, unsupported) in program.signatures.iter().zip(refusals::disarm(&program)) {
+        let kernel = program.kernel(signature);
+        let compiled = gpu::describe(kernel, signature, width)?;
+        kernels.push(CompiledKernel { unsupported, ..compiled });
+        waves::lower(entry::rebuild(module, kernel, signature)?, signature, width);
+    }
+    gpu::refuse_long_double(&program)?;
+    for (kernel, signature) in kernels.iter().zip(&program.signatures) {
+        program.kernel(signature).set_name(&kernel.entry);
+    }
+    for function in module.definitions() {
+        MATHS.lower(module, function)?;
+    }
+
+    machine.adopt_as_amd(module);
+    module.run_passes("default<O3>", Some(&machine));
+    if processor.starts_with("gfx11") {
+        pad_traps(module);
+    }
+    let object = machine.emit(module, Output::Object).map_err(Error::Llvm)?;
+    Ok((kernels, linker.link(&object)?))
+}
+
+/// Also gives the width of a wavefront: 64 on the `gfx9` family, 32 from `gfx10` on.
+fn machine(processor: &str) -> Result<(Machine, u32), Error> {
+    let width = match processor.strip_prefix("gfx").map(str::as_bytes) {
+        Some([b'9', _, _]) => Some(64),
+        Some([b'1', _, _, _]) => Some(32),
+        _ => None,
+    };
+    width.and_then(|width| Some((Machine::amdgcn(processor, width)?, width))).ok_or_else(|| {
+        Error::Target(format!(
+            "`{processor}` is no AMD GPU that olsycl knows; give gfx900 or a later one, such as \
+             gfx90a or gfx1100"
+        ))
+    })
+}
+
+/// The launch fails as on any device, but nothing here can print why.
+fn lower_assertions(module: &Module) {
+    for call in module.function("__assert_fail").map_or(Vec::new(), Function::call_sites) {
+        Builder::cutting(call).trap();
+    }
+}
+
+/// `gfx11` simulates traps. After one that ends its block, LLVM 22 leaves the pseudo-instructions of
+/// all later blocks unexpanded.
+fn pad_traps(module: &Module) {
+    for trap in module.function("llvm.trap").map_or(Vec::new(), Function::call_sites) {
+        Builder::after(trap).call_named("llvm.amdgcn.s.nop", Type::void(), &[Type::int(16).zero()]);
+    }
+}

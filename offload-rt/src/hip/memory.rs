@@ -1,0 +1,84 @@
+//! Device, managed and pinned memory.
+
+use super::Gpu;
+use super::api::{Status, on};
+use crate::backend::Block;
+use crate::{Error, MemoryKind, Result};
+
+/// What HIP's allocations are aligned to.
+pub(super) const NATURAL_ALIGN: usize = 256;
+
+pub(super) struct GpuBlock {
+    gpu: &'static Gpu,
+    kind: MemoryKind,
+    /// What HIP gave.
+    base: usize,
+    align: usize,
+}
+
+impl GpuBlock {
+    pub fn new(gpu: &'static Gpu, kind: MemoryKind, size: usize, align: usize) -> Result<Self> {
+        let (mut base, padded) = (0, size + align.saturating_sub(NATURAL_ALIGN));
+        // SAFETY: each call only writes the address.
+        let status = unsafe {
+            match kind {
+                MemoryKind::Device => on!(gpu, alloc_device(&mut base, padded)),
+                MemoryKind::Managed => on!(gpu, alloc_managed(&mut base, padded)),
+                MemoryKind::Host => on!(gpu, alloc_host(&mut base, padded)),
+            }
+        };
+        status.map(|()| Self { gpu, kind, base, align }).map_err(|refusal| {
+            let error = Error::from(refusal);
+            Error::new(error.kind(), format!("cannot allocate {size} bytes: {error}"))
+        })
+    }
+}
+
+impl Block for GpuBlock {
+    fn address(&self) -> usize {
+        self.base.next_multiple_of(self.align)
+    }
+}
+
+impl Drop for GpuBlock {
+    fn drop(&mut self) {
+        let table = self.gpu.table;
+        let free = if self.kind == MemoryKind::Host { table.free_host } else { table.free };
+        // SAFETY: the memory came from the matching call, and the core has waited for its users.
+        unsafe { self.gpu.release(free, self.base) };
+    }
+}
+
+/// The caller's memory, locked for every GPU. Kernels may find it at another address.
+pub(super) struct Pinned {
+    gpu: &'static Gpu,
+    host: usize,
+    mapped: usize,
+}
+
+impl Pinned {
+    /// # Safety
+    /// The range is mapped until the result is dropped.
+    pub unsafe fn new(gpu: &'static Gpu, host: usize, size: usize) -> Status<Self> {
+        // SAFETY: as the caller promises.
+        unsafe {
+            on!(gpu, register(host, size))?;
+            let mut pinned = Self { gpu, host, mapped: 0 };
+            on!(gpu, mapped_address(&mut pinned.mapped, host))?;
+            Ok(pinned)
+        }
+    }
+}
+
+impl Block for Pinned {
+    fn address(&self) -> usize {
+        self.mapped
+    }
+}
+
+impl Drop for Pinned {
+    fn drop(&mut self) {
+        // SAFETY: `new` registered this address.
+        unsafe { self.gpu.release(self.gpu.table.unregister, self.host) };
+    }
+}

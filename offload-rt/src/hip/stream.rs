@@ -1,0 +1,139 @@
+//! HIP's streams and events.
+
+use super::Gpu;
+use super::api::{NOT_READY, Status, answer, on};
+use super::function::GpuFunction;
+use crate::Result;
+use crate::backend::{Function, Marker, Shape, Stream, own};
+use crate::gpu::event::{EventMarker, EventPool, NativeEvent};
+use crate::gpu::fill::{self, Word};
+use std::sync::Arc;
+
+pub(super) struct GpuStream {
+    gpu: &'static Gpu,
+    handle: usize,
+    events: Arc<EventPool<GpuEvent>>,
+}
+
+impl GpuStream {
+    pub fn new(gpu: &'static Gpu) -> Status<Self> {
+        let mut handle = 0;
+        // SAFETY: the call only writes the handle.
+        unsafe { on!(gpu, create_stream(&mut handle)) }?;
+        Ok(Self { gpu, handle, events: Arc::default() })
+    }
+}
+
+impl Drop for GpuStream {
+    fn drop(&mut self) {
+        // SAFETY: nothing else has the handle, and HIP finishes any work that is left.
+        unsafe { self.gpu.release(self.gpu.table.destroy_stream, self.handle) };
+    }
+}
+
+impl Stream for GpuStream {
+    fn is_blocking(&self) -> bool {
+        false
+    }
+
+    #[inline]
+    unsafe fn launch(&self, function: &dyn Function, shape: &Shape, args: &[u8]) -> Result<()> {
+        // SAFETY: as the caller promises.
+        unsafe { own::<GpuFunction>(function)?.launch(self.handle, shape, args) }
+    }
+
+    unsafe fn copy(&self, to: usize, from: usize, size: usize) -> Result<()> {
+        // SAFETY: as the caller promises. HIP tells the kinds of memory by their addresses.
+        Ok(unsafe { on!(self.gpu, copy(self.handle, to, from, size)) }?)
+    }
+
+    unsafe fn fill(&self, to: usize, pattern: &[u8], size: usize) -> Result<()> {
+        // SAFETY: the caller vouches for the range, which is aligned to the word.
+        unsafe {
+            match Word::of(pattern, to) {
+                Some(Word { width, bits }) => {
+                    Ok(on!(self.gpu, fill(self.handle, to, bits, width, size / width))?)
+                }
+                None => fill::by_copies(self, to, pattern, size),
+            }
+        }
+    }
+
+    fn prefetch(&self, address: usize, size: usize) -> Result<()> {
+        // Otherwise managed memory is the host's, and never moves.
+        if self.gpu.properties.has_concurrent_managed_access {
+            // SAFETY: the core has found the range in a managed allocation.
+            unsafe { on!(self.gpu, prefetch(self.handle, address, size, self.gpu.ordinal)) }?;
+        }
+        Ok(())
+    }
+
+    fn record(&self, timed: bool) -> Result<Arc<dyn Marker>> {
+        Ok(Arc::new(EventMarker::record(self, &self.events, timed.then_some(&self.gpu.clock))?))
+    }
+
+    fn follow(&self, marker: &dyn Marker) -> Result<()> {
+        let event = own::<EventMarker<GpuEvent>>(marker)?.event().handle;
+        // SAFETY: the event is alive. What it stands for now is what the stream waits for.
+        Ok(unsafe { on!(self.gpu, follow_event(self.handle, event)) }?)
+    }
+
+    fn is_idle(&self) -> Result<bool> {
+        // SAFETY: the stream is alive.
+        Ok(answer(unsafe { on!(self.gpu, query_stream(self.handle)) }, NOT_READY)?)
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        // SAFETY: the stream is alive.
+        Ok(unsafe { on!(self.gpu, synchronize_stream(self.handle)) }?)
+    }
+}
+
+pub(super) struct GpuEvent {
+    gpu: &'static Gpu,
+    handle: usize,
+}
+
+impl NativeEvent for GpuEvent {
+    type Stream = GpuStream;
+
+    fn stream_beside(stream: &GpuStream) -> Result<GpuStream> {
+        Ok(GpuStream::new(stream.gpu)?)
+    }
+
+    fn new(&GpuStream { gpu, .. }: &GpuStream, timed: bool) -> Result<Self> {
+        let mut handle = 0;
+        // SAFETY: the call only writes the handle.
+        unsafe { on!(gpu, create_event(&mut handle, timed)) }?;
+        Ok(Self { gpu, handle })
+    }
+
+    fn record(&self, stream: &GpuStream) -> Result<()> {
+        // SAFETY: both are alive, and of one device.
+        Ok(unsafe { on!(self.gpu, record_event(self.handle, stream.handle)) }?)
+    }
+
+    fn is_reached(&self) -> Result<bool> {
+        // SAFETY: the event is alive.
+        Ok(answer(unsafe { on!(self.gpu, query_event(self.handle)) }, NOT_READY)?)
+    }
+
+    fn wait(&self) -> Result<()> {
+        // SAFETY: the event is alive.
+        Ok(unsafe { on!(self.gpu, synchronize_event(self.handle)) }?)
+    }
+
+    fn millis_since(&self, start: &Self) -> Result<f32> {
+        let mut millis = 0.0;
+        // SAFETY: both events are alive.
+        unsafe { on!(self.gpu, millis_between(&mut millis, start.handle, self.handle)) }?;
+        Ok(millis)
+    }
+}
+
+impl Drop for GpuEvent {
+    fn drop(&mut self) {
+        // SAFETY: nothing else has the handle, and HIP allows it to be pending.
+        unsafe { self.gpu.release(self.gpu.table.destroy_event, self.handle) };
+    }
+}

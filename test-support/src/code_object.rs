@@ -1,0 +1,41 @@
+//! Holds an AMD code object against the image that it was compiled from.
+
+use device_image::amd::CodeObject;
+use device_image::{Code, Image, Target};
+use kernel_desc::{ArgKind, Plan};
+use object::{Object, ObjectSymbol};
+
+/// Fails the test unless `code` has no undefined symbol, and its metadata puts each kernel's
+/// arguments where a launch by the kernel's descriptors does.
+pub fn check_code_object(image: &Image, code: &Code) {
+    let file = object::File::parse(&*code.bytes).unwrap();
+    let undefined = file.dynamic_symbols().find(|symbol| symbol.is_undefined());
+    assert_eq!(undefined.map(|symbol| symbol.name()), None);
+    let exports = |name: &str| file.dynamic_symbols().any(|symbol| symbol.name() == Ok(name));
+    image.globals.iter().for_each(|global| assert!(exports(&global.name), "{}", global.name));
+
+    let metadata = CodeObject::parse(&code.bytes).unwrap();
+    assert_eq!(Target::Hip { processor: metadata.processor().into() }, code.target);
+    for kernel in &image.kernels {
+        let (signature, name) = (&kernel.signature, &kernel.signature.name);
+        let compiled = code.kernels.iter().find(|compiled| compiled.name == *name).expect(name);
+        let found = metadata.kernel(&compiled.entry).expect(name);
+        assert!(exports(&format!("{}.kd", compiled.entry)), "{name} has no kernel descriptor");
+        assert_eq!(found.wavefront_size, compiled.sub_group_size, "{name}");
+        if let Some(info) = &kernel.info {
+            Plan::new(info, signature, None).expect(name);
+        }
+
+        let kinds = signature.args.iter().map(|arg| match arg.kind {
+            ArgKind::GlobalPointer => "global_buffer",
+            ArgKind::Value | ArgKind::LocalPointer => "by_value",
+        });
+        let mut wanted: Vec<_> = signature.arg_spans().zip(kinds).collect();
+        if compiled.takes_range {
+            let starts = (signature.buffer_size().next_multiple_of(8)..).step_by(8).take(3);
+            wanted.extend(starts.map(|start| (start..start + 8, "by_value")));
+        }
+        let given: Vec<_> = found.args().map(|arg| (arg.span(), arg.kind.as_str())).collect();
+        assert_eq!(given, wanted, "the arguments of {name}");
+    }
+}
