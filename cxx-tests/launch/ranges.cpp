@@ -29,8 +29,10 @@ void awkward_shapes(queue &q) {
   for (const range<2> shape : {range(0, 5), range(5, 0), range(13, 17), range(300007, 1),
                                range(1, 300007), range(70001, 3)})
     check_each_index_runs_once(q, shape);
+  // More than the 65535 blocks of 64 threads that a GPU has along z, so that threads loop.
+  const range beyond_a_grid(4200000, 1, 1);
   for (const range<3> shape :
-       {range(3, 0, 3), range(7, 11, 13), range(70001, 1, 2), range(2, 70001, 1)})
+       {range(3, 0, 3), range(7, 11, 13), range(70001, 1, 2), range(2, 70001, 1), beyond_a_grid})
     check_each_index_runs_once(q, shape);
 }
 

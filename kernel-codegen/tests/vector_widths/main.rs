@@ -24,7 +24,8 @@ fn package(text: &str, sub_group_size: Option<u32>) -> Image {
     let info =
         KernelInfo { name: NAME.into(), params: vec![pointer.into()], ..KernelInfo::default() };
     let attributes = Attributes { sub_group_size, ..Attributes::default() };
-    let job = Job::Package { kernels: vec![SourceKernel { info, attributes }] };
+    let job =
+        Job::Package { kernels: vec![SourceKernel { info, attributes }], exports: Vec::new() };
     common::run(job, &[&common::bitcode(&file, &["-O2", "-w"])]).unwrap()
 }
 
