@@ -1,6 +1,7 @@
 //! `--targets=hip:…`, and a SYCL program over the stub `libamdhip64`.
 
 use crate::project::{ONE_KERNEL, Project};
+use device_image::amd::CodeObject;
 use test_support::{Run, assert_mentions, check_code_object, stub_cuda, stub_hip};
 
 #[test]
@@ -32,4 +33,21 @@ fn an_unknown_gpu_is_named() {
     assert_mentions(&project.compiler("-c a.cpp --targets=hip").fails(), &["hip:gfxNNN"]);
     let message = project.compiler("-c a.cpp --targets=hip:gfx803").fails();
     assert_mentions(&message, &["`gfx803` is no AMD GPU that olsycl knows"]);
+}
+
+#[test]
+fn a_damaged_code_object_is_refused_or_read() {
+    let project = Project::with(ONE_KERNEL);
+    project.compiler("-c a.cpp --targets=hip:gfx90a").succeeds();
+    let whole = project.images("a.o").remove(0).code.remove(0).bytes;
+    assert_eq!(CodeObject::parse(&whole).unwrap().kernels.len(), 1);
+    assert!((0..whole.len()).all(|length| CodeObject::parse(&whole[..length]).is_err()));
+
+    let mut random = fastrand::Rng::with_seed(7);
+    let survives = |_: &u32| {
+        let mut bytes = whole.clone();
+        (0..4).for_each(|_| bytes[random.usize(..whole.len())] = random.u8(..));
+        CodeObject::parse(&bytes).is_ok()
+    };
+    assert!((1..2000).contains(&(0..2000).filter(survives).count()));
 }
