@@ -8,7 +8,7 @@ FUZZ_FLAGS := --cfg fuzzing -Cdebug-assertions -Cpasses=sancov-module \
 
 FUZZ_SEEDS_header = integration-header/tests/corpus/*.h
 FUZZ_SEEDS_registry = tests/stored/*.json
-FUZZ_SEEDS_image = tests/stored/*.o tests/stored/*.image
+FUZZ_SEEDS_image = tests/stored/*.o
 FUZZ_SEEDS_spirv = $(shell git ls-files '*.spv')
 
 .PHONY: fuzz
