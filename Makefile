@@ -24,12 +24,13 @@ demo: build
 	@target/mandelbrot
 	@echo && $(STAGE)/bin/olsycl inspect target/mandelbrot
 
+# The staged install is what ships. The test programs around it need no optimising.
 test: setup-test build
-	cargo test --profile $(PROFILE) --workspace --no-fail-fast
+	cargo test --workspace --no-fail-fast
 
 # SECTIONS chooses among the benchmarks, and DPCPP=path/to/icpx adds that peer.
 bench: setup-bench build
-	DPCPP='$(DPCPP)' cargo bench --bench compare -- $(SECTIONS)
+	DPCPP='$(DPCPP)' cargo bench --profile dev --bench compare -- $(SECTIONS)
 
 # The folder goes through the environment, so that any character in it stays text.
 install: export DESTINATION = $(DESTDIR)$(PREFIX)
@@ -39,24 +40,25 @@ install: build
 
 include $(wildcard make/*.mk)
 
-.PHONY: stage stage-headers stage-driver stage-codegen stage-runtime stage-plugin
+.PHONY: stage crates stage-headers stage-driver stage-codegen stage-runtime stage-plugin
 stage: stage-headers stage-driver stage-codegen stage-runtime stage-plugin
+
+# In one go, so that the crates that they share are built once.
+crates:
+	$(CARGO_BUILD) -p olsycl -p kernel-codegen -p libolsycl
 
 stage-headers:
 	@mkdir -p $(STAGE) && rm -rf $(STAGE)/include && cp -rp include $(STAGE)/
 
-stage-driver:
-	$(CARGO_BUILD) -p olsycl
+stage-driver: crates
 	@install -Dp $(BUILT)/olsycl $(STAGE)/bin/olsycl
 	@ln -sf olsycl $(STAGE)/bin/olsycl++
 
-stage-codegen:
-	$(CARGO_BUILD) -p kernel-codegen
+stage-codegen: crates
 	@install -Dp $(BUILT)/olsycl-codegen $(STAGE)/lib/olsycl/olsycl-codegen
 
 # The compatibility library is a link, so that a process which loads both has one runtime.
-stage-runtime:
-	$(CARGO_BUILD) -p libolsycl
+stage-runtime: crates
 	@mkdir -p $(STAGE)/lib/olsycl/compat
 	@$(CLANGXX) -fuse-ld=lld -shared -nostdlib++ -o $(STAGE)/lib/libolsycl.so \
 	  -Wl,-soname,libolsycl.so,--version-script=libolsycl/exports.map,--gc-sections \
@@ -64,7 +66,7 @@ stage-runtime:
 	@install -Dp -m644 libolsycl/olsycl.pc $(STAGE)/lib/pkgconfig/olsycl.pc
 	@ln -sf ../../libolsycl.so $(STAGE)/lib/olsycl/compat/libLLVMOffload.so.22.1
 
-stage-plugin: $(if $(PLUGIN_OBJECTS),$(PLUGIN))
+stage-plugin: $(PLUGIN)
 
 $(PLUGIN): $(PLUGIN_OBJECTS)
 	@mkdir -p $(@D)

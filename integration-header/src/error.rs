@@ -19,7 +19,9 @@ pub struct ReadError {
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's message says what it is")]
 pub enum Problem {
-    #[error("this is not an integration header or footer: it has no `kernel_signatures` table")]
+    #[error(
+        "this is not an integration header or footer: it has no `kernel_signatures` table (a registry starts with `{{`)"
+    )]
     NotAHeader,
     #[error("expected {wanted}, found {found}")]
     Expected { wanted: &'static str, found: String },

@@ -108,9 +108,10 @@ impl<'a> Tokens<'a> {
 /// Up to the first line end that no backslash precedes.
 fn logical_line_length(text: &str) -> usize {
     let mut length = 0;
-    for line in text.split_inclusive('\n') {
+    for line in text.split_inclusive(['\n', '\r']) {
+        let ends_crlf = line == "\n" && text[..length].ends_with('\r');
         length += line.len();
-        if !line.trim_end().ends_with('\\') {
+        if !ends_crlf && !line.trim_end().ends_with('\\') {
             break;
         }
     }

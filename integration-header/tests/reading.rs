@@ -85,6 +85,7 @@ fn line_ends_a_bom_and_formatting_change_nothing() {
         for variant in [
             format!("\u{feff}{}", clean.replace('\n', "\r\n")),
             formatted("--style={BasedOnStyle: LLVM, ColumnLimit: 50}"),
+            clean.replace('\n', "\r"),
             formatted("--style=Mozilla"),
         ] {
             assert_eq!(read(&variant).unwrap(), read(&clean).unwrap(), "{name}");

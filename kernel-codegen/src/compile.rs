@@ -169,7 +169,7 @@ impl Program {
             if let Some(path) = references.path(*kernel, |symbol| missing.contains(&symbol)) {
                 let problem = format!(
                     "needs `{}`, which no device code defines; define it in the kernel's file, or \
-                     mark the function's definition SYCL_EXTERNAL",
+                     in SYCL mark the function's definition SYCL_EXTERNAL",
                     readable_name(&path[path.len() - 1].name())
                 );
                 return Err(Error::kernel(&kernel.name(), problem));

@@ -10,6 +10,11 @@ use std::path::Path;
 pub fn print(file: &Path, out: &mut impl Write) -> Result<(), Error> {
     let in_file = |error| Error::File(file.to_owned(), error);
     let bytes = std::fs::read(file).map_err(|error| in_file(error.into()))?;
+    if !device_image::may_hold_images(&bytes) {
+        return Err(in_file(
+            "--lanes takes an object, library or program built by olsycl++".into(),
+        ));
+    }
     let images = device_image::find_images(&bytes).map_err(|error| in_file(error.into()))?;
     let stored: Vec<Vec<u8>> = images.iter().map(Image::to_bytes).collect();
     for (own, _) in images.iter().enumerate().filter(|(_, image)| !image.kernels.is_empty()) {

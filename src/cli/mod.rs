@@ -41,7 +41,12 @@ enum Command {
     /// Print a registry as an integration header
     Header { registry: PathBuf },
     /// Compare the descriptors in a header or registry with a device image
-    Check { header: PathBuf, image: PathBuf },
+    Check {
+        /// An integration header or a registry
+        header: PathBuf,
+        /// An image, SPIR-V, bitcode, object, library or program
+        image: PathBuf,
+    },
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -7,6 +7,12 @@ use crate::llvm::{Builder, Function, Module, Type, Value, blaming_input};
 
 /// Reads bitcode for `nvptx64`.
 pub fn read(bytes: &[u8]) -> Result<Module, Error> {
+    if !bytes.len().is_multiple_of(4) {
+        let size = bytes.len();
+        return Err(Error::damaged(format!(
+            "its {size} bytes are not whole words; check its size"
+        )));
+    }
     let module = blaming_input(|| {
         let module = Module::from_bitcode(bytes)?;
         module.verify().map(|()| module)
@@ -14,9 +20,11 @@ pub fn read(bytes: &[u8]) -> Result<Module, Error> {
     .map_err(Error::damaged)?;
     let triple = module.triple();
     if !triple.starts_with("nvptx64") {
-        return Err(Error::BadInput(format!(
-            "the bitcode is for `{triple}`; compile it with --target=nvptx64-nvidia-cuda"
-        )));
+        let advice = match triple.starts_with("spir") {
+            true => "pass SPIR-V instead, which DPC++ makes with -fsycl-device-obj=spirv",
+            false => "compile it with --target=nvptx64-nvidia-cuda",
+        };
+        return Err(Error::BadInput(format!("the bitcode is for `{triple}`; {advice}")));
     }
     Ok(module)
 }

@@ -4,7 +4,7 @@ use super::code::{Form, KernelCode};
 use crate::backend::{Function, Shape, Stream};
 use crate::{Device, Error, Result, failure};
 use device_image::cpu_abi::Grid;
-use kernel_desc::{Iteration, Signature, readable_name};
+use kernel_desc::{ArgKind, Iteration, Signature, readable_name};
 use std::ops::Range;
 
 /// The work-items of a launch, with x first and unused axes 1.
@@ -54,6 +54,8 @@ pub struct Kernel {
     limits: KernelLimits,
     params: Option<Vec<Range<usize>>>,
     argument_bytes: Option<usize>,
+    /// Where the argument buffer holds offsets into dynamic work-group memory.
+    local_offsets: Vec<usize>,
     is_range: bool,
     required_size: Option<[u64; 3]>,
     code: KernelCode,
@@ -80,7 +82,10 @@ impl Kernel {
         let params = known
             .map(|known| known.arg_spans().collect())
             .or_else(|| code.function(name, None).ok()?.params());
+        let args = known.iter().flat_map(|known| known.args.iter().zip(known.arg_spans()));
+        let local = args.filter(|(arg, _)| arg.kind == ArgKind::LocalPointer);
         Self {
+            local_offsets: local.map(|(_, span)| span.start).collect(),
             name: name.to_owned(),
             device,
             limits,
@@ -162,6 +167,20 @@ impl Kernel {
                 "it takes {wanted} bytes of arguments, but was given {given}"
             ))
         })
+    }
+
+    /// Checks that the local pointers among `args` lie within `local_bytes`.
+    #[inline]
+    pub(crate) fn check_local_offsets(&self, args: &[u8], local_bytes: u64) -> Result<()> {
+        let offsets = self.local_offsets.iter().filter_map(|&at| args.get(at..)?.first_chunk());
+        match offsets.map(|word| u64::from_ne_bytes(*word)).find(|&offset| offset > local_bytes) {
+            None => Ok(()),
+            Some(offset) => Err(self.refusal(failure!(
+                InvalidArgument,
+                "a local pointer is {offset}, but the launch has {local_bytes} bytes of dynamic \
+                 work-group memory; pass an offset into those, not a size or an address"
+            ))),
+        }
     }
 
     /// Gives the shape to launch, with its code ready, or nothing if there are no work-items.
