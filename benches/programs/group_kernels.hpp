@@ -28,9 +28,9 @@ inline void expect_sums(const char *name, const std::vector<int> &sums, size_t r
 }
 
 inline void expect_scan(const std::vector<int> &found) {
-  int wanted = 0;
-  for (size_t i = 0; i < count; ++i) {
-    wanted = (i % group_size == 0 ? 0 : wanted) + small(i);
-    expect_near("group-scan", found[i], wanted);
+  for (size_t first = 0; first < count; first += group_size) {
+    int wanted = 0;
+    for (size_t i = first; i < first + group_size; ++i)
+      expect_near("group-scan", found[i], wanted += small(i));
   }
 }

@@ -19,7 +19,7 @@ pub fn takes_value(name: &str) -> bool {
 /// What to do with a flag and its value, unless it is clang's own business.
 pub fn translate(name: &str, value: Option<&str>) -> Option<Translation> {
     const MAPPED: [(&str, &[&str]); 8] = [
-        ("-fsycl -fsycl-unnamed-lambda -sycl-std=2020", &[]),
+        ("-fsycl -fsycl-unnamed-lambda -sycl-std=2020 -lsycl", &[]),
         ("-qopenmp -fiopenmp", &["-fopenmp"]),
         ("-qopenmp-simd", &["-fopenmp-simd"]),
         ("-xHost -xhost", &["-march=native"]),
@@ -32,7 +32,8 @@ pub fn translate(name: &str, value: Option<&str>) -> Option<Translation> {
         "-fsycl-device-only -fsycl-host-only -fsycl-link -fsycl-link=* -fintelfpga";
     const IGNORED: &str = "-f?sycl* -Xsycl-target-* -Xs* -Xcuda-ptxas -sycl-std=* --acpp-* \
         --hipsycl-* --opensycl-* --offload-* --cuda-* --rocm-* -f?gpu-rdc -ftarget-* \
-        -flink-huge-device-code -f?preview-breaking-changes -fp-model=* -nolibsycl";
+        -flink-huge-device-code -f?preview-breaking-changes -fp-model=* -nolibsycl \
+        -xCORE-* -xAVX* -xSSE* -ax* -ipo -qopt-* -fimf-* -fp-speculation=*";
     let joined = value.map(|value| format!("{name}={value}"));
     let spelling = joined.as_deref().filter(|_| name == "-fp-model").unwrap_or(name);
     match MAPPED.iter().find(|(patterns, _)| matches(patterns, spelling)) {

@@ -286,7 +286,8 @@ mod tests {
 
     #[test]
     fn other_compilers_flags_are_mapped() {
-        let invocation = parse("-fsycl -qopenmp -fp-model strict -xHost a.cpp").unwrap();
+        let invocation =
+            parse("-fsycl -qopenmp -fp-model strict -xHost -lsycl -xCORE-AVX2 -ipo a.cpp").unwrap();
         let names: Vec<_> = invocation.flags().map(Flag::name).collect();
         assert_eq!(names, ["-fopenmp", "-ffp-model=strict", "-march=native"]);
         assert!(invocation.ignored.is_empty());

@@ -145,6 +145,8 @@ impl Program {
         if signature.iteration == Iteration::Range {
             flatten::check_range_kernel(kernel)?;
         }
+        // A target whose sub-groups do run in order has answered by now.
+        builtins::lower(kernel, Builtin::SubGroupsInOrder, |_, _| Some(Value::i32(0)));
         builtins::lower(kernel, Builtin::ShowSubGroups, |_, _| None);
         builtins::lower(kernel, Builtin::SubGroupSize, |_, _| Some(Value::i32(sub_group_size)));
         if let Some(sizes) = signature.attributes.work_group_size {

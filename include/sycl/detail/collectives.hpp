@@ -1,6 +1,6 @@
 // Broadcast, reduce and scan over a sub-group of any width and over a work-group.
 //
-// A work-group's collective is its sub-groups', joined through work-group memory. Where work-items
+// A work-group's collective is its sub-groups', joined through work-group memory. Where sub-groups
 // run in order, every barrier is another loop over them, so there each hands a running total to the
 // next, and one barrier is enough.
 #pragma once
@@ -18,10 +18,6 @@ template <class T> void place(T *where, const T &value) {
   ::new (static_cast<void *>(where)) T(value);
 }
 
-inline bool items_run_in_order() {
-  return this_item::on_cpu() && this_item::sub_group_width() == 1;
-}
-
 inline bool is_first_of_group(sub_group lanes) { return lanes.get_group_linear_id() == 0; }
 
 inline bool is_last_of_group(sub_group lanes) {
@@ -31,7 +27,7 @@ inline bool is_last_of_group(sub_group lanes) {
 // Scratch for a running total, or else for a value from each sub-group.
 template <class T> [[gnu::always_inline]] inline T *sub_group_slots() {
   return this_item::group_scratch<T>(
-      items_run_in_order() ? 1 : max_group_items / this_item::sub_group_width());
+      this_item::in_order() ? 1 : max_group_items / this_item::sub_group_width());
 }
 
 template <class T> T broadcast(sub_group, const T &x, std::size_t source) {
@@ -65,8 +61,9 @@ template <class T, class Op> T reduce_leaders(sub_group lanes, const T &x, Op op
   T *const slots = sub_group_slots<T>();
   // This is read after the last barrier, when the next collective may have the scratch.
   T *const total = this_item::static_local<T>();
-  if (items_run_in_order()) {
-    const T so_far = is_first_of_group(lanes) ? x : static_cast<T>(op(*slots, x));
+  if (this_item::in_order()) {
+    const T own = this_item::shuffle(x, 0);
+    const T so_far = is_first_of_group(lanes) ? own : static_cast<T>(op(*slots, own));
     detail::place(slots, so_far);
     // By now the others have read the total of this call's previous round.
     if (is_last_of_group(lanes))
@@ -115,10 +112,10 @@ template <class T, class Op> T fold_earlier_sub_groups(sub_group lanes, const T 
   T *const slots = sub_group_slots<T>();
   const unsigned earlier = lanes.get_group_linear_id();
   T before = total;
-  if (items_run_in_order()) {
-    if (earlier != 0)
-      before = *slots;
-    detail::place(slots, earlier == 0 ? total : static_cast<T>(op(before, total)));
+  if (this_item::in_order()) {
+    const T own = this_item::shuffle(total, lanes.get_local_linear_range() - 1);
+    before = earlier == 0 ? own : *slots;
+    detail::place(slots, earlier == 0 ? own : static_cast<T>(op(before, own)));
   } else {
     if (lanes.get_local_linear_id() + 1 == lanes.get_local_linear_range())
       detail::place(slots + earlier, total);

@@ -15,6 +15,8 @@ __OLSYCL_QUERY __SIZE_TYPE__ __olsycl_global_id(unsigned axis) noexcept;
 __OLSYCL_QUERY __SIZE_TYPE__ __olsycl_global_size(unsigned axis) noexcept;
 
 __OLSYCL_QUERY __SIZE_TYPE__ __olsycl_local_id(unsigned axis) noexcept;
+// The local ids as one number, with x moving fastest.
+__OLSYCL_QUERY __SIZE_TYPE__ __olsycl_local_index() noexcept;
 __OLSYCL_QUERY __SIZE_TYPE__ __olsycl_local_size(unsigned axis) noexcept;
 __OLSYCL_QUERY __SIZE_TYPE__ __olsycl_group_id(unsigned axis) noexcept;
 __OLSYCL_QUERY __SIZE_TYPE__ __olsycl_group_count(unsigned axis) noexcept;
@@ -24,8 +26,10 @@ __OLSYCL_QUERY unsigned __olsycl_sub_group_size() noexcept;
 // Says that the program's own code sees sub-groups. They then have the device's largest size unless
 // the kernel asks for another, since programs often take that for granted.
 __OLSYCL_DEVICE_FUNCTION void __olsycl_show_sub_groups() noexcept;
-// Nonzero on the CPU. There, in a kernel that asks for the size of its sub-groups, each sees what
-// earlier ones left in static or scratch work-group memory since the last barrier.
+// Nonzero if a sub-group's work-items run in step, and each sub-group sees what earlier ones left
+// in static or scratch work-group memory since the last barrier.
+__OLSYCL_QUERY unsigned __olsycl_sub_groups_in_order() noexcept;
+// Nonzero on the CPU.
 __OLSYCL_QUERY unsigned __olsycl_is_cpu() noexcept;
 
 // Each also orders the memory accesses of the work-items that it joins.
@@ -46,7 +50,7 @@ __OLSYCL_DEVICE_FUNCTION void __olsycl_atomic_scope(int scope) noexcept;
 // Work-group memory of the call site's own, once everything is inlined. Both are constants.
 __OLSYCL_COLLECTIVE void *__olsycl_static_local(__SIZE_TYPE__ size, __SIZE_TYPE__ align) noexcept;
 // Work-group memory that all call sites share, as large as the largest asks. Both are constants
-// once the two target queries above are known.
+// once the target queries above are known.
 __OLSYCL_QUERY void *__olsycl_group_scratch(__SIZE_TYPE__ size, __SIZE_TYPE__ align) noexcept;
 
 // A specialization constant's slot: a 64-bit flag, nonzero if the submit set it, then `size`

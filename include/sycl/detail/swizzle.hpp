@@ -49,13 +49,13 @@ public:
   swizzled(const swizzled &) = default;
 
   // Assignment writes through the view, which itself stays as it is.
-  // NOLINTBEGIN(misc-unconventional-assign-operator)
+  // NOLINTBEGIN(bugprone-unhandled-self-assignment): the elements are copied out first.
   constexpr const swizzled &operator=(const swizzled &other) const { return assign(other); }
   template <typename A, std::enable_if_t<fits<A, value>, int> = 0>
   constexpr const swizzled &operator=(const A &other) const {
     return assign(value(other));
   }
-  // NOLINTEND(misc-unconventional-assign-operator)
+  // NOLINTEND(bugprone-unhandled-self-assignment)
 
   constexpr auto &operator[](int lane) const { return (*source_)[source_index(lane)]; }
 

@@ -40,16 +40,19 @@ __OLSYCL_AXES(range, group_count)
 
 #undef __OLSYCL_AXES
 
-template <int Dimensions> std::size_t local_linear_id() noexcept {
-  return linearize(local_id<Dimensions>(), local_size<Dimensions>());
-}
-
 inline void mark_range_kernel() noexcept { __OLSYCL_ON_DEVICE(range_kernel(), ); }
 inline void show_sub_groups() noexcept { __OLSYCL_ON_DEVICE(show_sub_groups(), ); }
 inline unsigned sub_group_width() noexcept { return __OLSYCL_ON_DEVICE(sub_group_size(), 1); }
 inline bool on_cpu() noexcept { return __OLSYCL_ON_DEVICE(is_cpu(), 1) != 0; }
+inline bool in_order() noexcept { return __OLSYCL_ON_DEVICE(sub_groups_in_order(), 1) != 0; }
 inline void sync_work_group() noexcept { __OLSYCL_ON_DEVICE(group_barrier(), ); }
 inline void sync_sub_group() noexcept { __OLSYCL_ON_DEVICE(sub_group_barrier(), ); }
+
+template <int Dimensions> std::size_t local_linear_id() noexcept {
+  // The CPU counts work-items anyway, and so knows that a vector's lanes are neighbours.
+  return on_cpu() ? __OLSYCL_ON_DEVICE(local_index(), 0)
+                  : linearize(local_id<Dimensions>(), local_size<Dimensions>());
+}
 
 inline bool any_lane([[maybe_unused]] bool predicate) noexcept {
   return __OLSYCL_ON_DEVICE(ballot(predicate), 0) != 0;

@@ -83,7 +83,8 @@ impl Planner<'_> {
             Some(UDiv | SDiv | URem | SRem) => value.operand(1).is_constant(),
             // Each use of a frozen value must see the same choice.
             Some(FDiv | FRem | Freeze) | None => false,
-            Some(Call) => Builtin::called_by(value).is_some_and(Builtin::takes_axis),
+            Some(Call) => Builtin::called_by(value)
+                .is_some_and(|each| each.takes_axis() || each == Builtin::LocalIndex),
             Some(opcode) => opcode.is_pure() || loads_from(value, &self.regions.private.fixed),
         };
         let cost = |operand: Value| match self.regions.block_of(operand) {

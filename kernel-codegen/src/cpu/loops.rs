@@ -12,7 +12,6 @@ use super::state::State;
 use super::strategy::{Outcome, Strategy};
 use super::sweep::Sweep;
 use crate::llvm::{Block, Builder, Value};
-use crate::portable::builtins;
 use kernel_desc::{Iteration, Signature};
 
 pub struct Loops {
@@ -49,9 +48,7 @@ pub fn build(run: &Run, regions: &Regions, signature: &Signature, strategy: &Str
     b.ret(Some(Value::i32(0)));
 
     Block::erase_all(&regions.blocks);
-    builtins::lower_axis_queries(&run.function.blocks(), is_range, |b, query, axis| {
-        position.answer(b, query, axis)
-    });
+    position.answer_queries(&run.function.blocks(), is_range);
     for trap in run.function.instructions().filter(|call| call.calls("llvm.trap")) {
         Builder::cutting(trap).ret(Some(Value::i32(1)));
     }

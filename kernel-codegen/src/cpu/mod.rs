@@ -22,7 +22,8 @@ mod widen;
 use crate::compile::Program;
 use crate::error::Error;
 use crate::link::{self, Linker};
-use crate::llvm::{Machine, Output};
+use crate::llvm::{Machine, Output, Value};
+use crate::portable::builtins::{self, Builtin};
 use crate::portable::own_maths::Choice;
 use crate::portable::{flatten, nvvm};
 use device_image::CompiledKernel;
@@ -50,6 +51,10 @@ pub fn compile(
     let mut strategies = Vec::new();
     for signature in &program.signatures {
         let strategy = Strategy::new(program.kernel(signature), signature, &machine)?;
+        let in_order = Value::i32((strategy.sub_groups != SubGroups::Emulated).into());
+        builtins::lower(program.kernel(signature), Builtin::SubGroupsInOrder, |_, _| {
+            Some(in_order)
+        });
         program.specialize(signature, strategy.sub_group_size)?;
         strategies.push(strategy);
     }

@@ -1,8 +1,8 @@
 //! Where a work-item is, and the outer loops that move it through the grid and its group.
 
 use super::entry::Run;
-use crate::llvm::{Builder, Compare, Metadata, Opcode, Type, Value};
-use crate::portable::builtins::Builtin;
+use crate::llvm::{Block, Builder, Compare, Metadata, Opcode, Type, Value};
+use crate::portable::builtins::{self, Builtin};
 use device_image::cpu_abi::{Grid, MAX_GROUP_SIZE};
 use kernel_desc::Signature;
 use std::mem::offset_of;
@@ -42,7 +42,18 @@ impl Position {
         }
     }
 
-    pub fn answer(&self, b: &Builder, query: Builtin, axis: usize) -> Value {
+    /// Replaces the queries in `blocks` with what the loops know.
+    pub fn answer_queries(&self, blocks: &[Block], is_range: bool) {
+        let instructions = blocks.iter().flat_map(|block| block.instructions());
+        for call in instructions.filter(|i| Builtin::called_by(*i) == Some(Builtin::LocalIndex)) {
+            call.replace(Builder::before(call).read(self.item));
+        }
+        builtins::lower_axis_queries(blocks, is_range, |b, query, axis| {
+            self.answer(b, query, axis)
+        });
+    }
+
+    fn answer(&self, b: &Builder, query: Builtin, axis: usize) -> Value {
         match query {
             Builtin::LocalId => b.read(self.local[axis]),
             Builtin::LocalSize => self.group_size[axis],

@@ -61,7 +61,10 @@ impl Strategy {
         let (unit, forced) = (machine.vector_unit(kernel), forced_lanes()?);
         let calls = builtins::calls(kernel);
         let uses = |wanted: &dyn Fn(Builtin) -> bool| calls.iter().any(|(each, _)| wanted(*each));
-        let uses_sub_groups = uses(&|each| each == Builtin::SubGroupSize || each.joins_sub_group());
+        let uses_sub_groups = uses(&|each| {
+            matches!(each, Builtin::SubGroupSize | Builtin::SubGroupsInOrder)
+                || each.joins_sub_group()
+        });
         let private = kernel.instructions().filter(|each| each.is(Opcode::Alloca));
         let private: u64 = private.map(|variable| variable.allocated_type().size()).sum();
 
@@ -91,7 +94,9 @@ impl Strategy {
             unit,
             forced,
             row: signature.attributes.work_group_size.map(|[x, _, _]| x),
-            is_indexed: uses(&|each| matches!(each, Builtin::GlobalId | Builtin::LocalId)),
+            is_indexed: uses(&|each| {
+                matches!(each, Builtin::GlobalId | Builtin::LocalId | Builtin::LocalIndex)
+            }),
         })
     }
 

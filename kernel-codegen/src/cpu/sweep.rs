@@ -5,7 +5,6 @@ use super::position::Position;
 use super::strategy::{Outcome, Strategy, SubGroups};
 use super::widen::{Body, Lanes, Obstacle, Shape, Wide, Widening};
 use crate::llvm::{Block, Builder, Compare, Metadata, Opcode, Type, Value};
-use crate::portable::builtins;
 
 /// Builds the code of the work-item at the current [`Position`], and gives its blocks.
 type Item<'a> = &'a dyn Fn(&Builder) -> Vec<Block>;
@@ -88,9 +87,7 @@ impl Sweep<'_> {
         let b = Builder::at_end(entry);
         item(&b);
         b.ret(None);
-        builtins::lower_axis_queries(&entry.reachable(), is_range, |b, query, axis| {
-            self.position.answer(b, query, axis)
-        });
+        self.position.answer_queries(&entry.reachable(), is_range);
         Ok(Body::outline(entry, &self.position.variables(), self.shared))
     }
 
@@ -147,15 +144,15 @@ impl Sweep<'_> {
     /// Runs a group whose sub-groups may span rows, and whose last one may be short.
     fn ragged_group(&self, aligned: &Widening) {
         let (b, position, width) = (self.b, self.position, aligned.width());
+        let [length, height, depth] = position.group_size;
+        let is_one_row = [height, depth].map(Value::as_int) == [Some(1); 2];
+        let counts = |value| value == position.item || (is_one_row && value == position.local[0]);
         let axis_of = |value| position.local.iter().position(|variable| *variable == value);
         let widening = aligned.with_captures(|value| match axis_of(value) {
-            Some(axis) => Shape::likely((axis == 0).into()),
-            None if value == position.item => {
-                Shape::Linear { stride: 1, zeros: width.ilog2(), sure: true }
-            }
-            None => Shape::uniform(0),
+            _ if counts(value) => Shape::Linear { stride: 1, zeros: width.ilog2(), sure: true },
+            Some(axis) if !is_one_row => Shape::likely((axis == 0).into()),
+            _ => Shape::uniform(0),
         });
-        let [length, height, depth] = position.group_size;
         let count = b.multiply(b.multiply(length, height), depth);
         b.repeat_by(width, Value::i64(0), count, |first| {
             let all = Lanes { b, width, mask: None };
@@ -171,10 +168,11 @@ impl Sweep<'_> {
                 b.binary(Opcode::UDiv, rows, narrow(height)),
             ];
             widening.build(b, lanes.mask, |value| match axis_of(value) {
+                _ if counts(value) => Wide::linear(first, 1),
+                Some(_) if is_one_row => Wide::uniform(Value::i64(0)),
                 Some(axis) => {
                     lanes.guess(b.convert(local[axis], all.widen(first.ty())), (axis == 0).into())
                 }
-                None if value == position.item => Wide::linear(first, 1),
                 None => Wide::uniform(self.current(value)),
             });
         });

@@ -124,7 +124,10 @@ fn varies_by_itself(regions: &Regions, writes: &Writes, instruction: Value) -> b
         }
         Some(Opcode::Call) => match Builtin::called_by(instruction) {
             Some(builtin) => {
-                matches!(builtin, Builtin::LocalId | Builtin::GlobalId | Builtin::Ballot)
+                matches!(
+                    builtin,
+                    Builtin::LocalId | Builtin::LocalIndex | Builtin::GlobalId | Builtin::Ballot
+                )
             }
             None => is_opaque_call(instruction),
         },

@@ -11,6 +11,8 @@ pub enum Builtin {
     GlobalId,
     GlobalSize,
     LocalId,
+    LocalIndex,
+    SubGroupsInOrder,
     LocalSize,
     GroupId,
     GroupCount,
@@ -30,12 +32,14 @@ pub enum Builtin {
 
 use Builtin::*;
 
-const NAMES: [(Builtin, &str); 19] = [
+const NAMES: [(Builtin, &str); 21] = [
     (RangeKernel, "range_kernel"),
     (ShowSubGroups, "show_sub_groups"),
     (GlobalId, "global_id"),
     (GlobalSize, "global_size"),
     (LocalId, "local_id"),
+    (LocalIndex, "local_index"),
+    (SubGroupsInOrder, "sub_groups_in_order"),
     (LocalSize, "local_size"),
     (GroupId, "group_id"),
     (GroupCount, "group_count"),
@@ -77,7 +81,8 @@ impl Builtin {
                 long.function(&[int])
             }
             AtomicScope => Type::void().function(&[int]),
-            SubGroupSize | IsCpu => int.function(&[]),
+            LocalIndex => long.function(&[]),
+            SubGroupSize | SubGroupsInOrder | IsCpu => int.function(&[]),
             Shuffle => int.function(&[int, int]),
             Ballot => long.function(&[int]),
             StaticLocal | GroupScratch => pointer.function(&[long, long]),
@@ -104,7 +109,10 @@ impl Builtin {
     /// Whether it means nothing in a range kernel.
     pub fn needs_groups(self) -> bool {
         self.is_collective()
-            || matches!(self, LocalId | LocalSize | GroupId | GroupCount | GroupScratch)
+            || matches!(
+                self,
+                LocalId | LocalIndex | LocalSize | GroupId | GroupCount | GroupScratch
+            )
     }
 
     pub fn call(self, b: &Builder, arguments: &[Value]) -> Value {
@@ -154,6 +162,13 @@ pub fn lower_axis_queries(
     answer: impl Fn(&Builder, Builtin, usize) -> Value,
 ) {
     for call in blocks.iter().flat_map(|block| block.instructions()) {
+        if Builtin::called_by(call) == Some(LocalIndex) {
+            let b = &Builder::before(call);
+            call.replace((0..3).rev().fold(Value::i64(0), |slower, axis| {
+                b.add(b.multiply(slower, answer(b, LocalSize, axis)), answer(b, LocalId, axis))
+            }));
+            continue;
+        }
         let Some(query) = Builtin::called_by(call).filter(|each| each.takes_axis()) else {
             continue;
         };

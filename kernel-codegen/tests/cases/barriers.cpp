@@ -122,6 +122,7 @@ KERNEL(check_early_exit, int) {
 KERNEL(in_order, int) {
   int *total = static_cast<int *>(__olsycl_group_scratch(__olsycl_is_cpu() ? 4 : 64, 4));
   const int width = static_cast<int>(__olsycl_sub_group_size());
+  EXPECT(__olsycl_sub_groups_in_order() == __olsycl_is_cpu());
   *total = 0;
   barrier();
   int before = 0;

@@ -8,8 +8,8 @@ use crate::error::{Error, Result};
 use crate::ir::{Builder, Element, Ty, Value};
 use rspirv::spirv::Scope;
 
-/// The most sub-groups in a GPU's work-group.
-const SCRATCH_CELLS: i64 = 32;
+/// The most work-items in a work-group.
+const MOST_ITEMS: i64 = 1024;
 /// The size of the widest scalar.
 const CELL_BYTES: i64 = 16;
 
@@ -88,7 +88,9 @@ pub(super) fn shuffle(b: &Builder, x: Value, lane: Value) -> Value {
 /// Work-group memory that is the caller's from here to its next barrier but one.
 fn claim_scratch(b: &Builder) -> Value {
     barrier(b, Reach::WorkGroup);
-    let request = [SCRATCH_CELLS * CELL_BYTES, CELL_BYTES].map(|bytes| Ty::I64.int(bytes));
+    let width = b.resize(full_sub_group_size(b), 64, false);
+    let cell_for_each_sub_group = b.binary("udiv", Ty::I64.int(MOST_ITEMS * CELL_BYTES), width);
+    let request = [cell_for_each_sub_group, Ty::I64.int(CELL_BYTES)];
     b.call_pure(Ty::POINTER, "__olsycl_group_scratch", &request)
 }
 
@@ -135,12 +137,11 @@ fn scan_sub_group(b: &Builder, combiner: Combiner, x: Value) -> Scan {
 
 /// What the earlier sub-groups' totals come to, and what all of them do.
 ///
-/// On a GPU each sub-group fills a cell. On the CPU there are too many, but they run in order, so
-/// each adds to the first cell.
+/// Each sub-group fills a cell, unless they run in order: then each adds to the first.
 fn join_sub_groups(b: &Builder, combiner: Combiner, total: Value) -> (Value, Value) {
     let (ty, zero) = (total.ty, Ty::I32.zero());
     let (identity, own) = ((combiner.identity)(ty), sub_group_id(b));
-    let in_order = b.icmp("ne", b.call_pure(Ty::I32, "__olsycl_is_cpu", &[]), zero);
+    let in_order = b.icmp("ne", b.call_pure(Ty::I32, "__olsycl_sub_groups_in_order", &[]), zero);
     let cells = claim_scratch(b);
     let join_cells = |count, first| {
         b.fold(count, first, |cell, sum| {

@@ -4,6 +4,9 @@ use super::wide::{Lanes, Wide};
 use crate::llvm::{Opcode, Type, Value};
 use crate::portable::builtins::Builtin;
 
+/// With more lanes than this, a copy of an instruction for each takes too long to compile.
+pub const MOST_COPIES: u32 = 16;
+
 pub fn collective(lanes: Lanes<'_>, builtin: Builtin, operands: &[Wide]) -> Wide {
     let b = lanes.b;
     match builtin {
@@ -37,26 +40,31 @@ fn shuffle(lanes: Lanes<'_>, value: Wide, source: Wide) -> Wide {
 
 /// Runs `model` for each lane that is on, in order, and gives the results.
 pub fn repeat(lanes: Lanes<'_>, model: Value, operands: &[Wide]) -> Value {
-    let (b, ty) = (lanes.b, model.ty());
-    let run = |lane: Value| {
-        let own: Vec<_> = operands.iter().map(|operand| lanes.pick(*operand, lane)).collect();
-        b.like(model, &own, ty)
-    };
-    let divides = model.opcode().is_some_and(Opcode::divides);
-    let is_harmless = model.opcode().is_some_and(Opcode::is_pure) && !divides;
-    let Some(mask) = lanes.mask.filter(|_| !is_harmless) else {
-        return match model.is_used() {
-            true => lanes.collect(ty, run),
-            false => (0..lanes.width)
-                .map(Value::i32)
-                .map(run)
-                .reduce(|_, last| last)
-                .expect("there are lanes"),
-        };
-    };
+    let is_harmless = model.opcode().is_some_and(|opcode| opcode.is_pure() && !opcode.divides());
+    if !is_harmless && (lanes.mask.is_some() || lanes.width > MOST_COPIES) {
+        return in_a_loop(lanes, model, operands);
+    }
+    let run = |lane| for_lane(lanes, model, operands, lane);
+    match model.is_used() {
+        true => lanes.collect(model.ty(), run),
+        false => (0..lanes.width)
+            .map(Value::i32)
+            .map(run)
+            .reduce(|_, last| last)
+            .expect("there are lanes"),
+    }
+}
 
-    let (bits, before, head, after) = (lanes.bits(mask), b.block(), b.new_block(), b.new_block());
-    let wide = model.is_used().then(|| lanes.widen(ty));
+fn for_lane(lanes: Lanes<'_>, model: Value, operands: &[Wide], lane: Value) -> Value {
+    let own: Vec<_> = operands.iter().map(|operand| lanes.pick(*operand, lane)).collect();
+    lanes.b.like(model, &own, model.ty())
+}
+
+/// As [`repeat`], with one copy of `model`.
+pub fn in_a_loop(lanes: Lanes<'_>, model: Value, operands: &[Wide]) -> Value {
+    let (b, ty, bits) = (lanes.b, model.ty(), lanes.bits(lanes.active()));
+    let (before, head, after) = (b.block(), b.new_block(), b.new_block());
+    let wide = (ty != Type::void()).then(|| lanes.widen(ty));
     let results = wide.map(|wide| b.local(wide));
     results.zip(wide).map(|(results, wide)| b.store(wide.poison(), results));
     b.jump(head);
@@ -64,9 +72,10 @@ pub fn repeat(lanes: Lanes<'_>, model: Value, operands: &[Wide]) -> Value {
     let left = b.phi(bits.ty(), &[(bits, before)]);
     let lane = b.intrinsic("llvm.cttz", left.ty(), &[left, Type::int(1).all_ones()]);
     let lane = b.convert(lane, Type::int(32));
-    let result = run(lane);
+    let result = for_lane(lanes, model, operands, lane);
     match results {
-        Some(all) if ty.fits_a_lane() => _ = b.store(b.insert(b.read(all), lane, result), all),
+        // Vectors of truth values are packed in memory.
+        Some(all) if ty == Type::int(1) => _ = b.store(b.insert(b.read(all), lane, result), all),
         Some(all) => _ = b.store(result, b.element(ty, all, lane)),
         None => {}
     }

@@ -1,5 +1,6 @@
 //! Emits a load or store for all lanes, by the cheapest means that its addresses allow.
 
+use super::lanes;
 use super::wide::{Lanes, Progression, Wide};
 use crate::llvm::{Opcode, Type, Value, VectorUnit};
 
@@ -44,17 +45,19 @@ pub fn build(lanes: Lanes<'_>, unit: VectorUnit, model: Value, operands: &[Wide]
     let (address, stored) =
         (operands[operands.len() - 1], (operands.len() > 1).then(|| operands[0]));
     let access = Access { lanes, unit, model, address, stored };
-    let (b, scattered) = (lanes.b, || access.scattered());
-    let Some(Progression { base, stride, holds }) = address.progression else { return scattered() };
+    let Some(Progression { base, stride, holds }) = address.progression else {
+        return access.scattered();
+    };
+    let (b, otherwise) = (lanes.b, || access.in_a_loop());
     match pattern(model, Some(stride)) {
-        Pattern::Same => b.either(holds, || access.same(base), scattered),
-        Pattern::Adjacent => b.either(holds, || access.adjacent(base), scattered),
+        Pattern::Same => b.either(holds, || access.same(base), otherwise),
+        Pattern::Adjacent => b.either(holds, || access.adjacent(base), otherwise),
         // With lanes off, the gaps may not all be inside the object.
         Pattern::Spaced(gap) => {
             let is_whole = b.binary(Opcode::And, holds, lanes.is_full());
-            b.either(is_whole, || access.spaced(base, gap), scattered)
+            b.either(is_whole, || access.spaced(base, gap), otherwise)
         }
-        Pattern::Scattered => scattered(),
+        Pattern::Scattered => access.scattered(),
     }
 }
 
@@ -87,7 +90,10 @@ impl Access<'_> {
         let (lanes, ty) = (self.lanes, element(self.model));
         let stored = self.stored.map(|value| lanes.spread(value));
         let whole = || self.plain(place, stored, lanes.widen(ty));
-        let part = || lanes.b.masked(self.model, place, stored, lanes.active());
+        let part = || match ty.size() {
+            4.. => lanes.b.masked(self.model, place, stored, lanes.active()),
+            _ => self.in_a_loop(),
+        };
         // Masked stores, and masked loads of small elements, are slow on many processors.
         if lanes.mask.is_some() && stored.is_none() && ty.size() >= 4 {
             part()
@@ -104,6 +110,12 @@ impl Access<'_> {
         b.permute(all, Type::int(32).constants((0..=last).map(|lane| (lane * gap - lowest) as u64)))
     }
 
+    /// The least code, for what seldom runs.
+    fn in_a_loop(&self) -> Value {
+        let operands: Vec<Wide> = self.stored.into_iter().chain([self.address]).collect();
+        lanes::in_a_loop(self.lanes, self.model, &operands)
+    }
+
     fn scattered(&self) -> Value {
         let (lanes, b, ty) = (self.lanes, self.lanes.b, element(self.model));
         let in_hardware =
@@ -111,6 +123,9 @@ impl Access<'_> {
         if in_hardware && ty.size() >= 4 {
             let stored = self.stored.map(|value| lanes.spread(value));
             return b.masked(self.model, lanes.spread(self.address), stored, lanes.active());
+        }
+        if lanes.width > lanes::MOST_COPIES {
+            return self.in_a_loop();
         }
         // Lanes that are off use a spare variable, which is cheaper than a branch for each.
         let address = lanes.mask.map_or(self.address, |mask| {
