@@ -15,7 +15,7 @@ PLUGIN := $(STAGE)/lib/olsycl/olsycl-plugin.so
 PLUGIN_OBJECTS := $(patsubst kernel-codegen/plugin/%.cpp,target/plugin/%.o,\
   $(wildcard kernel-codegen/plugin/*.cpp))
 
-.PHONY: build demo test bench install
+.PHONY: build demo test test-lanes bench install
 build: setup
 	@$(MAKE) --no-print-directory -j$(JOBS) stage
 
@@ -27,6 +27,9 @@ demo: build
 # The staged install is what ships. The test programs around it need no optimising.
 test: setup-test build
 	cargo test --workspace --no-fail-fast
+
+test-lanes: setup-test build
+	TEST_LANES='1 4 8 16 32' cargo test --workspace --test cxx
 
 # SECTIONS chooses among the benchmarks, and DPCPP=path/to/icpx adds that peer.
 bench: setup-bench build

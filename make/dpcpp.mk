@@ -2,12 +2,12 @@
 # the same path with stored output, which `make refresh-dpcpp DPCPP=path/to/icpx` writes anew.
 
 DPCPP_PATH = $(or $(abspath $(shell command -v '$(DPCPP)')),$(error give DPCPP=path/to/icpx))
-DPCPP_TESTS = DPCPP='$(DPCPP_PATH)' cargo test --profile $(PROFILE) -p compiler-driver --test dpcpp
+DPCPP_TESTS = DPCPP='$(DPCPP_PATH)' cargo test --workspace --test dpcpp
 
 .PHONY: test-dpcpp refresh-dpcpp
 test-dpcpp: setup-test build
 	$(DPCPP_TESTS)
-	TEST_DEVICE_COMPILER='$(DPCPP_PATH)' cargo test --profile $(PROFILE) --test cxx -- $(FILTER)
+	TEST_DEVICE_COMPILER='$(DPCPP_PATH)' cargo test --workspace --test cxx -- $(FILTER)
 
 refresh-dpcpp: setup-test build
 	RECORD=1 $(DPCPP_TESTS) -- --test-threads=1

@@ -290,7 +290,7 @@ mod tests {
             parse("-fsycl -qopenmp -fp-model strict -xHost -lsycl -xCORE-AVX2 -ipo a.cpp").unwrap();
         let names: Vec<_> = invocation.flags().map(Flag::name).collect();
         assert_eq!(names, ["-fopenmp", "-ffp-model=strict", "-march=native"]);
-        assert!(invocation.ignored.is_empty());
+        assert_eq!(invocation.ignored, ["-xCORE-AVX2", "-ipo"]);
     }
 
     #[test]

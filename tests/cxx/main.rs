@@ -66,7 +66,12 @@ fn check_in(bundle: &Bundle, case: &Case) -> Completion {
 
 fn run_everywhere(case: &Case, program: &Path) -> Completion {
     assert!(!DEVICES.is_empty(), "no device to run on");
-    let skips: Vec<String> = DEVICES.iter().filter_map(|name| run(case, program, name)).collect();
+    let skips: Vec<String> =
+        DEVICES.iter().filter_map(|name| run(case, program, name, "")).collect();
+    // The widths that `make test-lanes` names.
+    for lanes in std::env::var("TEST_LANES").unwrap_or_default().split_whitespace() {
+        run(case, program, "cpu", lanes);
+    }
     if skips.is_empty() {
         Completion::Completed
     } else {
@@ -96,11 +101,12 @@ fn build_command(case: &Case, program: &Path) -> Command {
 }
 
 /// Gives the reason if the program skipped this device.
-fn run(case: &Case, program: &Path, device: &str) -> Option<String> {
+fn run(case: &Case, program: &Path, device: &str, lanes: &str) -> Option<String> {
     let result = command("timeout")
         .arg(SECONDS_UNTIL_HUNG)
         .arg(program)
         .env("OLSYCL_DEVICES", device)
+        .env(codegen_client::LANES_VARIABLE, lanes)
         .envs(case.env.iter().cloned())
         .output()
         .unwrap();
@@ -109,7 +115,7 @@ fn run(case: &Case, program: &Path, device: &str) -> Option<String> {
     if status.code() == Some(SKIPPED_STATUS) {
         return Some(format!("on {device}: {}", output.trim()));
     }
-    assert!(status.success() != case.fails, "on {device}, {status}:\n{output}");
+    assert!(status.success() != case.fails, "on {device} {lanes}, {status}:\n{output}");
     mentions_all(&output, &case.output);
     None
 }

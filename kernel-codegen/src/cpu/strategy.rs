@@ -127,7 +127,8 @@ impl Strategy {
             return Ok(widening);
         }
         match widening.obstacle() {
-            Some(Obstacle::Scattered | Obstacle::NoVectorForm) if self.forced.is_some() => {}
+            Some(Obstacle::Scattered | Obstacle::UnevenLoop | Obstacle::NoVectorForm)
+                if self.forced.is_some() => {}
             Some(obstacle) => return Err(obstacle),
             None => {}
         }

@@ -57,6 +57,7 @@ pub fn bitcode(source: &Path, flags: &[&str]) -> Vec<u8> {
         ]);
     }
     clang.arg("-I").arg(checkout().join("include"));
+    clang.arg("-I").arg(checkout().join("kernel-codegen/tests/common"));
     clang.args(["-nogpulib", "-Wall", "-Werror", "-emit-llvm", "-c", "-o", "-"]);
     let output = clang.args(flags).arg(source).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));

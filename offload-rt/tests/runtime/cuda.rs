@@ -33,7 +33,7 @@ fn settings_choose_the_devices() {
         (("OLSYCL_DEVICES", "cuda:1"), "[cuda:1, host]"),
         (("OLSYCL_DEVICES", "cpu"), "[cpu, host] Some(\"OLSYCL_DEVICES leaves it out"),
         (("OLSYCL_DEVICES", "cpu,cuda:2"), "the last GPU is cuda:1"),
-        (("OLSYCL_DEVICES", "gpu"), "cpu, cuda and cuda:N"),
+        (("OLSYCL_DEVICES", "gpu"), "cpu, cuda, cuda:N, hip and hip:N"),
         (("STUB_CUDA_DEVICES", "0"), "[cpu, host] Some(\"cuInit failed: no CUDA-capable device"),
     ] {
         assert_mentions(&list(&[setting]).output, &[expected]);

@@ -12,8 +12,13 @@ use std::fmt;
 
 /// How many times a loop is taken to run.
 const TRIPS: f64 = 16.0;
-/// How much longer the slowest lane stays in a divergent loop than the average one.
+/// How much longer the slowest lane stays in a divergent loop than the average one, where
+/// neighbours tend to agree.
 const STRAGGLING: f64 = 1.4;
+/// The share of the work-items that are taken to enter a divergent branch.
+const ENTERING: f64 = 0.6;
+/// Scalar code is also vectorised here and there, so lanes must win by a margin.
+const MARGIN: f64 = 1.2;
 /// Past these, compile time and stack size matter more than speed.
 const MOST_INSTRUCTIONS: usize = 30_000;
 const MOST_PRIVATE_BYTES: u64 = 128 << 10;
@@ -29,6 +34,7 @@ pub enum Obstacle {
     PrivateMemory,
     Waiting,
     Scattered,
+    UnevenLoop,
     NoVectorForm,
 }
 
@@ -36,7 +42,10 @@ impl fmt::Display for Obstacle {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Setting => "OLSYCL_CPU_LANES is 1",
-            Self::SubGroups => "its sub-groups are single work-items, or are emulated",
+            Self::SubGroups => {
+                "it has sub-groups of one, as with reductions and over 2 KiB of private variables, \
+ or emulated ones"
+            }
             Self::NoIndex => "it does not use its index",
             Self::ShortRows => "its work-groups are too short in their last dimension",
             Self::TooLarge => "it has too many instructions",
@@ -45,6 +54,7 @@ impl fmt::Display for Obstacle {
                 "a loop reads atomic or volatile memory, and may wait for another work-item"
             }
             Self::Scattered => "neighbouring work-items mostly use memory that is not adjacent",
+            Self::UnevenLoop => "a loop over memory has a length that depends on the data",
             Self::NoVectorForm => {
                 "it mostly does what has no vector form, such as atomics, calls and division"
             }
@@ -63,15 +73,18 @@ impl Widening<'_> {
             return Some(Obstacle::PrivateMemory);
         }
         let (mut scalar, mut vector, mut scattered, mut repeated) = (0.0, 0.0, 0.0, 0.0);
+        let uneven = self.uneven_loops();
         for (index, block) in self.flow.blocks.iter().enumerate() {
             let level = self.flow.level_of[index];
-            let (runs, straggling) = self.frequency(level);
+            let (runs, straggling) = self.frequency(level, &uneven);
+            let is_masked = !self.plan.0[level].steps[self.flow.position[index]].pending.is_empty();
+            let entering = if is_masked { ENTERING } else { 1.0 };
             for instruction in block.instructions() {
                 if level != TOP && may_wait(instruction) {
                     return Some(Obstacle::Waiting);
                 }
-                let (one, all) = self.costs(instruction);
-                scalar += runs * width * one;
+                let (one, all) = self.costs(instruction, is_masked);
+                scalar += runs * entering * width * one;
                 vector += runs * straggling * all;
                 match instruction.address() {
                     _ if all < width => {}
@@ -80,8 +93,33 @@ impl Widening<'_> {
                 }
             }
         }
-        let cause = if scattered > repeated { Obstacle::Scattered } else { Obstacle::NoVectorForm };
-        (vector > scalar).then_some(cause)
+        (vector * MARGIN > scalar).then_some(match () {
+            () if uneven.contains(&true) => Obstacle::UnevenLoop,
+            () if scattered > repeated => Obstacle::Scattered,
+            () => Obstacle::NoVectorForm,
+        })
+    }
+
+    /// For each level, whether it walks memory for as long as each lane's own data says. One lane
+    /// may then run on alone, whereas bounds that follow from indices keep lanes close together.
+    fn uneven_loops(&self) -> Vec<bool> {
+        let flow = &self.flow;
+        let is_linear = |value: Value| self.shapes.of(value).stride().is_some();
+        let (mut by_data, mut walks) =
+            (vec![false; flow.levels.len()], vec![false; flow.levels.len()]);
+        for (index, block) in flow.blocks.iter().enumerate() {
+            let level = flow.level_of[index];
+            let exits =
+                flow.successors[index].iter().any(|to| flow.levels[level].exits.contains(to));
+            by_data[level] |= exits
+                && block.terminator().condition().is_some_and(|choice| {
+                    !is_linear(choice)
+                        && !(choice.is(Opcode::ICmp) && choice.operands().all(is_linear))
+                });
+            let mut addresses = block.instructions().into_iter().filter_map(Value::address);
+            walks[level] |= addresses.any(|address| !self.shapes.of(address).is_uniform());
+        }
+        by_data.into_iter().zip(walks).map(|(by_data, walks)| by_data && walks).collect()
     }
 
     /// Whether a loop carries values that vary. More lanes then hide the latency of its chain.
@@ -93,17 +131,19 @@ impl Widening<'_> {
     }
 
     /// How often a level runs for one work-item, and how much more often for a whole vector.
-    fn frequency(&self, mut level: usize) -> (f64, f64) {
+    fn frequency(&self, mut level: usize, uneven: &[bool]) -> (f64, f64) {
         let (runs, mut straggling) = (TRIPS.powi(self.flow.levels[level].depth.min(8) as i32), 1.0);
         while level != TOP {
-            straggling *= if self.plan.0[level].diverges { STRAGGLING } else { 1.0 };
+            if self.plan.0[level].diverges {
+                straggling *= if uneven[level] { self.width().into() } else { STRAGGLING };
+            }
             level = self.flow.levels[level].parent;
         }
         (runs, straggling)
     }
 
     /// What `instruction` costs for one work-item, and for all lanes.
-    fn costs(&self, instruction: Value) -> (f64, f64) {
+    fn costs(&self, instruction: Value, is_masked: bool) -> (f64, f64) {
         use Opcode::*;
         let width = f64::from(self.width());
         let shape = self.shapes.of(instruction);
@@ -139,10 +179,11 @@ impl Widening<'_> {
                 match memory::pattern(instruction, address.stride()) {
                     Pattern::Same => 2.0,
                     Pattern::Adjacent => whole,
-                    Pattern::Spaced(gap) => 2.0 * whole * gap.abs() as f64,
-                    Pattern::Scattered if address.is_sure() => 1.5 * width,
-                    Pattern::Scattered if self.unit.gathers => 1.5 * width,
-                    Pattern::Scattered => lane_by_lane,
+                    Pattern::Spaced(gap) if !is_masked => 2.0 * whole * gap.abs() as f64,
+                    _ if self.unit.gathers && instruction.is(Load) => 1.5 * width,
+                    _ if is_masked => lane_by_lane + width,
+                    _ if address.is_sure() => 2.0 * width,
+                    _ => lane_by_lane + 0.5 * width,
                 }
             }
         };
