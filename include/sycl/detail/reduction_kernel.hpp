@@ -130,12 +130,17 @@ template <int Dimensions> struct range_work {
     while (start != end) {
       const id<Dimensions> first = delinearize(start, extent);
       const std::size_t run = std::min(end - start, extent[last] - first[last]);
-      for (std::size_t done = 0; done < run; done += width) {
+      const auto visit_lane = [&](std::size_t done) {
         id<Dimensions> index = first;
         index[last] += done + lane;
-        if (done + lane < run)
-          visit(internals::make<argument>(index, extent));
-      }
+        visit(internals::make<argument>(index, extent));
+      };
+      // Whole vectors apart from the last, so that they need no mask.
+      const std::size_t whole = run - run % width;
+      for (std::size_t done = 0; done != whole; done += width)
+        visit_lane(done);
+      if (lane < run % width)
+        visit_lane(whole);
       start += run;
     }
   }

@@ -94,12 +94,8 @@ impl Access<'_> {
             4.. => lanes.b.masked(self.model, place, stored, lanes.active()),
             _ => self.in_a_loop(),
         };
-        // Masked stores, and masked loads of small elements, are slow on many processors.
-        if lanes.mask.is_some() && stored.is_none() && ty.size() >= 4 {
-            part()
-        } else {
-            lanes.b.either(lanes.is_full(), whole, part)
-        }
+        // On some processors masked stores are slow, and masked loads stream at a third of the speed.
+        lanes.b.either(lanes.is_full(), whole, part)
     }
 
     fn spaced(&self, place: Value, gap: i64) -> Value {
