@@ -113,8 +113,8 @@ impl Widening<'_> {
                 flow.successors[index].iter().any(|to| flow.levels[level].exits.contains(to));
             by_data[level] |= exits
                 && block.terminator().condition().is_some_and(|choice| {
-                    !is_linear(choice)
-                        && !(choice.is(Opcode::ICmp) && choice.operands().all(is_linear))
+                    !(is_linear(choice)
+                        || (choice.is(Opcode::ICmp) && choice.operands().all(is_linear)))
                 });
             let mut addresses = block.instructions().into_iter().filter_map(Value::address);
             walks[level] |= addresses.any(|address| !self.shapes.of(address).is_uniform());
