@@ -1,5 +1,6 @@
 //! The CPU device: native code on a thread pool.
 
+mod divider;
 mod float_mode;
 mod function;
 mod machine;

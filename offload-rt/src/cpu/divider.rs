@@ -1,0 +1,172 @@
+//! Decides how a launch is divided among threads, from what the kernel's earlier launches cost.
+
+use super::machine::thread_count;
+use super::thread_pool::Chunks;
+use super::workers::{WATCHDOG, pool};
+use crate::backend::LaunchShape;
+use crate::{Result, now_ns};
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, AtomicU64};
+
+/// Less work than this is done sooner by one thread than by telling the others.
+const SPREAD_NS: u64 = 4_000;
+/// The work that a thread takes at a time, within the bounds of [`CHUNKS_PER_THREAD`].
+const CHUNK_NS: u64 = 20_000;
+/// The fewest and the most.
+const CHUNKS_PER_THREAD: [u64; 2] = [2, 128];
+/// Code for a range runs up to this many work-items along x at once, and any remainder slowly.
+const VECTOR_GRAINS: [u64; 3] = [64, 32, 16];
+/// With this many rows for each thread, chunks are whole rows.
+const ROWS_PER_THREAD: u64 = 8;
+/// How many launches go straight to the pool, once one has waited for the watchdog.
+const EAGER_LAUNCHES: u32 = 1000;
+const PICOS_PER_NS: u64 = 1000;
+const UNMEASURED: u64 = u64::MAX;
+
+/// Divides the launches of one kernel.
+pub(super) struct Divider {
+    may_wait: bool,
+    /// What is left of [`EAGER_LAUNCHES`].
+    eager_launches: AtomicU32,
+    /// What a work-item has lately cost. It rises at once and falls by halves.
+    item_picos: AtomicU64,
+}
+
+impl Divider {
+    /// `may_wait` says whether the kernel's groups could wait for each other.
+    pub fn new(may_wait: bool) -> Self {
+        Self { may_wait, eager_launches: AtomicU32::new(0), item_picos: AtomicU64::new(UNMEASURED) }
+    }
+
+    /// Calls `part`, on any threads, with ranges that cover each unit of the grid once.
+    #[inline]
+    pub fn run(
+        &self,
+        shape: &LaunchShape,
+        part: impl Fn(u64, u64) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let units: u64 = shape.grid.count.iter().product();
+        let threads = thread_count() as u64;
+        if units == 1 || threads == 1 {
+            return part(0, units);
+        }
+        if self.may_wait && units <= threads {
+            return self.run_together(shape, units, &part);
+        }
+
+        let group_items: u64 = shape.grid.group_size.iter().product();
+        let known = self.item_picos.load(Relaxed);
+        let mut unit_picos = known.saturating_mul(group_items);
+        let start = now_ns();
+        let mut done = 0;
+        if unit_picos.saturating_mul(units) < SPREAD_NS * PICOS_PER_NS {
+            // The same kernel can be heavy with other arguments, so a sample goes first.
+            done = in_grains(units.div_ceil(4 * threads), shape, threads);
+            part(0, done)?;
+            let sample_ns = now_ns() - start;
+            if sample_ns < SPREAD_NS / 2 {
+                part(done, units)?;
+                self.learn(known, now_ns() - start, units * group_items);
+                return Ok(());
+            }
+            unit_picos = sample_ns * PICOS_PER_NS / done;
+        }
+
+        let [most, least] = CHUNKS_PER_THREAD.map(|chunks| units.div_ceil(chunks * threads));
+        let size = (CHUNK_NS * PICOS_PER_NS / unit_picos.max(1)).clamp(least, most);
+        let size = in_grains(size, shape, threads);
+        let failure = OnceLock::new();
+        let timing = pool().run(Chunks { start: done, end: units, size }, &|begin, end| {
+            if failure.get().is_none()
+                && let Err(error) = part(begin, end)
+            {
+                _ = failure.set(error);
+            }
+        });
+        if timing.units > 0 {
+            self.learn(known, timing.nanos, timing.units * group_items);
+        }
+        failure.into_inner().map_or(Ok(()), Err)
+    }
+
+    /// Runs units that may wait for each other, and are few enough to have a thread each.
+    #[inline(never)]
+    fn run_together(
+        &self,
+        shape: &LaunchShape,
+        units: u64,
+        part: &(dyn Fn(u64, u64) -> Result<()> + Sync),
+    ) -> Result<()> {
+        let group_items: u64 = shape.grid.group_size.iter().product();
+        let known = self.item_picos.load(Relaxed);
+        let is_heavy = known.saturating_mul(group_items * units) >= SPREAD_NS * PICOS_PER_NS;
+        let eager = self.eager_launches.load(Relaxed);
+        let failure = OnceLock::new();
+        // A failure stops no other unit, since those that have started may be waiting for it.
+        let unit = |index| _ = part(index, index + 1).map_err(|error| failure.set(error));
+        let was_helped = WATCHDOG.run(units, &unit, |launch, is_watched| {
+            let work = || {
+                let start = now_ns();
+                let ran = launch.work();
+                if ran > 0 {
+                    self.learn(known, now_ns() - start, ran * group_items);
+                }
+            };
+            if is_heavy || eager > 0 || !is_watched {
+                pool().run(Chunks { start: 0, end: units, size: 1 }, &|_, _| work());
+            } else {
+                work();
+            }
+        });
+        if was_helped || eager > 0 {
+            self.eager_launches.store(if was_helped { EAGER_LAUNCHES } else { eager - 1 }, Relaxed);
+        }
+        failure.into_inner().map_or(Ok(()), Err)
+    }
+
+    fn learn(&self, known: u64, nanos: u64, items: u64) {
+        let measured = nanos.saturating_mul(PICOS_PER_NS).div_ceil(items);
+        let remembered = if known == UNMEASURED { 0 } else { known / 2 };
+        self.item_picos.store(measured.max(remembered), Relaxed);
+    }
+}
+
+/// Rounds a chunk's `units` to the coarsest grain that leaves work for every thread.
+fn in_grains(units: u64, shape: &LaunchShape, threads: u64) -> u64 {
+    let [x, y, z] = shape.grid.count;
+    let grain = if !shape.is_range {
+        1
+    } else if y * z >= ROWS_PER_THREAD * threads {
+        x
+    } else {
+        VECTOR_GRAINS.into_iter().find(|grain| x * y * z >= grain * threads).unwrap_or(1)
+    };
+    (units - units % grain).max(grain)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use device_image::cpu_abi::Grid;
+
+    #[test]
+    fn chunks_keep_vectors_and_rows_whole() {
+        for (count, wanted, chunk) in [
+            ([1 << 20, 1, 1], 1000, 960),
+            ([256, 1, 1], 1, 64),
+            ([255, 1, 1], 1, 32),
+            ([64, 1, 1], 8, 16),
+            ([63, 1, 1], 3, 3),
+            ([100, 8, 4], 250, 200),
+            ([1000, 2, 1], 250, 192),
+        ] {
+            let shape = LaunchShape {
+                grid: Grid { count, group_size: [1; 3] },
+                is_range: true,
+                local_bytes: 0,
+            };
+            assert_eq!(in_grains(wanted, &shape, 4), chunk, "{count:?}");
+        }
+    }
+}
