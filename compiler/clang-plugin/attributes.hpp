@@ -283,4 +283,28 @@ inline json::Array kernelAttributes(const Source &source, const FunctionDecl *ca
   return attributes;
 }
 
+// If `function` is the headers' `declare_attributes`, adds those that a kernel's properties stand
+// for. Each of its template arguments is a list of numbers: a kind and its arguments, or none.
+inline void addPropertyAttributes(json::Array &attributes, const Source &source,
+                                  const FunctionDecl *function, SourceLocation kernel) {
+  if (!function->getIdentifier() || function->getName() != "declare_attributes" ||
+      !function->getPrimaryTemplate() || !source.isLibrary(function->getLocation()))
+    return;
+  for (const TemplateArgument &list :
+       function->getTemplateSpecializationArgs()->get(0).pack_elements()) {
+    const auto *type =
+        cast<ClassTemplateSpecializationDecl>(list.getAsType()->getAsCXXRecordDecl());
+    const ArrayRef<TemplateArgument> numbers = type->getTemplateArgs()[0].pack_elements();
+    if (numbers.empty())
+      continue;
+    json::Array arguments;
+    for (const TemplateArgument &number : numbers.drop_front())
+      arguments.push_back(number.getAsIntegral().getExtValue());
+    attributes.push_back(
+        json::Object{{"name", attributeNames.at(numbers[0].getAsIntegral().getExtValue())},
+                     {"arguments", std::move(arguments)},
+                     {"position", source.position(kernel)}});
+  }
+}
+
 } // namespace olsycl

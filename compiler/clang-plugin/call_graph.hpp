@@ -38,8 +38,10 @@ public:
     }
   }
 
-  // The call operator of `object` that a kernel's entry point reaches first.
-  const FunctionDecl *callOperator(const FunctionDecl *entry, const CXXRecordDecl *object) {
+  // The call operator of `object` that a kernel's entry point reaches first. `visit` sees each
+  // function that is reached before it.
+  const FunctionDecl *callOperator(const FunctionDecl *entry, const CXXRecordDecl *object,
+                                   llvm::function_ref<void(const FunctionDecl *)> visit) {
     llvm::SetVector<const FunctionDecl *> reached;
     reached.insert(entry);
     for (size_t next = 0; next != reached.size(); ++next) {
@@ -48,6 +50,7 @@ public:
           (declaresSameEntity(object, method->getParent()) ||
            object->isDerivedFrom(method->getParent())))
         return method;
+      visit(reached[next]);
       for (const FunctionScan::Call &call : scan(reached[next]).calls)
         reached.insert(call.callee);
     }

@@ -109,8 +109,15 @@ public:
         const FunctionDecl *entry = device->getKernelEntryPointDecl();
         captures.checkKernel(object, location);
         graph.check(entry, location, /*isKernel=*/true);
-        if (const FunctionDecl *body = user ? graph.callOperator(entry, user) : nullptr)
-          kernel["attributes"] = kernelAttributes(source, body);
+        json::Array attributes;
+        const auto addProperties = [&](const FunctionDecl *function) {
+          addPropertyAttributes(attributes, source, function, location);
+        };
+        if (const FunctionDecl *body =
+                user ? graph.callOperator(entry, user, addProperties) : nullptr)
+          for (json::Value &attribute : kernelAttributes(source, body))
+            attributes.push_back(std::move(attribute));
+        kernel["attributes"] = std::move(attributes);
       }
       kernels.push_back(std::move(kernel));
     }

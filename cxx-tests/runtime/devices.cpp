@@ -37,13 +37,14 @@ void device_queries_agree(const device &d) {
   CHECK_EQ(d.get_backend() == backend::ext_olsycl_cpu, d.is_cpu());
   CHECK(!d.get_info<of::name>().empty() && !d.get_info<of::version>().empty());
   CHECK(d.get_info<of::max_compute_units>() >= 1);
-  CHECK_EQ(d.get_info<of::max_work_group_size>(), 1024);
+  const std::size_t largest_group = d.is_cpu() ? 8192 : 1024;
+  CHECK_EQ(d.get_info<of::max_work_group_size>(), largest_group);
   const range<3> sizes = d.get_info<of::max_work_item_sizes<>>();
-  CHECK_EQ(sizes[2], 1024);
+  CHECK_EQ(sizes[2], largest_group);
   CHECK_EQ(d.get_info<of::max_work_item_sizes<1>>()[0], sizes[2]);
   CHECK_EQ(d.get_info<of::max_work_item_sizes<2>>()[0], sizes[1]);
   const std::size_t narrowest = d.get_info<of::sub_group_sizes>().at(0);
-  CHECK_EQ(d.get_info<of::max_num_sub_groups>() * narrowest, 1024);
+  CHECK_EQ(d.get_info<of::max_num_sub_groups>() * narrowest, largest_group);
   CHECK(d.get_info<of::local_mem_size>() >= 32 * 1024);
   CHECK(d.get_info<of::global_mem_size>() >= d.get_info<of::max_mem_alloc_size>());
   CHECK(d.get_info<of::max_mem_alloc_size>() >= 128 << 20);

@@ -5,7 +5,7 @@
 pub const MEMORY_ALIGN: usize = 256;
 
 /// The most work-items in a work-group.
-pub const MAX_GROUP_SIZE: u32 = 1024;
+pub const MAX_GROUP_SIZE: u32 = 8192;
 
 /// The stack that recursion and `alloca` may take, and that code gets if it states no need.
 pub const RECURSION_BYTES: u64 = 64 << 20;

@@ -8,29 +8,10 @@
 namespace sycl {
 inline namespace _V1 {
 
-// Device images store these numbers.
 enum class __OLSYCL_DPCPP_TYPE(aspect) aspect {
-  cpu,
-  gpu,
-  accelerator,
-  custom,
-  emulated,
-  host_debuggable,
-  fp16,
-  fp64,
-  atomic64,
-  image,
-  online_compiler,
-  online_linker,
-  queue_profiling,
-  usm_device_allocations,
-  usm_host_allocations,
-  usm_atomic_host_allocations,
-  usm_shared_allocations,
-  usm_atomic_shared_allocations,
-  usm_system_allocations,
-  ext_oneapi_limited_graph,
-  ext_oneapi_graph,
+#define __SYCL_ASPECT(name, number) name = (number),
+#include <sycl/info/aspects.def>
+#undef __SYCL_ASPECT
 };
 
 template <aspect A>

@@ -8,6 +8,7 @@
 
 namespace sycl {
 inline namespace _V1 {
+namespace detail::casts {
 
 #ifdef __cpp_lib_bit_cast
 using std::bit_cast;
@@ -19,6 +20,11 @@ constexpr std::enable_if_t<sizeof(To) == sizeof(From) && std::is_trivially_copya
   return __builtin_bit_cast(To, from);
 }
 #endif
+
+} // namespace detail::casts
+
+// Argument-dependent lookup ignores this, so a program's own `bit_cast` of a half is unambiguous.
+using namespace detail::casts;
 
 } // namespace _V1
 } // namespace sycl

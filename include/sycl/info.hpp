@@ -214,6 +214,17 @@ __OLSYCL_INFO(partition_properties, std::vector<partition_property>, {});
 __OLSYCL_INFO(partition_affinity_domains, std::vector<partition_affinity_domain>, {});
 __OLSYCL_INFO(partition_type_property, partition_property, Result::no_partition);
 __OLSYCL_INFO(partition_type_affinity_domain, partition_affinity_domain, Result::not_applicable);
+
+// From SYCL 1.2.1, or DPC++'s own. As in OpenCL, a device that is no sub-device has one reference.
+__OLSYCL_COUNT(reference_count, 1);
+__OLSYCL_INFO(opencl_c_version, std::string, {});
+#define __OLSYCL_ASPECT(name) __OLSYCL_INFO(name, bool, (of.aspects >> int(aspect::name) & 1) != 0)
+__OLSYCL_ASPECT(atomic64);
+__OLSYCL_ASPECT(usm_device_allocations);
+__OLSYCL_ASPECT(usm_host_allocations);
+__OLSYCL_ASPECT(usm_shared_allocations);
+__OLSYCL_ASPECT(usm_system_allocations);
+#undef __OLSYCL_ASPECT
 } // namespace info::device
 
 // `of` is the context.
@@ -223,6 +234,7 @@ __OLSYCL_INFO(platform, sycl::platform, of.get_platform());
 __OLSYCL_INFO(devices, std::vector<sycl::device>, of.get_devices());
 __OLSYCL_MEMORY_MODEL(memory);
 __OLSYCL_MEMORY_MODEL(fence);
+__OLSYCL_COUNT(reference_count, detail::internals::of(of).owners());
 } // namespace info::context
 
 // `of` is the queue.
@@ -230,6 +242,7 @@ namespace info::queue {
 using __olsycl_subject = sycl::queue;
 __OLSYCL_INFO(context, sycl::context, of.get_context());
 __OLSYCL_INFO(device, sycl::device, of.get_device());
+__OLSYCL_COUNT(reference_count, detail::internals::of(of).owners());
 } // namespace info::queue
 
 namespace detail {

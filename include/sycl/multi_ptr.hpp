@@ -31,8 +31,11 @@ constexpr access::address_space space_of(target kind) {
 
 // Whether every pointer into `inner` also points into `outer`.
 constexpr bool space_holds(access::address_space outer, access::address_space inner) {
-  return outer == inner || (outer == access::address_space::generic_space &&
-                            inner != access::address_space::constant_space);
+  using space = access::address_space;
+  if (outer == space::global_space && (inner == space::ext_intel_global_device_space ||
+                                       inner == space::ext_intel_global_host_space))
+    return true;
+  return outer == inner || (outer == space::generic_space && inner != space::constant_space);
 }
 
 } // namespace detail
@@ -89,7 +92,9 @@ public:
             access::placeholder IsPlaceholder,
             std::enable_if_t<
                 widens_from<std::conditional_t<is_legacy, DataT, detail::accessed_t<Mode, DataT>>,
-                            detail::space_of(Target)>,
+                            Target == target::device
+                                ? access::address_space::ext_intel_global_device_space
+                                : detail::space_of(Target)>,
                 int> = 0>
   multi_ptr(const accessor<DataT, Dimensions, Mode, Target, IsPlaceholder> &source)
       : address_(const_cast<DataT *>(static_cast<const DataT *>(source.get_pointer()))) {}

@@ -143,6 +143,18 @@ public:
     __OLSYCL_SUBMIT(after, template single_task<Name...>(function));
   }
 
+  template <class... Name, class Values, class Kernel>
+  __OLSYCL_PER_FILE event single_task(detail::property_set<Values> properties,
+                                      const Kernel &function) {
+    __OLSYCL_SUBMIT({}, template single_task<Name...>(properties, function));
+  }
+  template <class... Name, class Values, class Kernel>
+  __OLSYCL_PER_FILE event single_task(detail::event_list after,
+                                      detail::property_set<Values> properties,
+                                      const Kernel &function) {
+    __OLSYCL_SUBMIT(after, template single_task<Name...>(properties, function));
+  }
+
   __OLSYCL_PARALLEL_FOR(range<1>, )
   __OLSYCL_PARALLEL_FOR(range<2>, )
   __OLSYCL_PARALLEL_FOR(range<3>, )
@@ -211,6 +223,9 @@ public:
   olsycl_queue_info describe() const { return olsycl_queue_describe(impl_.get()); }
 
   detail::shared impl_;
+  // oneDPL keeps two words in the place of a queue. Being empty, this is never read or written.
+  struct alignas(void *) {
+  } padding_;
 };
 
 #undef __OLSYCL_PARALLEL_FOR

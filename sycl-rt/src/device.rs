@@ -89,7 +89,7 @@ impl Device {
             local_memory_bytes: info.local_memory_bytes,
             name: info.name.as_str().into(),
             vendor: info.vendor.as_str().into(),
-            version: info.architecture.as_str().into(),
+            version: version_of(info).as_str().into(),
             driver_version: info.driver_version.as_str().into(),
             platform_name: platform.name().into(),
             platform_vendor: platform.vendor().into(),
@@ -136,6 +136,17 @@ impl Device {
 impl PartialEq for Device {
     fn eq(&self, other: &Self) -> bool {
         self.index == other.index
+    }
+}
+
+/// `info::device::version`. Programs parse its first numbers as `major.minor`, which for CUDA is the
+/// compute capability, and expect an AMD processor's name.
+fn version_of(info: &DeviceInfo) -> String {
+    match info.architecture.strip_prefix("sm_").and_then(|sm| sm.parse::<u32>().ok()) {
+        Some(sm) => format!("{}.{}", sm / 10, sm % 10),
+        // Programs that test the number are used to OpenCL's for a CPU.
+        None if info.kind == DeviceKind::Cpu => format!("3.0 ({})", info.architecture),
+        None => info.architecture.clone(),
     }
 }
 

@@ -134,6 +134,7 @@ impl Clang {
         if is_cxx {
             command.arg(joined("-fplugin=", &Install::current().plugin()));
             command.args([OLSYCL_MACRO, "-DSYCL_EXTERNAL=__attribute__((olsycl_external))"]);
+            command.arg("-D__SYCL_UNNAMED_LAMBDA__=1");
             match pass {
                 Pass::Device => command
                     .args(DEVICE_FLAGS.split_whitespace())

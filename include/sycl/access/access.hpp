@@ -39,7 +39,9 @@ enum class address_space {
   global_space,
   constant_space,
   local_space,
-  generic_space = 6,
+  ext_intel_global_device_space,
+  ext_intel_global_host_space,
+  generic_space,
 };
 
 enum class decorated { no, yes, legacy };

@@ -42,7 +42,7 @@ template <int Dimensions> team join_team() {
 // Scratch for a running total, or else for a value from each sub-group.
 template <class T> [[gnu::always_inline]] inline T *sub_group_slots() {
   return this_item::group_scratch<T>(
-      this_item::in_order() ? 1 : max_group_items / this_item::sub_group_width());
+      this_item::in_order() ? 1 : this_item::group_size_limit() / this_item::sub_group_width());
 }
 
 // The `x` of the work-items that say `is_source`, which all pass the same.
@@ -116,7 +116,7 @@ template <class T, class Op> T reduce_teams(const team &own, const T &x, Op op) 
       const unsigned width = this_item::sub_group_width();
       T mine = slots[lane < count ? lane : 0];
       // From 32 lanes up there is one for every slot.
-      if (width * width < max_group_items)
+      if (width * width < this_item::group_size_limit())
         for (unsigned i = lane + width; i < count; i += width)
           mine = static_cast<T>(op(mine, slots[i]));
       const T all =

@@ -56,7 +56,8 @@ __OLSYCL_COLLECTIVE __UINT64_TYPE__ __olsycl_ballot(unsigned predicate) noexcept
 // system.
 __OLSYCL_DEVICE_FUNCTION void __olsycl_atomic_scope(int scope) noexcept;
 
-// Work-group memory of the call site's own, once everything is inlined. Both are constants.
+// Work-group memory of the call site's own, once everything is inlined. Both are constants once the
+// target queries above are known.
 __OLSYCL_COLLECTIVE void *__olsycl_static_local(__SIZE_TYPE__ size, __SIZE_TYPE__ align) noexcept;
 // Work-group memory that all call sites share, as large as the largest asks. Both are constants
 // once the target queries above are known.

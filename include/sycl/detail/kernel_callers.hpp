@@ -3,6 +3,8 @@
 #pragma once
 
 #include <sycl/detail/kernel_entry.hpp>
+#include <sycl/exception.hpp>
+#include <sycl/ext/oneapi/kernel_properties/properties.hpp>
 #include <sycl/nd_item.hpp>
 #include <sycl/specialization_constants.hpp>
 
@@ -15,6 +17,8 @@ template <class Kernel, class... Args>
 inline constexpr bool takes_kernel_handler = !std::is_invocable_v<const Kernel &, Args &...>;
 
 template <class Kernel, class... Args> void run_kernel(const Kernel &kernel, Args &&...args) {
+  if constexpr (has_properties<Kernel>)
+    declare_attributes(typename kernel_properties<embedded_properties<Kernel>>::attributes());
   if constexpr (!takes_kernel_handler<Kernel, Args...>) {
     kernel(args...);
   } else if constexpr (!takes_kernel_handler<Kernel, Args..., kernel_handler>) {
@@ -35,6 +39,33 @@ template <class Kernel, class Extra> struct kernel_with {
   __OLSYCL_USER_KERNEL Kernel kernel;
   Extra extra;
 };
+
+// The user's kernel with the properties that its launch gave it.
+template <class Kernel, class Properties> struct kernel_with_properties {
+  template <class... Args, std::enable_if_t<!takes_kernel_handler<Kernel, Args...>, int> = 0>
+  void operator()(Args &...args) const {
+    detail::run_kernel(kernel, args...);
+  }
+  Properties get(ext::oneapi::experimental::properties_tag) const;
+
+  __OLSYCL_USER_KERNEL Kernel kernel;
+};
+
+// Throws if the kernel's properties forbid work-groups of this size.
+template <class Kernel, int Dimensions>
+void check_group_size(const Kernel &, const range<Dimensions> &size) {
+  if constexpr (has_properties<Kernel>)
+    if (!kernel_properties<embedded_properties<Kernel>>::allows(size))
+      throw_error(errc::nd_range,
+                  "the work-group is larger than the kernel's max_work_group_size or "
+                  "max_linear_work_group_size property allows");
+}
+template <class Kernel, class Properties, int Dimensions>
+void check_group_size(const kernel_with_properties<Kernel, Properties> &outer,
+                      const range<Dimensions> &size) {
+  detail::check_group_size<kernel_with_properties<Kernel, Properties>, Dimensions>(outer, size);
+  detail::check_group_size(outer.kernel, size);
+}
 
 // A caller's `call` takes the user's kernel, or a `kernel_with` where the launch has an extra.
 // `with_handler` is what `kernel_handle` asks of it.

@@ -35,6 +35,14 @@ inline constexpr bool may_have_offset<
 
 template <class Name> class offset_twin;
 
+// Gives the kernel among a launch's arguments the launch's properties.
+template <class Values, class Argument> decltype(auto) attach(const Argument &argument) {
+  if constexpr (is_reduction<Argument> || std::is_same_v<Values, sorted_values<>>)
+    return argument;
+  else
+    return kernel_with_properties<Argument, property_set<Values>>{argument};
+}
+
 class kernel_commands : public command_group {
 public:
   using command_group::command_group;
@@ -49,6 +57,12 @@ public:
   template <class Name = unnamed_kernel, class... Rest, if_kernel_function<Rest...> = 0>           \
   __OLSYCL_PER_FILE void parallel_for(range<D> numWorkItems, const Rest &...rest) {                \
     run_over<Name>(numWorkItems, rest...);                                                         \
+  }                                                                                                \
+  template <class Name = unnamed_kernel, class Values, class... Rest,                              \
+            if_kernel_function<Rest...> = 0>                                                       \
+  __OLSYCL_PER_FILE void parallel_for(range<D> numWorkItems, property_set<Values>,                 \
+                                      const Rest &...rest) {                                       \
+    parallel_for<Name>(numWorkItems, detail::attach<Values>(rest)...);                             \
   }                                                                                                \
   template <class Name = unnamed_kernel, class Kernel, if_kernel_function<Kernel> = 0>             \
   __OLSYCL_PER_FILE void parallel_for(range<D> numWorkItems, id<D> workItemOffset,                 \
@@ -66,6 +80,8 @@ public:
   template <class Name = unnamed_kernel, int Dimensions, class... Rest,
             if_kernel_function<Rest...> = 0>
   __OLSYCL_PER_FILE void parallel_for(nd_range<Dimensions> executionRange, const Rest &...rest) {
+    if constexpr ((has_properties<Rest> || ...))
+      (detail::check_group_size(rest, executionRange.get_local_range()), ...);
     run_over<Name>(executionRange, rest...);
   }
 
@@ -84,10 +100,37 @@ public:
       if (workGroupSize[d] == 0 || workGroupSize[d] > max_group_items ||
           workGroupSize.size() > max_group_items)
         throw_error(errc::nd_range,
-                    "parallel_for_work_group: a work-group has from 1 to 1024 work-items");
+                    "parallel_for_work_group: a work-group has from 1 to 8192 work-items");
     run<Name, hierarchical_caller<Kernel, Dimensions>>(
         kernel_with<Kernel, range<Dimensions>>{kernelFunc, workGroupSize},
         group_geometry(numWorkGroups, range<Dimensions>() + 1));
+  }
+
+  // The same launches with kernel properties.
+
+  template <class Name = unnamed_kernel, class Values, class Kernel, if_kernel_function<Kernel> = 0>
+  __OLSYCL_PER_FILE void single_task(property_set<Values>, const Kernel &kernelFunc) {
+    single_task<Name>(detail::attach<Values>(kernelFunc));
+  }
+
+  template <class Name = unnamed_kernel, int Dimensions, class Values, class... Rest,
+            if_kernel_function<Rest...> = 0>
+  __OLSYCL_PER_FILE void parallel_for(nd_range<Dimensions> executionRange, property_set<Values>,
+                                      const Rest &...rest) {
+    parallel_for<Name>(executionRange, detail::attach<Values>(rest)...);
+  }
+
+  template <class Name = unnamed_kernel, class Kernel, int Dimensions, class Values>
+  __OLSYCL_PER_FILE void parallel_for_work_group(range<Dimensions> numWorkGroups,
+                                                 property_set<Values>, const Kernel &kernelFunc) {
+    parallel_for_work_group<Name>(numWorkGroups, detail::attach<Values>(kernelFunc));
+  }
+
+  template <class Name = unnamed_kernel, class Kernel, int Dimensions, class Values>
+  __OLSYCL_PER_FILE void parallel_for_work_group(range<Dimensions> numWorkGroups,
+                                                 range<Dimensions> workGroupSize,
+                                                 property_set<Values>, const Kernel &kernelFunc) {
+    parallel_for_work_group<Name>(numWorkGroups, workGroupSize, detail::attach<Values>(kernelFunc));
   }
 
 private:

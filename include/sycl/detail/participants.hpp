@@ -52,10 +52,7 @@ struct lane_set {
 inline rank rank_among_remaining(rank own) noexcept {
   if (!this_item::group_may_diverge())
     return own;
-  struct bitmap {
-    unsigned words[max_group_items / 32];
-  };
-  unsigned *const words = this_item::static_local<bitmap>()->words;
+  unsigned *const words = this_item::static_local<unsigned>(this_item::group_size_limit() / 32);
   const unsigned used = (own.count + 31) / 32, word = own.index / 32, bit = 1U << (own.index % 32);
   this_item::converge_work_group();
   for (unsigned i = 0; i != used; ++i)

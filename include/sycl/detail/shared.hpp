@@ -32,6 +32,7 @@ public:
     return shared(object);
   }
 
+  auto owners() const noexcept { return __atomic_load_n(&object_->count, __ATOMIC_RELAXED); }
   olsycl_object *get() const noexcept { return object_; }
   // Where a call puts the object that it makes. Only for an empty pointer.
   olsycl_object **out() noexcept { return &object_; }

@@ -16,7 +16,7 @@ inline namespace _V1 {
 namespace detail {
 
 // No device has a larger work-group.
-inline constexpr unsigned max_group_items = 1024;
+inline constexpr unsigned max_group_items = 8192;
 
 namespace this_item {
 
@@ -44,6 +44,7 @@ inline void mark_range_kernel() noexcept { __OLSYCL_ON_DEVICE(range_kernel(), );
 inline void show_sub_groups() noexcept { __OLSYCL_ON_DEVICE(show_sub_groups(), ); }
 inline unsigned sub_group_width() noexcept { return __OLSYCL_ON_DEVICE(sub_group_size(), 1); }
 inline bool on_cpu() noexcept { return __OLSYCL_ON_DEVICE(is_cpu(), 1) != 0; }
+inline unsigned group_size_limit() noexcept { return on_cpu() ? max_group_items : 1024; }
 inline bool in_order() noexcept { return __OLSYCL_ON_DEVICE(sub_groups_in_order(), 1) != 0; }
 inline void sync_work_group() noexcept { __OLSYCL_ON_DEVICE(group_barrier(), ); }
 inline bool group_may_diverge() noexcept { return __OLSYCL_ON_DEVICE(group_may_diverge(), 0) != 0; }
@@ -76,8 +77,9 @@ template <class T> T shuffle(const T &value, [[maybe_unused]] unsigned lane) noe
 }
 
 // Work-group memory that is the call site's own.
-template <class T> [[gnu::always_inline]] inline T *static_local() noexcept {
-  return static_cast<T *>(__OLSYCL_ON_DEVICE(static_local(sizeof(T), alignof(T)), nullptr));
+template <class T>
+[[gnu::always_inline]] inline T *static_local([[maybe_unused]] unsigned count = 1) noexcept {
+  return static_cast<T *>(__OLSYCL_ON_DEVICE(static_local(sizeof(T) * count, alignof(T)), nullptr));
 }
 
 // Work-group memory that every collective shares, so each is done with it by its last barrier.

@@ -134,7 +134,9 @@ impl Function for CpuFunction {
     /// The largest group whose work-items' state stays in the nearest cache.
     fn best_group_size(&self, _: u64) -> Result<u32> {
         const NEAREST_CACHE_BYTES: u64 = 32 << 10;
+        // Larger groups gain nothing, and leave fewer to share among the threads.
+        const LARGEST_USEFUL: u64 = 1024;
         let fitting = NEAREST_CACHE_BYTES / self.item_state_bytes.max(1);
-        Ok(1 << fitting.clamp(64, MAX_GROUP_SIZE.into()).ilog2())
+        Ok(1 << fitting.clamp(64, LARGEST_USEFUL).ilog2())
     }
 }

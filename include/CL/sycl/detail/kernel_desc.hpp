@@ -5,7 +5,5 @@
 #include <sycl/detail/kernel_desc.hpp>
 
 namespace cl {
-namespace sycl {
-using namespace ::sycl;
-} // namespace sycl
+namespace sycl = ::sycl;
 } // namespace cl
