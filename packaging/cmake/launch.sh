@@ -5,9 +5,10 @@
 #   driver    The olsycl++ to run in its place, unless it is one already
 #   gcc       Its folder of libraries, if it is g++
 #   targets   The value of --targets
+#   compat    Anything, to pass --compat
 set -eu
 
-compiler='' second='' driver='' gcc='' targets=''
+compiler='' second='' driver='' gcc='' targets='' compat=''
 while [ "$1" != -- ]; do
   case $1 in
     compiler=*) compiler=${1#*=} ;;
@@ -15,6 +16,7 @@ while [ "$1" != -- ]; do
     driver=*) driver=${1#*=} ;;
     gcc=*) gcc=${1#*=} ;;
     targets=*) targets=${1#*=} ;;
+    compat=*) compat=${1#*=} ;;
   esac
   shift
 done
@@ -60,4 +62,5 @@ if [ -n "$driver" ] && [ $step = compile ]; then
 fi
 line="$line"' ${gcc:+"--gcc-install-dir=$gcc" -Wno-unknown-warning-option}'
 line="$line"' ${link_with:+"--link-with=$link_with"} ${targets:+"--targets=$targets"}'
+line="$line"' ${compat:+--compat}'
 eval "exec $line"

@@ -57,6 +57,10 @@ const HOST_OVERRIDES: &str = "-Wno-unneeded-internal-declaration -Wno-unneeded-m
 /// for later versions `omp.h` uses pragmas that need real OpenMP support.
 const OPENMP_MACRO: &str = "-D_OPENMP=201511";
 
+/// Code for DPC++ may leave its kernels empty on a target that it does not know. Of those that it
+/// does know, SPIR is the one that, like portable IR, is compiled for a device later.
+const TARGET_MACROS: &[&str] = &["-D__SPIR__=1", "-D__SPIR64__=1"];
+
 pub struct Clang {
     pub program: PathBuf,
     pub colours: bool,
@@ -99,14 +103,22 @@ impl Clang {
         let equivalents = [
             (cfg!(target_arch = "x86_64"), &["-Xclang", "-mlong-double-80"][..]),
             (last_is("-f?openmp -fopenmp=*", "-fopenmp"), &[OPENMP_MACRO]),
+            (invocation.compat, TARGET_MACROS),
+            (invocation.compat && invocation.names_foreign_target(&["spirv"]), &["-D__SPIRV__=1"]),
             (last_is("-O*", "-Ofast"), &["-ffast-math"]),
             (last_is("-ffp-model=*", "-ffp-model=strict"), &["-ffp-contract=off"]),
         ];
         let device_equivalents =
             equivalents.iter().filter(|(on, _)| *on).flat_map(|(_, f)| *f).copied().collect();
+        let program = find_program();
+        // It would start itself without end.
+        if invocation.compat && is_olsycl(&program) {
+            let reason = std::io::Error::other("that is olsycl itself");
+            return Err(DriverError::MissingClang { program, reason });
+        }
         let colours = invocation.wants_colour();
         let device_debug_flags = device_debug_flags(invocation);
-        Ok(Self { program: find_program(), colours, device_equivalents, device_debug_flags })
+        Ok(Self { program, colours, device_equivalents, device_debug_flags })
     }
 
     /// What tells a device compiler that the host has OpenMP.
@@ -202,13 +214,20 @@ pub fn find_program() -> PathBuf {
     on_path(name)
 }
 
-/// The program that a shell would run for `name`.
+/// The program that a shell would run for `name`, passing over the compat folder if it can.
 pub fn on_path(name: PathBuf) -> PathBuf {
     if name.components().count() > 1 {
         return name;
     }
     let path = std::env::var_os("PATH").unwrap_or_default();
-    std::env::split_paths(&path).map(|dir| dir.join(&name)).find(|p| p.exists()).unwrap_or(name)
+    let programs = std::env::split_paths(&path).map(|folder| folder.join(&name));
+    let mut found = programs.filter(|program| program.exists());
+    let first = found.next();
+    first.iter().cloned().chain(found).find(|program| !is_olsycl(program)).or(first).unwrap_or(name)
+}
+
+fn is_olsycl(program: &Path) -> bool {
+    program.canonicalize().is_ok_and(|file| file.ends_with("olsycl"))
 }
 
 const NO_DEBUG_INFO: &str = "-g0 -ggdb0";

@@ -45,17 +45,18 @@ mod unit;
 
 pub use clang::find_program as find_clang;
 pub use depfile::inputs as depfile_inputs;
+pub use invocation::stand_in::is_stand_in;
 
 use clang::Clang;
 use error::{DriverError, Result};
-use invocation::{Argument, Invocation, Mode, response_file};
-use std::ffi::OsString;
+use invocation::{Argument, Invocation, Mode, response_file, stand_in};
+use std::ffi::{OsStr, OsString};
 use std::path::Path;
 use std::process::ExitCode;
 
-/// Runs the compiler. `args` are the command's arguments, without its name.
-pub fn main(args: Vec<OsString>) -> ExitCode {
-    match run(args) {
+/// Runs the compiler. `name` is the command's file name, and `args` are its arguments.
+pub fn main(name: &OsStr, args: Vec<OsString>) -> ExitCode {
+    match run(name, args) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             console::print_error(&error);
@@ -64,18 +65,13 @@ pub fn main(args: Vec<OsString>) -> ExitCode {
     }
 }
 
-fn run(args: Vec<OsString>) -> Result<()> {
-    let invocation = Invocation::parse(response_file::expand(args)?)?;
+fn run(name: &OsStr, args: Vec<OsString>) -> Result<()> {
+    let invocation = Invocation::parse(stand_in::command_line(name, response_file::expand(args)?))?;
     if let Some(answer) = query::own_answer(&invocation) {
         console::print_output(&answer);
         return Ok(());
     }
-    if !invocation.ignored.is_empty() {
-        console::note(&format!(
-            "ignoring {}: olsycl chooses and tunes device code itself (see --targets)",
-            invocation.ignored.join(", ")
-        ));
-    }
+    note_ignored_flags(&invocation);
     if invocation.mode != Mode::Link {
         for path in invocation.linker_inputs() {
             console::note(&format!(
@@ -90,6 +86,25 @@ fn run(args: Vec<OsString>) -> Result<()> {
     }
     interrupt::with_scratch(|scratch| build(&invocation, &clang, scratch))
         .map_err(DriverError::io("create a folder in", std::env::temp_dir()))?
+}
+
+/// A build that was written for another compiler is full of such flags, so `--compat` mentions only
+/// those that would have chosen other branches of the source.
+fn note_ignored_flags(invocation: &Invocation) {
+    if invocation.compat {
+        let macros = invocation.gpu_macros();
+        if !macros.is_empty() && invocation.sources().next().is_some() {
+            console::note(&format!(
+                "kernels are compiled once for all devices, with __SPIR__ defined and not {}",
+                macros.join(" or ")
+            ));
+        }
+    } else if !invocation.ignored.is_empty() {
+        console::note(&format!(
+            "ignoring {}: olsycl chooses and tunes device code itself (see --targets)",
+            invocation.ignored.join(", ")
+        ));
+    }
 }
 
 fn build(invocation: &Invocation, clang: &Clang, scratch: &Path) -> Result<()> {

@@ -180,7 +180,7 @@ const OPENMP_LIBRARY: &str = "libomp.so";
 fn explain_missing_openmp(invocation: &Invocation, clang: &Clang) {
     let choice = invocation.last_flag("-f?openmp -fopenmp=*");
     let wanted = choice.is_some_and(|flag| matches!(&*flag.name(), "-fopenmp" | "-fopenmp=libomp"))
-        || invocation.has_flag("-lomp")
+        || invocation.has_flag("-lomp -liomp5")
         || invocation.linker_inputs().any(|input| input == Path::new(OPENMP_LIBRARY));
     let beside_clang = clang.program.canonicalize().unwrap_or_default().with_file_name("../lib");
     let named = invocation.flags().filter_map(|flag| flag.value("-L")).map(PathBuf::from);

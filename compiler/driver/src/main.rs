@@ -2,5 +2,5 @@
 //! the runtime.
 
 fn main() -> std::process::ExitCode {
-    compiler_driver::main(std::env::args_os().skip(1).collect())
+    compiler_driver::main("olsycl++".as_ref(), std::env::args_os().skip(1).collect())
 }

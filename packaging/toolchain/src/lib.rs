@@ -9,6 +9,7 @@
 #![forbid(unsafe_code)]
 
 mod cargo;
+mod compat;
 mod error;
 mod files;
 mod llvm;

@@ -2,7 +2,7 @@
 
 use crate::cargo::Cargo;
 use crate::files::{copy, create_parent, files_under, link, mirror};
-use crate::{Error, Parts, Profile, llvm, sources, step};
+use crate::{Error, Parts, Profile, compat, llvm, sources, step};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -79,6 +79,7 @@ impl Recipe {
         self.completions(&built)?;
         self.runtime(&built)?;
         mirror(&sources().join("packaging/cmake"), &self.prefix.join("lib/cmake/olsycl"))?;
+        compat::write(&self.prefix)?;
         self.hip_plugin()
     }
 
@@ -119,9 +120,7 @@ impl Recipe {
         let lib = self.prefix.join("lib");
         copy(&library, &lib.join("libolsycl.so"))?;
         copy(&sources().join("sycl-rt/olsycl.pc"), &lib.join("pkgconfig/olsycl.pc"))?;
-        link("../../libolsycl.so", &lib.join("olsycl/runtime/libolsycl.so"))?;
-        // A link, so that a process which loads both has one runtime.
-        link("../../libolsycl.so", &lib.join("olsycl/compat/libLLVMOffload.so.22.1"))
+        link("../../libolsycl.so", &lib.join("olsycl/runtime/libolsycl.so"))
     }
 
     fn clang_plugin(&self) -> Result<(), Error> {

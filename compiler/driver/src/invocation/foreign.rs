@@ -11,9 +11,17 @@ pub enum FlagMapping {
     Refused(&'static str),
 }
 
-const MAPPED: [(&str, &[&str]); 10] = [
+const MAPPED: [(&str, &[&str]); 14] = [
     ("-fsycl -fsycl-unnamed-lambda -sycl-std=2020 -lsycl", &[]),
     ("-qopenmp -fiopenmp", &["-fopenmp"]),
+    (
+        "-W?sycl-* -W?incorrect-sub-group-size -R?debug-disables-optimization -diag-* --intel \
+         -static-intel -shared-intel -no-intel-lib* -fma",
+        &[],
+    ),
+    ("-qtbb -tbb", &["-ltbb"]),
+    ("-qno-openmp -fno-iopenmp", &["-fno-openmp"]),
+    ("-qno-openmp-simd", &["-fno-openmp-simd"]),
     ("-qopenmp-simd", &["-fopenmp-simd"]),
     ("-xHost -xhost", &["-march=native"]),
     ("-fp-model=fast*", &["-ffast-math", "-fno-finite-math-only"]),
@@ -66,14 +74,17 @@ const IGNORED: &str = "-fsycl-targets=* -fsycl-force-target=* -fsycl-device-code
     --acpp-use-accelerated-cpu --acpp-explicit-multipass --acpp-no-warn-* \
     --offload-* --cuda-* --rocm-* -f?gpu-rdc -ftarget-* -foffload-fp32-prec-* \
     -flink-huge-device-code -f?preview-breaking-changes -nolibsycl -xCORE-* -xAVX* -xSSE* -ax* \
-    -ipo -qopt-* -fimf-* -fp-speculation=fast";
+    -xCOMMON-AVX512 -xskylake* -xcascadelake -xicelake* -xtigerlake -xalderlake -xsapphirerapids \
+    -xemeraldrapids -xgraniterapids -?ipo -qopt-* -qno-opt-* -qoverride-limits -fimf-* -?vec \
+    -vec-threshold* -?ftz -?prec-div -?prec-sqrt -unroll* -traceback -f?system-debug \
+    -fp-speculation=fast";
 
 /// The other compilers' families of flags, in which one that is not listed above may do anything.
 const FAMILIES: &str = "-f?sycl* --acpp-* -fp-model=* -fp-speculation=*";
 
 /// Whether the word after `name` is its value.
 pub fn takes_value(name: &str) -> bool {
-    matches("-Xsycl-target-* -Xs -Xspirv-translator* -Xcuda-ptxas -fp-model", name)
+    matches("-Xsycl-target-* -Xs -Xspirv-translator* -Xcuda-ptxas -fp-model -diag-disable", name)
 }
 
 /// What to do with a flag and its value, unless it is clang's own business.
@@ -82,6 +93,7 @@ pub fn translate(name: &str, value: Option<&str>) -> Option<FlagMapping> {
     let spelling = match (renamed, value) {
         (Some(rest), _) => format!("--acpp-{rest}"),
         (_, Some(value)) if name == "-fp-model" => format!("{name}={value}"),
+        (_, Some(value)) if name == "-Xclang" && matches("-f?sycl-allow-*", value) => value.into(),
         _ => name.to_owned(),
     };
     let fits = |patterns| matches(patterns, &spelling);

@@ -1,13 +1,15 @@
 //! Parses the command line into an [`Invocation`]: what to do, to which files, with which flags.
 //!
-//! [`response_file`] expands `@file` arguments first. [`foreign`] translates other SYCL compilers'
-//! flags, [`options`] parses the driver's own, and [`flags`] decides which steps get each of the
+//! [`response_file`] expands `@file` arguments first, and [`stand_in`] adds what the command's name
+//! implies. [`foreign`] translates other SYCL compilers' flags,
+//! [`options`] parses the driver's own, and [`flags`] decides which steps get each of the
 //! rest.
 
 pub mod flags;
 mod foreign;
 mod options;
 pub mod response_file;
+pub mod stand_in;
 
 pub use flags::{Flag, Role};
 pub use options::DepfileOptions;
@@ -105,6 +107,8 @@ pub struct Invocation {
     pub device_compiler: Option<PathBuf>,
     /// The compiler that runs the linker, unless that is clang.
     pub link_with: Option<PathBuf>,
+    /// Whether the build was written for another SYCL compiler.
+    pub compat: bool,
     /// Other compilers' flags that mean nothing here.
     pub ignored: Vec<String>,
     /// The `-x` in force.
@@ -152,6 +156,7 @@ impl Invocation {
             Some(b"c++-header") => Language::CxxHeader,
             Some(b"c++-module" | b"c++-cpp-output") => Language::HostCxx,
             Some(_) => Language::Other,
+            None if extension == "c" && self.has_flag(stand_in::C_DRIVER) => Language::Other,
             // As for clang++ and g++, a `.c` file is C++.
             None if flags::matches("cpp cc cxx c++ cp C CC CPP CXX C++ c", &extension) => {
                 Language::Cxx
@@ -197,6 +202,8 @@ impl Invocation {
             self.device_compiler = Some(path.into());
         } else if let Some(path) = long("--link-with") {
             self.link_with = Some(path.into());
+        } else if name == "--compat" {
+            self.compat = true;
         } else if !self.dependencies.take(&flag) {
             self.add_clang_flag(flag);
         }
@@ -242,6 +249,21 @@ impl Invocation {
 
     pub fn last_flag(&self, patterns: &str) -> Option<&Flag> {
         self.flags().rev().find(|flag| flags::matches(patterns, &flag.name()))
+    }
+
+    /// Whether the other compiler was told to build for a target with one of `words` in its name.
+    pub fn names_foreign_target(&self, words: &[&str]) -> bool {
+        let lists = "-fsycl-targets=* --acpp-targets=* --hipsycl-targets=* --opensycl-targets=*";
+        let lists = self.ignored.iter().filter(|flag| flags::matches(lists, flag));
+        let mut targets = lists.filter_map(|flag| Some(flag.split_once('=')?.1));
+        targets.any(|list| words.iter().any(|word| list.contains(word)))
+    }
+
+    /// The macros of the GPUs that the other compiler was told to build for.
+    pub fn gpu_macros(&self) -> Vec<&'static str> {
+        let gpus = [("__NVPTX__", ["nvidia", "cuda"]), ("__AMDGCN__", ["amd", "hip"])];
+        let named = gpus.into_iter().filter(|(_, words)| self.names_foreign_target(words));
+        named.map(|(name, _)| name).collect()
     }
 
     pub fn linker_inputs(&self) -> impl Iterator<Item = &PathBuf> {
@@ -346,6 +368,16 @@ mod tests {
         let names: Vec<_> = invocation.flags().map(Flag::name).collect();
         assert_eq!(names, ["-fopenmp", "-ffp-model=strict", "-march=native"]);
         assert_eq!(invocation.ignored, ["-xCORE-AVX2", "-ipo"]);
+    }
+
+    #[test]
+    fn intels_own_warnings_and_tuning_reach_no_clang() {
+        let line = "-Wno-sycl-strict -Xclang -fsycl-allow-virtual-functions -xsapphirerapids \
+                    -diag-disable 10441 -static-intel -qtbb a.cpp";
+        let invocation = parse(line).unwrap();
+        assert_eq!(invocation.flags().map(Flag::name).collect::<Vec<_>>(), ["-ltbb"]);
+        assert_eq!(invocation.sources().next().unwrap().language, Language::Cxx);
+        assert_eq!(invocation.linker_inputs().count(), 0);
     }
 
     #[test]
