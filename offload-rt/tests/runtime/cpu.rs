@@ -152,7 +152,7 @@ fn each_thread_has_memory_of_its_own() {
             queue.wait(launch(local, size).unwrap()).unwrap();
         }
         assert_refused(launch(most + 1, [1; 3]), ErrorKind::OutOfResources, "work-group memory");
-        assert_refused(launch(0, [33, 32, 1]), ErrorKind::InvalidGeometry, "1024");
+        assert_refused(launch(0, [257, 32, 1]), ErrorKind::InvalidGeometry, "8192");
         assert_refused(launch(0, [0, 1, 1]), ErrorKind::InvalidGeometry, "use_memory");
     });
 }

@@ -81,7 +81,7 @@ fn the_cpu_compiles_for_a_few_group_sizes_and_then_for_any() {
         };
         let program = Program::from_binary(cpu(), &compile("group_size.c", "-emit-llvm")).unwrap();
         let (queue, kernel) = (Queue::new(cpu()).unwrap(), program.kernel("group_size").unwrap());
-        assert_eq!((kernel.limits().max_group_size, compiles()), (1024, 0));
+        assert_eq!((kernel.limits().max_group_size, compiles()), (8192, 0));
         drop(program);
         for (width, expected) in [(8, 1), (8, 1), (3, 2), (64, 3), (1, 4), (7, 5), (9, 5), (3, 5)] {
             let mut out = vec![0u32; 4 * width];
