@@ -18,6 +18,7 @@
 #![forbid(unsafe_code)]
 
 pub mod amd;
+mod architecture;
 pub mod cpu_abi;
 mod embedded;
 mod image;

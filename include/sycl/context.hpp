@@ -67,6 +67,12 @@ public:
   detail::shared impl_;
 };
 
+context platform::khr_get_default_context() const {
+  return detail::internals::make<context>(detail::shared::retain(olsycl_context_default(impl_)));
+}
+
+context platform::ext_oneapi_get_default_context() const { return khr_get_default_context(); }
+
 inline context exception::get_context() const {
   if (!has_context())
     detail::throw_error(errc::invalid, "get_context: this exception has no context");

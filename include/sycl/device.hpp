@@ -2,7 +2,13 @@
 #pragma once
 
 #include <sycl/backend.hpp>
+#include <sycl/ext/intel/info/device.hpp>
+#include <sycl/ext/oneapi/experimental/device_architecture.hpp>
 #include <sycl/info.hpp>
+
+#define SYCL_EXT_ONEAPI_PEER_ACCESS 1
+#define SYCL_EXT_ONEAPI_DEFAULT_CONTEXT 1
+#define SYCL_KHR_DEFAULT_CONTEXT 1
 
 namespace sycl {
 inline namespace _V1 {
@@ -19,6 +25,10 @@ inline olsycl_device_list all_devices() {
 }
 
 } // namespace detail
+
+namespace ext::oneapi {
+enum class peer_access { access_supported, atomics_supported };
+}
 
 inline int default_selector_v(const device &candidate);
 
@@ -54,8 +64,27 @@ public:
   }
   __OLSYCL_NO_BACKEND_INFO
 
-  bool has(aspect wanted) const { return (impl_->aspects >> static_cast<int>(wanted) & 1) != 0; }
+  bool has(aspect wanted) const { return (impl_->aspects & detail::aspect_bit(wanted)) != 0; }
   bool has_extension(const std::string &) const { return false; }
+
+  bool ext_oneapi_architecture_is(ext::oneapi::experimental::architecture which) const {
+    return impl_->architecture == static_cast<std::uint64_t>(which);
+  }
+  bool ext_oneapi_architecture_is(ext::oneapi::experimental::arch_category which) const {
+    return impl_->architecture >> 32 == static_cast<std::uint64_t>(which);
+  }
+
+  bool ext_oneapi_can_access_peer(const device &peer, ext::oneapi::peer_access how = {}) const {
+    int answer = 0;
+    detail::check(olsycl_device_can_access_peer(impl_, peer.impl_, static_cast<int>(how), &answer));
+    return answer != 0;
+  }
+  void ext_oneapi_enable_peer_access(const device &peer) const {
+    detail::check(olsycl_device_set_peer_access(impl_, peer.impl_, 1));
+  }
+  void ext_oneapi_disable_peer_access(const device &peer) const {
+    detail::check(olsycl_device_set_peer_access(impl_, peer.impl_, 0));
+  }
 
   template <info::partition_property, class How = std::vector<std::size_t>>
   std::vector<device> create_sub_devices(const How &) const {
@@ -114,6 +143,10 @@ public:
     return true;
   }
   bool has_extension(const std::string &) const { return false; }
+
+  // context.hpp defines these.
+  inline context khr_get_default_context() const;
+  inline context ext_oneapi_get_default_context() const;
 
   // The devices of one platform are listed together.
   static std::vector<platform> get_platforms() {

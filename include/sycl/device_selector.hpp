@@ -24,10 +24,6 @@ struct aspect_filter {
   std::uint64_t wanted = 0;
   std::uint64_t denied = 0;
 
-  static constexpr std::uint64_t bit(aspect which) {
-    return std::uint64_t{1} << static_cast<int>(which);
-  }
-
   int operator()(const device &candidate) const {
     const std::uint64_t aspects = internals::of(candidate)->aspects;
     const bool suits = (aspects & wanted) == wanted && (aspects & denied) == 0;
@@ -41,18 +37,18 @@ inline detail::aspect_filter aspect_selector(const std::vector<aspect> &wanted,
                                              const std::vector<aspect> &denied = {}) {
   detail::aspect_filter filter;
   for (const aspect each : wanted)
-    filter.wanted |= detail::aspect_filter::bit(each);
+    filter.wanted |= detail::aspect_bit(each);
   for (const aspect each : denied)
-    filter.denied |= detail::aspect_filter::bit(each);
+    filter.denied |= detail::aspect_bit(each);
   return filter;
 }
 
 template <class... More> detail::aspect_filter aspect_selector(aspect first, More... more) {
-  return {(detail::aspect_filter::bit(first) | ... | detail::aspect_filter::bit(more))};
+  return {(detail::aspect_bit(first) | ... | detail::aspect_bit(more))};
 }
 
 template <aspect... Wanted> detail::aspect_filter aspect_selector() {
-  return {(std::uint64_t{0} | ... | detail::aspect_filter::bit(Wanted))};
+  return {(std::uint64_t{0} | ... | detail::aspect_bit(Wanted))};
 }
 
 // SYCL 1.2.1's selectors.

@@ -20,6 +20,18 @@ inline olsycl_region region_at(const void *address, std::size_t count, std::size
   return {0, reinterpret_cast<std::uintptr_t>(address), bytes, 1, bytes, 1, bytes};
 }
 
+// `height` rows of `width` elements of this size, which start `pitch` elements apart.
+inline olsycl_region rows_at(const void *address, std::size_t pitch, std::size_t width,
+                             std::size_t height, std::size_t size = 1) {
+  if (width > pitch)
+    throw_error(errc::invalid, "the width of a 2D copy or fill is greater than a pitch");
+  olsycl_region rows = region_at(address, width, size);
+  rows.rows = height;
+  rows.row_pitch = region_at(address, pitch, size).row_bytes;
+  rows.plane_pitch = region_at(address, height, rows.row_pitch).row_bytes;
+  return rows;
+}
+
 template <class T, int Dimensions>
 olsycl_region region_of(const accessor_fields<T, Dimensions> &fields) {
   // Axis 0 is the last dimension.
@@ -72,6 +84,12 @@ public:
   // graph.hpp defines this.
   inline void ext_oneapi_graph(const detail::executable_graph &graph);
 
+  void ext_oneapi_barrier() { detail::check(olsycl_command_barrier(command(), 1)); }
+  void ext_oneapi_barrier(const std::vector<event> &events) {
+    depends_on(events);
+    detail::check(olsycl_command_barrier(command(), 0));
+  }
+
   // ---- Unified shared memory
 
   void memcpy(void *to, const void *from, std::size_t bytes) {
@@ -96,6 +114,30 @@ public:
 
   // No device takes advice, so this is a command with nothing to do.
   void mem_advise(const void *memory, std::size_t, int) { prefetch(memory, 0); }
+
+  void ext_oneapi_memcpy2d(void *to, std::size_t to_pitch, const void *from, std::size_t from_pitch,
+                           std::size_t width, std::size_t height) {
+    copy_region(detail::rows_at(to, to_pitch, width, height),
+                detail::rows_at(from, from_pitch, width, height));
+  }
+
+  template <class T>
+  void ext_oneapi_copy2d(const T *from, std::size_t from_pitch, T *to, std::size_t to_pitch,
+                         std::size_t width, std::size_t height) {
+    copy_region(detail::rows_at(to, to_pitch, width, height, sizeof(T)),
+                detail::rows_at(from, from_pitch, width, height, sizeof(T)));
+  }
+
+  void ext_oneapi_memset2d(void *to, std::size_t pitch, int value, std::size_t width,
+                           std::size_t height) {
+    ext_oneapi_fill2d(to, pitch, static_cast<unsigned char>(value), width, height);
+  }
+
+  template <class T>
+  void ext_oneapi_fill2d(void *to, std::size_t pitch, const T &pattern, std::size_t width,
+                         std::size_t height) {
+    fill_region(detail::rows_at(to, pitch, width, height, sizeof(T)), pattern);
+  }
 
   // ---- Buffers
 

@@ -50,7 +50,7 @@ enum class global_mem_cache_type { none, read_only, read_write };
 
 enum class execution_capability { exec_kernel, exec_native_kernel };
 
-enum class event_command_status { submitted, running, complete };
+enum class event_command_status { submitted, running, complete, ext_oneapi_unknown };
 
 } // namespace info
 
@@ -64,8 +64,9 @@ template <class T, class Convert> std::vector<T> set_bits(std::uint64_t bits, Co
   return values;
 }
 
-template <int Dimensions> range<Dimensions> from_x_first(const std::uint64_t (&sizes)[3]) {
-  range<Dimensions> result;
+template <int Dimensions, class Result = range<Dimensions>>
+Result from_x_first(const std::uint64_t (&sizes)[3]) {
+  Result result;
   for (int d = 0; d < Dimensions; ++d)
     result[d] = sizes[Dimensions - 1 - d];
   return result;
@@ -227,6 +228,21 @@ __OLSYCL_ASPECT(usm_system_allocations);
 #undef __OLSYCL_ASPECT
 } // namespace info::device
 
+#define SYCL_EXT_ONEAPI_NUM_COMPUTE_UNITS 1
+namespace ext::oneapi::info::device {
+using __olsycl_subject = sycl::device;
+__OLSYCL_INFO(num_compute_units, std::size_t, of.compute_units);
+} // namespace ext::oneapi::info::device
+
+#define SYCL_EXT_ONEAPI_MAX_WORK_GROUP_QUERY 1
+namespace ext::oneapi::experimental::info::device {
+using __olsycl_subject = sycl::device;
+__OLSYCL_INFO(max_global_work_groups, std::size_t, of.max_group_counts[0]);
+template <int Dimensions>
+__OLSYCL_INFO(max_work_groups, id<Dimensions>,
+              sycl::detail::from_x_first<Dimensions, Result>(of.max_group_counts));
+} // namespace ext::oneapi::experimental::info::device
+
 // `of` is the context.
 namespace info::context {
 using __olsycl_subject = sycl::context;
@@ -298,7 +314,6 @@ __OLSYCL_COUNT(compile_sub_group_size, of.required_sub_group_size);
 #undef __OLSYCL_MEMORY_MODEL
 #undef __OLSYCL_VECTOR_WIDTHS
 #undef __OLSYCL_COUNT
-#undef __OLSYCL_INFO
 
 } // namespace _V1
 } // namespace sycl

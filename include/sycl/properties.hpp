@@ -22,6 +22,15 @@ enum property_flag : unsigned {
   no_cycle_check_flag = 1U << 8,
   updatable_graph_flag = 1U << 9,
   profiled_graph_flag = 1U << 10,
+  discard_events_flag = 1U << 11,
+  priority_low_flag = 1U << 12,
+  priority_normal_flag = 1U << 13,
+  priority_high_flag = 1U << 14,
+  immediate_flag = 1U << 15,
+  no_immediate_flag = 1U << 16,
+  compute_index_flag = 1U << 17,
+  bad_compute_index_flag = 1U << 18,
+  device_read_only_flag = 1U << 19,
 };
 
 struct property_values {
@@ -86,6 +95,46 @@ private:
 } // namespace buffer
 } // namespace property
 
+// These are hints, which change nothing: an event costs a submit no more than its absence would.
+#define SYCL_EXT_ONEAPI_DISCARD_QUEUE_EVENTS 1
+#define SYCL_EXT_ONEAPI_QUEUE_PRIORITY 1
+#define SYCL_EXT_ONEAPI_USM_DEVICE_READ_ONLY 1
+#define SYCL_EXT_INTEL_QUEUE_IMMEDIATE_COMMAND_LIST 1
+#define SYCL_EXT_INTEL_QUEUE_INDEX 1
+
+namespace ext::oneapi::property {
+namespace queue {
+struct discard_events : sycl::detail::property_base<sycl::detail::discard_events_flag> {};
+struct priority_low : sycl::detail::property_base<sycl::detail::priority_low_flag> {};
+struct priority_normal : sycl::detail::property_base<sycl::detail::priority_normal_flag> {};
+struct priority_high : sycl::detail::property_base<sycl::detail::priority_high_flag> {};
+} // namespace queue
+
+namespace usm {
+struct device_read_only : sycl::detail::property_base<sycl::detail::device_read_only_flag> {};
+} // namespace usm
+} // namespace ext::oneapi::property
+
+namespace ext::intel::property::queue {
+struct immediate_command_list : sycl::detail::property_base<sycl::detail::immediate_flag> {};
+struct no_immediate_command_list : sycl::detail::property_base<sycl::detail::no_immediate_flag> {};
+
+// Every device has only the index 0.
+class compute_index : public sycl::detail::property_base<sycl::detail::compute_index_flag> {
+public:
+  compute_index(int index) : index_(index) {}
+  int get_index() const { return index_; }
+
+  void store(sycl::detail::property_values &values) const {
+    values.flags |= index_ == 0 ? 0U : sycl::detail::bad_compute_index_flag;
+  }
+  static compute_index load(const sycl::detail::property_values &) { return 0; }
+
+private:
+  int index_;
+};
+} // namespace ext::intel::property::queue
+
 inline constexpr property::no_init no_init{};
 
 template <class Property> struct is_property : std::is_base_of<detail::any_property, Property> {};
@@ -94,7 +143,11 @@ template <class Property> inline constexpr bool is_property_v = is_property<Prop
 namespace detail {
 // The properties that objects of class `T` take.
 template <class T> inline constexpr unsigned properties_of = 0;
-template <> inline constexpr unsigned properties_of<queue> = in_order_flag | enable_profiling_flag;
+template <>
+inline constexpr unsigned properties_of<queue> =
+    in_order_flag | enable_profiling_flag | discard_events_flag | priority_low_flag |
+    priority_normal_flag | priority_high_flag | immediate_flag | no_immediate_flag |
+    compute_index_flag;
 template <class T, int D, class A>
 inline constexpr unsigned properties_of<buffer<T, D, A>> =
     use_host_ptr_flag | use_mutex_flag | context_bound_flag;

@@ -4,6 +4,12 @@
 #include <sycl/context.hpp>
 #include <sycl/handler.hpp>
 
+#define SYCL_EXT_ONEAPI_ENQUEUE_BARRIER 1
+#define SYCL_EXT_ONEAPI_MEMCPY2D 1
+#define SYCL_EXT_ONEAPI_PROD 1
+#define SYCL_EXT_ONEAPI_QUEUE_EMPTY 1
+#define SYCL_KHR_QUEUE_EMPTY_QUERY 1
+
 namespace sycl {
 inline namespace _V1 {
 namespace detail {
@@ -123,6 +129,21 @@ public:
 
   void wait() { detail::check(olsycl_queue_wait(impl_.get())); }
 
+  bool khr_empty() const {
+    int answer = 0;
+    detail::check(olsycl_queue_is_empty(impl_.get(), &answer));
+    return answer != 0;
+  }
+  bool ext_oneapi_empty() const { return khr_empty(); }
+
+  // Commands start without being prodded.
+  void ext_oneapi_prod() {}
+
+  event ext_oneapi_submit_barrier() { __OLSYCL_SUBMIT({}, ext_oneapi_barrier()); }
+  event ext_oneapi_submit_barrier(const std::vector<event> &events) {
+    __OLSYCL_SUBMIT({}, ext_oneapi_barrier(events));
+  }
+
   void throw_asynchronous() {
     detail::shared thrown;
     olsycl_queue_report(impl_.get(), thrown.out());
@@ -180,6 +201,26 @@ public:
   event mem_advise(const void *memory, std::size_t bytes, int advice,
                    detail::event_list after = {}) {
     __OLSYCL_SUBMIT(after, mem_advise(memory, bytes, advice));
+  }
+
+  event ext_oneapi_memcpy2d(void *to, std::size_t to_pitch, const void *from,
+                            std::size_t from_pitch, std::size_t width, std::size_t height,
+                            detail::event_list after = {}) {
+    __OLSYCL_SUBMIT(after, ext_oneapi_memcpy2d(to, to_pitch, from, from_pitch, width, height));
+  }
+  template <class T>
+  event ext_oneapi_copy2d(const T *from, std::size_t from_pitch, T *to, std::size_t to_pitch,
+                          std::size_t width, std::size_t height, detail::event_list after = {}) {
+    __OLSYCL_SUBMIT(after, ext_oneapi_copy2d(from, from_pitch, to, to_pitch, width, height));
+  }
+  event ext_oneapi_memset2d(void *to, std::size_t pitch, int value, std::size_t width,
+                            std::size_t height, detail::event_list after = {}) {
+    __OLSYCL_SUBMIT(after, ext_oneapi_memset2d(to, pitch, value, width, height));
+  }
+  template <class T>
+  event ext_oneapi_fill2d(void *to, std::size_t pitch, const T &pattern, std::size_t width,
+                          std::size_t height, detail::event_list after = {}) {
+    __OLSYCL_SUBMIT(after, ext_oneapi_fill2d(to, pitch, pattern, width, height));
   }
 
   template <class From, class To, detail::if_any_accessor<From, To> = 0>

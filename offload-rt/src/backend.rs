@@ -42,6 +42,37 @@ pub struct Footprint {
     pub sub_group_size: u32,
 }
 
+/// How often a copy or a fill is repeated, and how far each end moves on from one row to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rows {
+    /// At least one.
+    pub count: u32,
+    /// The bytes from the start of a row of the destination to the start of the next.
+    pub to_pitch: usize,
+    /// The same for the source of a copy.
+    pub from_pitch: usize,
+}
+
+impl Rows {
+    /// Plain, contiguous bytes.
+    pub const ONE: Self = Self { count: 1, to_pitch: 0, from_pitch: 0 };
+
+    /// Where each row starts, in the destination and in the source.
+    pub fn starts(self, to: usize, from: usize) -> impl Iterator<Item = (usize, usize)> {
+        (0..self.count as usize)
+            .map(move |row| (to + row * self.to_pitch, from + row * self.from_pitch))
+    }
+}
+
+/// What one device's kernels can do with another's device memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PeerAccess {
+    /// They can read and write it.
+    pub is_possible: bool,
+    /// Their atomics on it are atomic for both devices.
+    pub has_atomics: bool,
+}
+
 /// What a back end reports for each of its devices. The host device has no driver.
 pub(crate) type FoundDevice = (DeviceInfo, Option<Box<dyn Driver>>);
 
@@ -59,8 +90,18 @@ pub(crate) trait Driver: Any + Send + Sync {
     /// Whether `address`, which the runtime did not allocate, is in the device's own memory.
     fn holds(&self, address: usize) -> bool;
 
-    /// Lets the device reach the memory of another directly, if the machine allows it.
-    fn reach(&self, _peer: &dyn Driver) {}
+    /// The bytes of the device's memory that no process has allocated.
+    fn free_memory(&self) -> Result<u64>;
+
+    /// What the device could do with the memory of another.
+    fn peer_access(&self, _peer: &dyn Driver) -> Result<PeerAccess> {
+        Ok(PeerAccess::default())
+    }
+
+    /// Lets the device reach the memory of another directly, from now on.
+    fn reach(&self, _peer: &dyn Driver) -> Result<()> {
+        Ok(())
+    }
 
     /// A new stream.
     fn open_stream(&'static self) -> Result<Box<dyn Stream>>;
@@ -158,6 +199,24 @@ pub(crate) trait Stream: Send + Sync {
     /// # Safety
     /// The range is valid until the fill is done.
     unsafe fn fill(&self, to: usize, pattern: &[u8], size: usize) -> Result<()>;
+
+    /// Copies `rows` of `size` bytes each.
+    ///
+    /// # Safety
+    /// Every row is valid until the copy is done.
+    unsafe fn copy_rows(&self, to: usize, from: usize, size: usize, rows: Rows) -> Result<()> {
+        // SAFETY: as the caller promises.
+        rows.starts(to, from).try_for_each(|(to, from)| unsafe { self.copy(to, from, size) })
+    }
+
+    /// Fills `rows` of `size` bytes each.
+    ///
+    /// # Safety
+    /// Every row is valid until the fill is done.
+    unsafe fn fill_rows(&self, to: usize, pattern: &[u8], size: usize, rows: Rows) -> Result<()> {
+        // SAFETY: as the caller promises.
+        rows.starts(to, 0).try_for_each(|(to, _)| unsafe { self.fill(to, pattern, size) })
+    }
 
     /// Moves managed memory to the device.
     fn prefetch(&self, address: usize, size: usize) -> Result<()>;

@@ -70,6 +70,12 @@ impl BlockPool {
         drop(free);
     }
 
+    /// The bytes that it keeps of this kind of memory.
+    pub fn bytes_of(&self, kind: MemoryKind) -> usize {
+        let free = lock(&self.0);
+        free.by_class.iter().filter(|(class, _)| class.0 == kind).map(|(class, _)| class.1).sum()
+    }
+
     /// Whether it has the block at `base`, which the driver still takes to be in use.
     pub fn holds(&self, base: usize) -> bool {
         lock(&self.0).by_age.values().any(|(_, block)| block.address() == base)

@@ -3,10 +3,12 @@
 //! There is one platform for each back end. It starts its driver when its devices are first asked
 //! for, so a program pays only for the drivers that it looks at.
 
-use crate::backend::{Driver, FoundDevice};
+use crate::backend::{Driver, FoundDevice, PeerAccess};
 use crate::block_pool::BlockPool;
 use crate::settings::{Selection, Settings};
-use crate::{DeviceInfo, DeviceKind, Error, ErrorKind, Result, cpu, cuda, failure, hip};
+use crate::{
+    DeviceInfo, DeviceKind, Error, ErrorKind, MemoryKind, Result, cpu, cuda, failure, hip,
+};
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
@@ -174,6 +176,33 @@ impl Device {
     /// Its properties.
     pub fn info(&self) -> &DeviceInfo {
         &self.info
+    }
+
+    /// The number of its [architecture](device_image::Target::architecture), or 0.
+    pub fn architecture(&self) -> u64 {
+        self.driver.as_ref().map_or(0, |driver| driver.target().architecture())
+    }
+
+    /// The bytes of its memory that are free now, with the blocks that the runtime keeps for reuse.
+    pub fn free_memory(&self) -> Result<u64> {
+        let free = self.driver()?.free_memory()? + self.pool.bytes_of(MemoryKind::Device) as u64;
+        Ok(free.min(self.info.global_memory_bytes))
+    }
+
+    /// What its kernels could do with the device memory of `peer`.
+    pub fn peer_access(&self, peer: &Self) -> Result<PeerAccess> {
+        if self == peer {
+            return Ok(PeerAccess { is_possible: true, has_atomics: true });
+        }
+        self.driver()?.peer_access(peer.driver()?)
+    }
+
+    /// Lets its kernels use the device memory of `peer`, until the process ends.
+    pub fn enable_peer_access(&self, peer: &Self) -> Result<()> {
+        if !self.peer_access(peer)?.is_possible {
+            return Err(failure!(Unsupported, "{self} cannot reach the memory of {peer}"));
+        }
+        if self == peer { Ok(()) } else { self.driver()?.reach(peer.driver()?) }
     }
 
     pub(crate) fn is_gpu(&self) -> bool {

@@ -1,7 +1,7 @@
 //! Commands that are checked once, and then replayed any number of times as one.
 
 use crate::aligned_bytes::AlignedBytes;
-use crate::backend::{Captured, LaunchShape, Stream};
+use crate::backend::{Captured, LaunchShape, Rows, Stream};
 use crate::transfer::Transfer;
 use crate::{Device, Geometry, Kernel, Result};
 use std::sync::Arc;
@@ -70,14 +70,15 @@ impl Recording {
         Ok(())
     }
 
-    /// As [`Queue::copy`](crate::Queue::copy). The source is read at each replay.
-    pub fn copy(&mut self, to: usize, from: usize, size: usize) -> Result<()> {
-        Transfer::copy(self.device, to, from, size).map(|copy| self.transfer(copy, &[]))
+    /// As [`Queue::copy_rows`](crate::Queue::copy_rows). The source is read at each replay.
+    pub fn copy(&mut self, to: usize, from: usize, size: usize, rows: Rows) -> Result<()> {
+        Transfer::copy(self.device, to, from, size, rows).map(|copy| self.transfer(copy, &[]))
     }
 
-    /// As [`Queue::fill`](crate::Queue::fill).
-    pub fn fill(&mut self, to: usize, pattern: &[u8], size: usize) -> Result<()> {
-        Transfer::fill(self.device, to, pattern, size).map(|fill| self.transfer(fill, pattern))
+    /// As [`Queue::fill_rows`](crate::Queue::fill_rows).
+    pub fn fill(&mut self, to: usize, pattern: &[u8], size: usize, rows: Rows) -> Result<()> {
+        Transfer::fill(self.device, to, pattern, size, rows)
+            .map(|fill| self.transfer(fill, pattern))
     }
 
     /// Adds the commands of `later`, which is for the same device.

@@ -61,6 +61,10 @@ pub struct DeviceInfo {
     pub selector: String,
     /// What tells it from every other device of the machine.
     pub uid: String,
+    /// The UUID that its driver gives it.
+    pub uuid: Option<[u8; 16]>,
+    /// Where it is on the PCI bus, such as `0000:3b:00.0`.
+    pub pci_address: Option<String>,
     /// Who made it.
     pub vendor: String,
     /// The vendor's PCI number.
@@ -75,6 +79,8 @@ pub struct DeviceInfo {
     pub clock_mhz: u32,
     /// The memory's clock rate.
     pub memory_clock_mhz: u32,
+    /// The width of the memory's bus.
+    pub memory_bus_bits: u32,
     /// The width of an address.
     pub address_bits: u32,
     /// The most work-items in a work-group.
@@ -123,6 +129,13 @@ impl DeviceInfo {
     /// How many elements of this size one instruction handles.
     pub fn vector_width(&self, element_bytes: u32) -> u32 {
         self.vector_bytes.checked_div(element_bytes).unwrap_or(0).max(1)
+    }
+
+    /// The PCI number of its model, if Linux says.
+    pub fn pci_device_id(&self) -> Option<u32> {
+        let path = format!("/sys/bus/pci/devices/{}/device", self.pci_address.as_ref()?);
+        let text = std::fs::read_to_string(path).ok()?;
+        u32::from_str_radix(text.trim().strip_prefix("0x")?, 16).ok()
     }
 
     /// The most work-items along each axis of a launch in work-groups.

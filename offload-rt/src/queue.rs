@@ -6,7 +6,7 @@
 use crate::executor::{Command, Executor, QueueState, Scope, StampSlot, Submitter};
 use crate::host_work::{Claim, Kind};
 use crate::transfer::Transfer;
-use crate::{Backend, Device, Error, Geometry, Graph, Kernel, MemoryKind, Result};
+use crate::{Backend, Device, Error, Geometry, Graph, Kernel, MemoryKind, Result, Rows};
 use crate::{exit, failure, fork, pending, reclaim};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
@@ -70,7 +70,22 @@ impl Queue {
     /// # Safety
     /// As for [`copy`](crate::copy), until the copy is done.
     pub unsafe fn copy(&self, to: *mut u8, from: *const u8, size: usize) -> Result<Ticket> {
-        let copy = Transfer::copy(self.device(), to as usize, from as usize, size)?;
+        // SAFETY: as the caller promises.
+        unsafe { self.copy_rows(to, from, size, Rows::ONE) }
+    }
+
+    /// Copies `rows` of `size` bytes each, as one command.
+    ///
+    /// # Safety
+    /// As for [`copy`](Self::copy), for each row.
+    pub unsafe fn copy_rows(
+        &self,
+        to: *mut u8,
+        from: *const u8,
+        size: usize,
+        rows: Rows,
+    ) -> Result<Ticket> {
+        let copy = Transfer::copy(self.device(), to as usize, from as usize, size, rows)?;
         // SAFETY: as the caller promises.
         unsafe { self.transfer(copy, &[]) }
     }
@@ -80,7 +95,22 @@ impl Queue {
     /// # Safety
     /// As for [`fill`](crate::fill), until the fill is done.
     pub unsafe fn fill(&self, to: *mut u8, pattern: &[u8], size: usize) -> Result<Ticket> {
-        let fill = Transfer::fill(self.device(), to as usize, pattern, size)?;
+        // SAFETY: as the caller promises.
+        unsafe { self.fill_rows(to, pattern, size, Rows::ONE) }
+    }
+
+    /// Fills `rows` of `size` bytes each, as one command.
+    ///
+    /// # Safety
+    /// As for [`fill`](Self::fill), for each row.
+    pub unsafe fn fill_rows(
+        &self,
+        to: *mut u8,
+        pattern: &[u8],
+        size: usize,
+        rows: Rows,
+    ) -> Result<Ticket> {
+        let fill = Transfer::fill(self.device(), to as usize, pattern, size, rows)?;
         // SAFETY: as the caller promises.
         unsafe { self.transfer(fill, pattern) }
     }
@@ -94,7 +124,7 @@ impl Queue {
         self.state.runner.trace_enqueue(|| transfer.name());
         // SAFETY: as the caller promises.
         let issue = |executor: &Executor| unsafe { executor.transfer(&transfer, pattern) };
-        let holds_caller = transfer.is_pageable && transfer.size >= LONG_COPY_BYTES;
+        let holds_caller = transfer.is_pageable && transfer.bytes() >= LONG_COPY_BYTES;
         let issued = (self.state.runner.can_stream(&transfer) && !holds_caller)
             .then(|| self.issue(issue))
             .flatten();

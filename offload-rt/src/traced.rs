@@ -7,7 +7,7 @@
 use crate::c_types::failure::Failure;
 use crate::c_types::generated::*;
 use crate::c_types::trace::{Show, TraceLine, rest_of_trace, trace_is_requested, write_trace};
-use crate::{Device, Geometry, Kernel, MemoryKind, Program, Queue, Result, Scope, Ticket};
+use crate::{Device, Geometry, Kernel, MemoryKind, Program, Queue, Result, Rows, Scope, Ticket};
 use std::ptr::{from_ref, null};
 use std::sync::{Arc, LazyLock};
 
@@ -109,14 +109,20 @@ pub unsafe fn launch(
     })
 }
 
-/// [`Queue::copy`], as `olMemcpy`. Memory outside any allocation shows no device.
+/// [`Queue::copy_rows`], as `olMemcpy` of all the rows' bytes. Memory outside any allocation shows no device.
 ///
 /// # Safety
 /// As for that method.
 #[inline]
-pub unsafe fn copy(queue: &Queue, to: *mut u8, from: *const u8, size: usize) -> Result<Ticket> {
+pub unsafe fn copy_rows(
+    queue: &Queue,
+    to: *mut u8,
+    from: *const u8,
+    size: usize,
+    rows: Rows,
+) -> Result<Ticket> {
     // SAFETY: as the caller promises.
-    traced("olMemcpy", unsafe { queue.copy(to, from, size) }, |line, _| {
+    traced("olMemcpy", unsafe { queue.copy_rows(to, from, size, rows) }, |line, _| {
         let owner =
             |address| crate::allocation_at(address).map_or(null(), |it| from_ref(it.device));
         line.field("Queue", from_ref(queue));
@@ -124,8 +130,40 @@ pub unsafe fn copy(queue: &Queue, to: *mut u8, from: *const u8, size: usize) -> 
         line.field("DstDevice", owner(to.cast_const()));
         line.field("SrcPtr", from);
         line.field("SrcDevice", owner(from));
-        line.field("Size", size);
+        line.field("Size", size * rows.count as usize);
     })
+}
+
+/// [`Queue::fill_rows`], as `olMemFill` of all the rows' bytes.
+///
+/// # Safety
+/// As for that method.
+#[inline]
+pub unsafe fn fill_rows(
+    queue: &Queue,
+    to: *mut u8,
+    pattern: &[u8],
+    size: usize,
+    rows: Rows,
+) -> Result<Ticket> {
+    // SAFETY: as the caller promises.
+    traced("olMemFill", unsafe { queue.fill_rows(to, pattern, size, rows) }, |line, _| {
+        line.field("Queue", from_ref(queue));
+        line.field("Ptr", to);
+        line.field("PatternSize", pattern.len());
+        line.field("PatternPtr", pattern.as_ptr());
+        line.field("FillSize", size * rows.count as usize);
+    })
+}
+
+/// [`Queue::copy`], as `olMemcpy`.
+///
+/// # Safety
+/// As for that method.
+#[inline]
+pub unsafe fn copy(queue: &Queue, to: *mut u8, from: *const u8, size: usize) -> Result<Ticket> {
+    // SAFETY: as the caller promises.
+    unsafe { copy_rows(queue, to, from, size, Rows::ONE) }
 }
 
 /// [`Queue::fill`], as `olMemFill`.
@@ -135,13 +173,7 @@ pub unsafe fn copy(queue: &Queue, to: *mut u8, from: *const u8, size: usize) -> 
 #[inline]
 pub unsafe fn fill(queue: &Queue, to: *mut u8, pattern: &[u8], size: usize) -> Result<Ticket> {
     // SAFETY: as the caller promises.
-    traced("olMemFill", unsafe { queue.fill(to, pattern, size) }, |line, _| {
-        line.field("Queue", from_ref(queue));
-        line.field("Ptr", to);
-        line.field("PatternSize", pattern.len());
-        line.field("PatternPtr", pattern.as_ptr());
-        line.field("FillSize", size);
-    })
+    unsafe { fill_rows(queue, to, pattern, size, Rows::ONE) }
 }
 
 /// [`Queue::wait_in`], as `olSyncQueue`.

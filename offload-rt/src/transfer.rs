@@ -1,7 +1,7 @@
 //! Checks copies and fills, and decides who carries them out.
 
 use crate::allocation::{self, Allocation, allocation_at};
-use crate::backend::{MemoryKind, Stream};
+use crate::backend::{MemoryKind, Rows, Stream};
 use crate::gpu::fill::Word;
 use crate::timeline::{Activity, Span};
 use crate::{Device, Result, cpu, failure};
@@ -19,7 +19,11 @@ pub(crate) struct Transfer {
     pub to: usize,
     /// The source of a copy. A fill has a pattern instead.
     pub from: Option<usize>,
+    /// The bytes of each row.
     pub size: usize,
+    /// The fields of a [`Rows`], which as a whole would make every queued command larger.
+    row_count: u32,
+    pitches: [usize; 2],
     /// The GPU that has to do it; without one, the host does.
     pub gpu: Option<&'static Device>,
     /// Whether a range is in no GPU's allocation, so that a driver may hold up the caller.
@@ -30,14 +34,25 @@ pub(crate) struct Transfer {
 
 impl Transfer {
     /// A copy that was asked of `device`.
-    pub fn copy(device: &'static Device, to: usize, from: usize, size: usize) -> Result<Self> {
-        let ends = [allocation_of("destination", to, size)?, allocation_of("source", from, size)?];
+    pub fn copy(
+        device: &'static Device,
+        to: usize,
+        from: usize,
+        size: usize,
+        rows: Rows,
+    ) -> Result<Self> {
+        let Rows { count: row_count, to_pitch, from_pitch } = rows;
+        let ends = [
+            allocation_of("destination", to, extent(size, row_count, to_pitch))?,
+            allocation_of("source", from, extent(size, row_count, from_pitch))?,
+        ];
         let [writer, reader] = ends.map(gpu_of);
         if let (Some(writer), Some(reader)) = (writer, reader)
             && writer != reader
         {
-            writer.driver()?.reach(reader.driver()?);
-            reader.driver()?.reach(writer.driver()?);
+            // Not every pair of GPUs can, and the driver then copies through the host.
+            _ = writer.driver()?.reach(reader.driver()?);
+            _ = reader.driver()?.reach(writer.driver()?);
         }
         let gpu = writer.or(reader).or_else(|| holder(device, to)).or_else(|| holder(device, from));
         if gpu.is_some() && to != from && to.abs_diff(from) < size {
@@ -49,12 +64,19 @@ impl Transfer {
         }
         let is_pageable = !ends.iter().all(|end| end.is_some_and(|found| found.device.is_gpu()));
         let foreign = reader.filter(|r| gpu.is_some_and(|gpu| gpu.platform() != r.platform()));
-        let size = if to == from { 0 } else { size };
-        Ok(Self { to, from: Some(from), size, gpu, is_pageable, foreign })
+        let size = if (to, to_pitch) == (from, from_pitch) { 0 } else { size };
+        let pitches = [to_pitch, from_pitch];
+        Ok(Self { to, from: Some(from), size, row_count, pitches, gpu, is_pageable, foreign })
     }
 
     /// A fill that was asked of `device`.
-    pub fn fill(device: &'static Device, to: usize, pattern: &[u8], size: usize) -> Result<Self> {
+    pub fn fill(
+        device: &'static Device,
+        to: usize,
+        pattern: &[u8],
+        size: usize,
+        rows: Rows,
+    ) -> Result<Self> {
         if pattern.is_empty() || !size.is_multiple_of(pattern.len()) {
             return Err(failure!(
                 InvalidSize,
@@ -63,8 +85,28 @@ impl Transfer {
                 pattern.len()
             ));
         }
-        let gpu = gpu_of(allocation_of("destination", to, size)?).or_else(|| holder(device, to));
-        Ok(Self { to, from: None, size, gpu, is_pageable: false, foreign: None })
+        let (row_count, pitches) = (rows.count, [rows.to_pitch, 0]);
+        let target = allocation_of("destination", to, extent(size, row_count, rows.to_pitch))?;
+        let gpu = gpu_of(target).or_else(|| holder(device, to));
+        Ok(Self {
+            to,
+            from: None,
+            size,
+            row_count,
+            pitches,
+            gpu,
+            is_pageable: false,
+            foreign: None,
+        })
+    }
+
+    fn rows(&self) -> Rows {
+        Rows { count: self.row_count, to_pitch: self.pitches[0], from_pitch: self.pitches[1] }
+    }
+
+    /// The bytes of all rows.
+    pub fn bytes(&self) -> usize {
+        self.size * self.row_count as usize
     }
 
     pub fn name(&self) -> &'static str {
@@ -76,7 +118,7 @@ impl Transfer {
         let place = |address| {
             allocation_at(address as *const u8).map_or("host", |it| &it.device.info().selector)
         };
-        Activity::transfer(self.name(), self.size, place(self.to), self.from.map(place))
+        Activity::transfer(self.name(), self.bytes(), place(self.to), self.from.map(place))
     }
 
     /// Whether it is one operation of `device`, for which the host neither stages nor keeps data.
@@ -92,9 +134,11 @@ impl Transfer {
     pub unsafe fn issue(&self, stream: &dyn Stream, pattern: &[u8]) -> Result<()> {
         // SAFETY: as the caller promises.
         unsafe {
-            match self.from {
-                Some(from) => stream.copy(self.to, from, self.size),
-                None => stream.fill(self.to, pattern, self.size),
+            match (self.from, self.row_count) {
+                (Some(from), 1) => stream.copy(self.to, from, self.size),
+                (None, 1) => stream.fill(self.to, pattern, self.size),
+                (Some(from), _) => stream.copy_rows(self.to, from, self.size, self.rows()),
+                (None, _) => stream.fill_rows(self.to, pattern, self.size, self.rows()),
             }
         }
     }
@@ -105,39 +149,57 @@ impl Transfer {
     /// The ranges are valid.
     pub unsafe fn run(self, pattern: &[u8], on_gpu: BlockingGpuTransfer) -> Result<()> {
         let span = Span::start();
+        let mut rows = self.rows().starts(self.to, self.from.unwrap_or(0));
         // SAFETY: the caller vouches for the ranges, and the host can reach them if no GPU is
         // needed.
         unsafe {
             match (self.gpu, self.from) {
                 _ if self.size == 0 => return Ok(()),
-                (Some(_), Some(from)) if self.foreign.is_some() => return self.relay(from, on_gpu),
+                (Some(_), Some(_)) if self.foreign.is_some() => {
+                    return rows.try_for_each(|(to, from)| self.relay(to, from, on_gpu));
+                }
                 (Some(gpu), _) => return on_gpu(gpu, self, pattern),
-                (None, Some(from)) => cpu::copy(self.to, from, self.size),
-                (None, None) => cpu::fill(self.to, pattern, self.size),
+                (None, Some(_)) => rows.for_each(|(to, from)| cpu::copy(to, from, self.size)),
+                (None, None) => rows.for_each(|(to, _)| cpu::fill(to, pattern, self.size)),
             }
         }
         span.end(|| self.activity());
         Ok(())
     }
 
+    /// Copies one row through the host.
+    ///
     /// # Safety
     /// The ranges are valid.
-    unsafe fn relay(self, from: usize, on_gpu: BlockingGpuTransfer) -> Result<()> {
+    unsafe fn relay(self, to: usize, from: usize, on_gpu: BlockingGpuTransfer) -> Result<()> {
         let mut buffer = vec![0u8; self.size.min(RELAY_BYTES)];
         let host = buffer.as_mut_ptr() as usize;
         for done in (0..self.size).step_by(RELAY_BYTES) {
             let size = RELAY_BYTES.min(self.size - done);
-            for (gpu, to, from) in
-                [(self.foreign, host, from + done), (self.gpu, self.to + done, host)]
+            for (gpu, to, from) in [(self.foreign, host, from + done), (self.gpu, to + done, host)]
             {
-                let leg =
-                    Self { to, from: Some(from), size, gpu, is_pageable: true, foreign: None };
+                let leg = Self {
+                    to,
+                    from: Some(from),
+                    size,
+                    row_count: 1,
+                    gpu,
+                    is_pageable: true,
+                    foreign: None,
+                    ..self
+                };
                 // SAFETY: one range is within the buffer, and the other within the caller's.
                 unsafe { leg.run(&[], on_gpu) }?;
             }
         }
         Ok(())
     }
+}
+
+/// The bytes from the start of the first row to the end of the last. It saturates, which no range
+/// can do.
+fn extent(size: usize, rows: u32, pitch: usize) -> usize {
+    pitch.saturating_mul(rows.saturating_sub(1) as usize).saturating_add(size)
 }
 
 /// Checks a range, and gives the allocation that holds it.

@@ -5,6 +5,8 @@ use crate::error::{Error, Result, c_string, failure};
 use offload_rt::{Backend, DeviceInfo, DeviceKind};
 use std::ffi::c_char;
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// Where data can be: in host memory, which the CPU device uses too, or in one GPU's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,12 +72,21 @@ pub struct Device {
     max_argument_bytes: u64,
     corrects_errors: u64,
     timer_resolution_ns: u64,
+    architecture: u64,
+    max_group_counts: [u64; 3],
+    uuid: [u8; 16],
+    pci_address: StaticCStr,
+    pci_device_id: u64,
+    memory_clock_mhz: u64,
+    memory_bus_bits: u64,
 
     pub offload: &'static offload_rt::Device,
     /// Its position in [`all`].
     pub index: usize,
     /// Where a buffer's data must be for this device's kernels.
     pub space: MemorySpace,
+    /// Bit n is set while the program has enabled access to the device with index n.
+    peers: AtomicU64,
 }
 
 impl Device {
@@ -113,6 +124,14 @@ impl Device {
             max_argument_bytes: info.max_argument_bytes as u64,
             corrects_errors: info.has_error_correction.into(),
             timer_resolution_ns: info.timer_resolution_ns.into(),
+            architecture: offload.architecture(),
+            max_group_counts: info.max_group_count,
+            uuid: info.uuid.unwrap_or_default(),
+            pci_address: info.pci_address.as_deref().unwrap_or_default().into(),
+            pci_device_id: info.pci_device_id().unwrap_or(0).into(),
+            memory_clock_mhz: info.memory_clock_mhz.into(),
+            memory_bus_bits: info.memory_bus_bits.into(),
+            peers: AtomicU64::new(0),
             offload,
             index,
             space: if is_cpu { MemorySpace::HOST } else { MemorySpace::gpu(index) },
@@ -126,6 +145,23 @@ impl Device {
 
     pub fn has_aspect(&self, number: u32) -> bool {
         self.aspects.checked_shr(number).is_some_and(|bits| bits & 1 != 0)
+    }
+
+    /// Disabling leaves the driver's mapping in place, since copies between the two use it too.
+    pub fn set_peer_access(&self, peer: &Self, is_enabled: bool) -> Result<()> {
+        let bit = 1 << peer.index;
+        let before = if is_enabled {
+            self.offload.enable_peer_access(peer.offload)?;
+            self.peers.fetch_or(bit, Relaxed)
+        } else {
+            self.peers.fetch_and(!bit, Relaxed)
+        };
+        if self != peer && (before & bit != 0) == is_enabled {
+            let (from, to) = (self.offload, peer.offload);
+            let state = if is_enabled { "already" } else { "not" };
+            return Err(failure!(Invalid, "access from {from} to {to} is {state} enabled"));
+        }
+        Ok(())
     }
 
     pub fn shares_platform_with(&self, other: &Self) -> bool {
@@ -203,8 +239,8 @@ pub fn none_selected() -> Error {
     failure!(Runtime, "{message}")
 }
 
-/// The numbers of `sycl::aspect`, by name.
-const ASPECTS: [&str; 21] = [
+/// The numbers of `sycl::aspect`, by name. Those that no device can have are left out.
+const ASPECTS: [&str; 33] = [
     "cpu",
     "gpu",
     "accelerator",
@@ -226,6 +262,18 @@ const ASPECTS: [&str; 21] = [
     "usm_system_allocations",
     "ext_oneapi_limited_graph",
     "ext_oneapi_graph",
+    "ext_intel_pci_address",
+    "ext_intel_device_id",
+    "ext_intel_device_info_uuid",
+    "ext_intel_free_memory",
+    "ext_intel_memory_clock_rate",
+    "ext_intel_memory_bus_width",
+    "ext_intel_max_mem_bandwidth",
+    "ext_oneapi_native_assert",
+    "ext_oneapi_ballot_group",
+    "ext_oneapi_fixed_size_group",
+    "ext_oneapi_opportunistic_group",
+    "ext_oneapi_tangle_group",
 ];
 
 /// A device's aspects, with one bit for each entry of [`ASPECTS`].
@@ -237,6 +285,17 @@ fn aspects_of(info: &DeviceInfo) -> u64 {
         "usm_atomic_host_allocations" => info.has_host_atomics,
         "usm_atomic_shared_allocations" => info.has_concurrent_managed_access,
         "usm_system_allocations" => info.reaches_host_memory,
+        "ext_intel_pci_address" => info.pci_address.is_some(),
+        "ext_intel_device_id" => info.pci_device_id().is_some(),
+        "ext_intel_device_info_uuid" => info.uuid.is_some(),
+        "ext_intel_memory_clock_rate" => info.memory_clock_mhz > 0,
+        "ext_intel_memory_bus_width" => info.memory_bus_bits > 0,
+        // Only NVIDIA's clock rate is known to stand for two transfers.
+        "ext_intel_max_mem_bandwidth" => info.vendor == "NVIDIA" && info.memory_clock_mhz > 0,
+        "ext_oneapi_ballot_group"
+        | "ext_oneapi_fixed_size_group"
+        | "ext_oneapi_opportunistic_group"
+        | "ext_oneapi_tangle_group" => false,
         _ => true,
     };
     ASPECTS.into_iter().enumerate().map(|(bit, aspect)| u64::from(has(aspect)) << bit).sum()

@@ -9,6 +9,13 @@ pub enum Property {
     BuffersOutliveGraph = 0x80,
     UpdatableGraph = 0x200,
     ProfiledGraph = 0x400,
+    DiscardEvents = 0x800,
+    PriorityLow = 0x1000,
+    PriorityNormal = 0x2000,
+    PriorityHigh = 0x4000,
+    Immediate = 0x8000,
+    NoImmediate = 0x1_0000,
+    BadComputeIndex = 0x4_0000,
 }
 
 impl Property {

@@ -31,6 +31,7 @@ impl Queue {
         handler: Option<Callback>,
         properties: u32,
     ) -> Result<Self> {
+        check_properties(properties)?;
         let context = Context::given_or_default(context, device)?;
         let errors = QueueErrors::kept_for(handler.or_else(|| context.handler.clone()));
         let scheduler = Scheduler::new(device, Property::InOrder.is_in(properties), errors)?;
@@ -73,6 +74,23 @@ impl Queue {
             self.scheduler.lanes.iter().map(|lane| traced::wait(lane, Scope::Queue, lane.last()));
         Ok(waits.fold(Ok(()), std::result::Result::and)?)
     }
+}
+
+fn check_properties(properties: u32) -> Result<()> {
+    use Property::*;
+    let rivals: [(&[_], _); _] = [
+        (&[DiscardEvents, EnableProfiling], "both discard_events and enable_profiling"),
+        (&[PriorityLow, PriorityNormal, PriorityHigh], "more than one priority"),
+        (&[Immediate, NoImmediate], "both immediate_command_list and no_immediate_command_list"),
+    ];
+    let count = |set: &[Property]| set.iter().filter(|each| each.is_in(properties)).count();
+    if let Some((_, what)) = rivals.iter().find(|(set, _)| count(set) > 1) {
+        return Err(failure!(Invalid, "a queue cannot have {what}"));
+    }
+    if BadComputeIndex.is_in(properties) {
+        return Err(failure!(Invalid, "a queue's compute_index must be 0, the device's only one"));
+    }
+    Ok(())
 }
 
 impl Drop for Queue {

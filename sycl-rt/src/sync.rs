@@ -1,11 +1,11 @@
 //! What the scheduler needs of threads and clocks. Its model test swaps this module for shuttle's.
 
-use std::sync::{MutexGuard, PoisonError};
+use std::sync::PoisonError;
 use std::time::Duration;
 
 pub use offload_rt::sync::{lock, now_ns, sleep, spawn};
 pub use std::sync::atomic::AtomicUsize;
-pub use std::sync::{Condvar, Mutex};
+pub use std::sync::{Condvar, Mutex, MutexGuard};
 pub use std::thread::sleep as pause;
 pub(crate) use std::thread_local;
 

@@ -1,6 +1,8 @@
 //! The compile job: from images to code for one target.
 
 use crate::error::Error;
+use crate::llvm::Value;
+use crate::portable::builtins::Builtin;
 use crate::program::Program;
 use crate::{amd, cpu, cuda};
 use device_image::{Code, Image, Target};
@@ -17,6 +19,9 @@ pub fn compile(
         let mut program = Program::load(Image::parse(image)?, others, kernel)?;
         for attributes in program.signatures.iter_mut().map(|signature| &mut signature.attributes) {
             attributes.work_group_size = attributes.work_group_size.or(group_size);
+        }
+        for call in Builtin::Architecture.calls_in_module(&program.module) {
+            call.replace(Value::i64(target.architecture()));
         }
         Ok(program)
     };

@@ -31,6 +31,8 @@ __OLSYCL_DEVICE_FUNCTION void __olsycl_show_sub_groups() noexcept;
 __OLSYCL_QUERY unsigned __olsycl_sub_groups_in_order() noexcept;
 // Nonzero on the CPU.
 __OLSYCL_QUERY unsigned __olsycl_is_cpu() noexcept;
+// The sycl::ext::oneapi::experimental::architecture that the kernel is being compiled for.
+__OLSYCL_QUERY __UINT64_TYPE__ __olsycl_architecture() noexcept;
 
 // Zero if all work-items of a group surely reach the same barriers, so that none returns early.
 __OLSYCL_QUERY unsigned __olsycl_group_may_diverge() noexcept;

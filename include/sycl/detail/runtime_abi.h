@@ -69,6 +69,14 @@ struct olsycl_device {
   uint64_t max_argument_bytes;
   uint64_t corrects_errors;
   uint64_t timer_resolution_ns;
+  uint64_t architecture;        // A sycl::ext::oneapi::experimental::architecture.
+  uint64_t max_group_counts[3]; // With x first.
+  // Each of these means something only if the device has the aspect for it.
+  uint8_t uuid[16];
+  const char *pci_address;
+  uint64_t pci_device_id;
+  uint64_t memory_clock_mhz;
+  uint64_t memory_bus_bits;
 };
 
 struct olsycl_device_list {
@@ -79,9 +87,17 @@ struct olsycl_device_list {
 olsycl_status olsycl_devices(struct olsycl_device_list *);
 // Says why a selector may have found no device.
 olsycl_status olsycl_no_device_selected(void);
+olsycl_status olsycl_device_free_memory(const struct olsycl_device *, uint64_t *bytes);
+olsycl_status olsycl_device_can_access_peer(const struct olsycl_device *,
+                                            const struct olsycl_device *peer, int with_atomics,
+                                            int *answer);
+olsycl_status olsycl_device_set_peer_access(const struct olsycl_device *,
+                                            const struct olsycl_device *peer, int enabled);
 
 olsycl_status olsycl_context_create(struct olsycl_device_list, struct olsycl_callback *handler,
                                     struct olsycl_object **context);
+// The default context of the device's platform.
+struct olsycl_object *olsycl_context_default(const struct olsycl_device *);
 struct olsycl_device_list olsycl_context_devices(struct olsycl_object *context);
 
 // `kind` is a sycl::usm::alloc. If there is no such memory to be had, `*memory` is null.
@@ -123,6 +139,7 @@ olsycl_status olsycl_queue_create(struct olsycl_object *context, const struct ol
                                   struct olsycl_object **queue);
 struct olsycl_queue_info olsycl_queue_describe(struct olsycl_object *queue);
 olsycl_status olsycl_queue_wait(struct olsycl_object *queue);
+olsycl_status olsycl_queue_is_empty(struct olsycl_object *queue, int *answer);
 // Calls the handler if there are errors, and gives what it threw.
 void olsycl_queue_report(struct olsycl_object *queue, struct olsycl_object **exception);
 
@@ -267,6 +284,8 @@ olsycl_status olsycl_command_copy(struct olsycl_command *, const struct olsycl_r
 olsycl_status olsycl_command_fill(struct olsycl_command *, const struct olsycl_region *to,
                                   const void *pattern, size_t size);
 olsycl_status olsycl_command_prefetch(struct olsycl_command *, const void *memory, size_t bytes);
+// The queue's later commands follow this one, which if `is_full` follows all its earlier ones.
+olsycl_status olsycl_command_barrier(struct olsycl_command *, int is_full);
 olsycl_status olsycl_command_update_host(struct olsycl_command *, uint64_t handle);
 olsycl_status olsycl_command_host_task(struct olsycl_command *, struct olsycl_callback *task);
 

@@ -15,7 +15,7 @@ mod table;
 use hip_sys::hiprt::*;
 use std::ffi::{c_char, c_void};
 use std::ptr::null_mut;
-use table::{Code, FunctionAttribute, Launch, Table, table_symbol};
+use table::{Code, FunctionAttribute, Launch, RowCopy, Table, table_symbol};
 
 /// A function of the table that is one expression of type `hipError_t`.
 macro_rules! entry {
@@ -43,6 +43,15 @@ static TABLE: Table = Table {
     device_count: entry!(|count: &mut i32| hipGetDeviceCount(count)),
     device_properties: queries::device_properties,
     set_device: entry!(|device: i32| hipSetDevice(device)),
+    free_memory: entry!(|free: &mut usize| hipMemGetInfo(free, &mut 0)),
+    can_reach_peer: entry!(|can: &mut i32, device: i32, peer: i32| {
+        hipDeviceCanAccessPeer(can, device, peer)
+    }),
+    has_peer_atomics: entry!(|has: &mut i32, device: i32, peer: i32| {
+        let question = hipDeviceP2PAttr::hipDevP2PAttrNativeAtomicSupported;
+        hipDeviceGetP2PAttribute(has, question, device, peer)
+    }),
+    reach_peer: entry!(|peer: i32| hipDeviceEnablePeerAccess(peer, 0)),
 
     alloc_device: entry!(|base: &mut usize, size: usize| hipMalloc(out(base), size)),
     alloc_managed: entry!(|base: &mut usize, size: usize| {
@@ -75,6 +84,11 @@ static TABLE: Table = Table {
     }),
     copy: entry!(|stream: usize, to: usize, from: usize, size: usize| {
         hipMemcpyAsync(to as _, from as _, size, hipMemcpyKind::hipMemcpyDefault, stream as _)
+    }),
+    copy_rows: entry!(|stream: usize, copy: &RowCopy| {
+        let &RowCopy { to, to_pitch, from, from_pitch, row_bytes, rows } = copy;
+        let (kind, stream) = (hipMemcpyKind::hipMemcpyDefault, stream as _);
+        hipMemcpy2DAsync(to as _, to_pitch, from as _, from_pitch, row_bytes, rows, kind, stream)
     }),
     fill: entry!(|stream: usize, to: usize, bits: u32, width: usize, count: usize| match width {
         1 => hipMemsetD8Async(to as _, bits as u8, count, stream as _),

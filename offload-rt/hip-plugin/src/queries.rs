@@ -29,6 +29,7 @@ pub unsafe extern "C" fn device_properties(answer: *mut Properties, device: i32)
         compute_units: found.multiProcessorCount as u32,
         clock_khz: found.clockRate as u32,
         memory_clock_khz: found.memoryClockRate as u32,
+        memory_bus_bits: found.memoryBusWidth as u32,
         wavefront_size: found.warpSize as u32,
         max_threads: found.maxThreadsPerBlock as u32,
         max_block: found.maxThreadsDim.map(|n| n as u32),

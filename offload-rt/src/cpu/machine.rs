@@ -62,6 +62,8 @@ pub(super) fn cpu_info() -> DeviceInfo {
         name: field("model name").unwrap_or(std::env::consts::ARCH).into(),
         selector: "cpu".into(),
         uid: "CPU".into(),
+        uuid: None,
+        pci_address: None,
         vendor: vendor.into(),
         vendor_id,
         architecture: level.into(),
@@ -69,6 +71,7 @@ pub(super) fn cpu_info() -> DeviceInfo {
         compute_units: thread_count() as u32,
         clock_mhz: clock_mhz.unwrap_or(0),
         memory_clock_mhz: 0,
+        memory_bus_bits: 0,
         address_bits: usize::BITS,
         max_group_size: MAX_GROUP_SIZE,
         max_group_extent: [MAX_GROUP_SIZE; 3],
@@ -122,6 +125,22 @@ fn memory_bytes() -> u64 {
     let physical = configured(libc::_SC_PHYS_PAGES) * configured(libc::_SC_PAGESIZE);
     let limits = ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"];
     limits.into_iter().filter_map(number).fold(physical, u64::min)
+}
+
+/// The memory that could be allocated without swapping, or passing the container's limit.
+pub(super) fn free_memory_bytes() -> u64 {
+    let available = fields("/proc/meminfo").into_iter().find(|(key, _)| key == "MemAvailable");
+    let available = available
+        .and_then(|(_, value)| Some(value.strip_suffix(" kB")?.parse::<u64>().ok()? << 10))
+        .unwrap_or_else(|| configured(libc::_SC_AVPHYS_PAGES) * configured(libc::_SC_PAGESIZE));
+    // The container's cached files do not count, since Linux drops them to make room.
+    let usage = ["/sys/fs/cgroup/memory.stat", "/sys/fs/cgroup/memory/memory.stat"];
+    let anonymous = usage.into_iter().find_map(|path| {
+        let text = fs::read_to_string(path).ok()?;
+        let mut values = text.lines().filter_map(|line| line.split_once(' '));
+        values.find(|(key, _)| matches!(*key, "anon" | "total_rss"))?.1.parse::<u64>().ok()
+    });
+    available.min(memory_bytes().saturating_sub(anonymous.unwrap_or(0)))
 }
 
 fn configured(name: libc::c_int) -> u64 {

@@ -42,6 +42,10 @@ impl Driver for Cpu {
         false
     }
 
+    fn free_memory(&self) -> Result<u64> {
+        Ok(machine::free_memory_bytes())
+    }
+
     fn open_stream(&self) -> Result<Box<dyn Stream>> {
         Ok(Box::new(Cpu))
     }

@@ -3,7 +3,7 @@
 use super::api::{self, Status, cu};
 use super::{Gpu, function};
 use crate::backend::FoundDevice;
-use crate::gpu::info::{common_info, text};
+use crate::gpu::info::{common_info, pci_address, text};
 use crate::settings::Selection;
 use crate::{DeviceInfo, Error, Result, failure};
 use cudarc::driver::sys::CUdevice_attribute::{self, *};
@@ -46,11 +46,18 @@ fn describe(ordinal: i32) -> Status<FoundDevice> {
     let axes = |[x, y, z]: [CUdevice_attribute; 3]| Ok([get(x)?, get(y)?, get(z)?]);
     let sm = get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)? * 10
         + get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
-    let uuid: String = uuid.bytes.iter().map(|byte| format!("{byte:02x}")).collect();
+    let uuid = uuid.bytes.map(|byte| byte as u8);
+    let digits: String = uuid.iter().map(|byte| format!("{byte:02x}")).collect();
     let info = DeviceInfo {
         name: text(&name),
         selector: format!("cuda:{ordinal}"),
-        uid: format!("CUDA-{uuid}"),
+        uid: format!("CUDA-{digits}"),
+        uuid: Some(uuid),
+        pci_address: Some(pci_address(axes([
+            CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID,
+            CU_DEVICE_ATTRIBUTE_PCI_BUS_ID,
+            CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID,
+        ])?)),
         vendor: "NVIDIA".into(),
         vendor_id: 0x10de,
         architecture: format!("sm_{sm}"),
@@ -58,6 +65,7 @@ fn describe(ordinal: i32) -> Status<FoundDevice> {
         compute_units: get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
         clock_mhz: get(CU_DEVICE_ATTRIBUTE_CLOCK_RATE)? / 1000,
         memory_clock_mhz: get(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE)? / 1000,
+        memory_bus_bits: get(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH)?,
         max_group_size: get(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
         max_group_extent: axes([
             CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X,

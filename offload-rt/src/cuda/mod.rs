@@ -18,10 +18,10 @@ pub(crate) use discover::discover;
 use crate::backend::{Block, Driver, Module, Stream, own};
 use crate::gpu::event::Clock;
 use crate::gpu::memory::aligned;
-use crate::sync::{Mutex, lock};
-use crate::{KernelLimits, MemoryKind, Result};
-use api::{Handle, Status, cu};
-use cudarc::driver::sys::{CUcontext, CUctx_st, CUdevice, CUresult};
+use crate::gpu::peers::Peers;
+use crate::{KernelLimits, MemoryKind, PeerAccess, Result};
+use api::{Handle, Status, answer, cu};
+use cudarc::driver::sys::{CUcontext, CUctx_st, CUdevice, CUdevice_P2PAttribute, CUresult};
 use device_image::Target;
 use std::cell::Cell;
 use std::sync::OnceLock;
@@ -41,8 +41,7 @@ struct Gpu {
     local_memory_bytes: u64,
     /// Made on first use, since it costs time and memory that listing devices should not.
     context: OnceLock<Handle<CUctx_st>>,
-    /// The GPUs whose memory it has asked to reach directly.
-    peers: Mutex<Vec<CUdevice>>,
+    peers: Peers,
     clock: Clock<event::CudaEvent>,
 }
 
@@ -106,15 +105,34 @@ impl Driver for Gpu {
         memory::is_on_device(address)
     }
 
-    fn reach(&self, peer: &dyn Driver) {
-        let (Ok(peer), mut peers) = (own::<Self>(peer), lock(&self.peers)) else { return };
-        if !peers.contains(&peer.device) {
-            peers.push(peer.device);
+    fn free_memory(&self) -> Result<u64> {
+        let mut free = 0;
+        self.enter()?;
+        // SAFETY: the call only writes the two sizes.
+        unsafe { cu!(cuMemGetInfo_v2(&mut free, &mut 0)) }?;
+        Ok(free as u64)
+    }
+
+    fn peer_access(&self, peer: &dyn Driver) -> Result<PeerAccess> {
+        let Ok(peer) = own::<Self>(peer) else { return Ok(PeerAccess::default()) };
+        let (mut can, mut atomics) = (0, 0);
+        let question = CUdevice_P2PAttribute::CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED;
+        // SAFETY: both devices are the driver's, and each call only writes its answer.
+        unsafe {
+            cu!(cuDeviceCanAccessPeer(&mut can, self.device, peer.device))?;
+            cu!(cuDeviceGetP2PAttribute(&mut atomics, question, self.device, peer.device))?;
+        }
+        Ok(PeerAccess { is_possible: can != 0, has_atomics: can != 0 && atomics != 0 })
+    }
+
+    fn reach(&self, peer: &dyn Driver) -> Result<()> {
+        let peer = own::<Self>(peer)?;
+        self.peers.reach(peer.device, || {
             // SAFETY: the peer's context is retained.
             let enable = |context| unsafe { cu!(cuCtxEnablePeerAccess(context, 0)) };
-            // Not every pair of GPUs can, and the driver then copies through the host.
-            _ = self.enter().and_then(|()| peer.context()).and_then(enable);
-        }
+            let enabled = self.enter().and_then(|()| peer.context()).and_then(enable);
+            Ok(answer(enabled, CUresult::CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED).map(drop)?)
+        })
     }
 
     fn open_stream(&'static self) -> Result<Box<dyn Stream>> {

@@ -6,10 +6,12 @@ use super::event::CudaEvent;
 use super::function::CudaFunction;
 use super::graph::CudaGraph;
 use crate::Result;
-use crate::backend::{Captured, Function, LaunchShape, Marker, Stream, own};
+use crate::backend::{Captured, Function, LaunchShape, Marker, Rows, Stream, own};
 use crate::gpu::event::{EventMarker, EventPool};
 use crate::gpu::fill::{self, Word};
-use cudarc::driver::sys::{CUresult, CUstream, CUstream_flags, CUstream_st};
+use cudarc::driver::sys::{
+    CUDA_MEMCPY2D, CUmemorytype, CUresult, CUstream, CUstream_flags, CUstream_st,
+};
 use std::sync::Arc;
 
 pub(super) struct CudaStream {
@@ -77,6 +79,41 @@ impl Stream for CudaStream {
                 _ => cu!(cuMemsetD32Async(to, bits, count, stream)),
             }
         })?)
+    }
+
+    unsafe fn copy_rows(&self, to: usize, from: usize, size: usize, rows: Rows) -> Result<()> {
+        let copy = CUDA_MEMCPY2D {
+            srcXInBytes: 0,
+            srcY: 0,
+            srcMemoryType: CUmemorytype::CU_MEMORYTYPE_UNIFIED,
+            srcHost: std::ptr::null(),
+            srcDevice: from as u64,
+            srcArray: std::ptr::null_mut(),
+            srcPitch: rows.from_pitch,
+            dstXInBytes: 0,
+            dstY: 0,
+            dstMemoryType: CUmemorytype::CU_MEMORYTYPE_UNIFIED,
+            dstHost: std::ptr::null_mut(),
+            dstDevice: to as u64,
+            dstArray: std::ptr::null_mut(),
+            dstPitch: rows.to_pitch,
+            WidthInBytes: size,
+            Height: rows.count as usize,
+        };
+        // SAFETY: as the caller promises.
+        unsafe {
+            let status = self.call(|stream| cu!(cuMemcpy2DAsync_v2(&copy, stream)));
+            // The driver may refuse a pitch that it did not choose itself.
+            if answer(status, CUresult::CUDA_ERROR_INVALID_VALUE)? {
+                return Ok(());
+            }
+            rows.starts(to, from).try_for_each(|(to, from)| self.copy(to, from, size))
+        }
+    }
+
+    unsafe fn fill_rows(&self, to: usize, pattern: &[u8], size: usize, rows: Rows) -> Result<()> {
+        // SAFETY: as the caller promises.
+        unsafe { fill::rows_by_copies(self, to, pattern, size, rows) }
     }
 
     fn prefetch(&self, address: usize, size: usize) -> Result<()> {

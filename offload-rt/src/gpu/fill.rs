@@ -1,7 +1,7 @@
 //! Fills of any pattern, from the word fills and the copies that drivers have.
 
 use crate::Result;
-use crate::backend::Stream;
+use crate::backend::{Rows, Stream};
 
 /// What one driver call can repeat.
 #[derive(Clone, Copy)]
@@ -46,6 +46,31 @@ pub(crate) unsafe fn by_copies(
         while filled < size {
             stream.copy(to + filled, to, filled.min(size - filled))?;
             filled *= 2;
+        }
+    }
+    Ok(())
+}
+
+/// Fills the first row, then doubles the rows that are filled.
+///
+/// # Safety
+/// As for [`Stream::fill_rows`].
+pub(crate) unsafe fn rows_by_copies(
+    stream: &impl Stream,
+    to: usize,
+    pattern: &[u8],
+    size: usize,
+    Rows { count, to_pitch: pitch, .. }: Rows,
+) -> Result<()> {
+    // SAFETY: every write is to a row that the caller vouches for.
+    unsafe {
+        stream.fill(to, pattern, size)?;
+        let mut filled = 1;
+        while filled < count {
+            let more =
+                Rows { count: filled.min(count - filled), to_pitch: pitch, from_pitch: pitch };
+            stream.copy_rows(to + filled as usize * pitch, to, size, more)?;
+            filled += more.count;
         }
     }
     Ok(())

@@ -25,3 +25,8 @@ pub(crate) fn common_info(memory_bytes: u64) -> DeviceInfo {
 pub(crate) fn text(buffer: &[u8]) -> String {
     CStr::from_bytes_until_nul(buffer).unwrap_or_default().to_string_lossy().into()
 }
+
+/// The address of a device's first function, as Linux writes it.
+pub(crate) fn pci_address([domain, bus, slot]: [u32; 3]) -> String {
+    format!("{domain:04x}:{bus:02x}:{slot:02x}.0")
+}

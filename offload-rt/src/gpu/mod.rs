@@ -8,3 +8,4 @@ pub(crate) mod fill;
 pub(crate) mod grid;
 pub(crate) mod info;
 pub(crate) mod memory;
+pub(crate) mod peers;

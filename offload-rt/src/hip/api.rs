@@ -5,10 +5,12 @@ use crate::{Error, ErrorKind, Result, failure, library};
 use codegen_client::Install;
 use std::ffi::CStr;
 
+pub(super) const INVALID_PITCH: Code = 12;
 pub(super) const NO_DEVICE: Code = 100;
 pub(super) const INVALID_DEVICE: Code = 101;
 pub(super) const NOT_FOUND: Code = 500;
 pub(super) const NOT_READY: Code = 600;
+pub(super) const PEER_ALREADY_REACHED: Code = 704;
 
 /// The plug-in, which stays loaded until the process ends.
 pub(super) fn load() -> Result<&'static Table> {

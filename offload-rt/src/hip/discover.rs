@@ -4,7 +4,7 @@ use super::Gpu;
 use super::api::{self, HipError, INVALID_DEVICE, NO_DEVICE, Status, hip};
 use super::table::Table;
 use crate::backend::FoundDevice;
-use crate::gpu::info::{common_info, text};
+use crate::gpu::info::{common_info, pci_address, text};
 use crate::settings::Selection;
 use crate::{DeviceInfo, Error, Result, failure};
 use std::mem::MaybeUninit;
@@ -54,6 +54,7 @@ fn describe(table: &'static Table, ordinal: i32, version: i32) -> Status<FoundDe
         selector: format!("hip:{ordinal}"),
         // Many of AMD's GPUs have no UUID, and partitions of one share its address.
         uid: format!("HIP-{domain:04x}:{bus:02x}:{slot:02x}-{ordinal}"),
+        pci_address: Some(pci_address(found.pci_address)),
         vendor: "AMD".into(),
         vendor_id: 0x1002,
         architecture: processor.clone(),
@@ -61,6 +62,7 @@ fn describe(table: &'static Table, ordinal: i32, version: i32) -> Status<FoundDe
         compute_units: found.compute_units,
         clock_mhz: found.clock_khz / 1000,
         memory_clock_mhz: found.memory_clock_khz / 1000,
+        memory_bus_bits: found.memory_bus_bits,
         max_group_size: found.max_threads,
         max_group_extent: found.max_block,
         max_group_count: found.max_grid.map(u64::from),
@@ -75,6 +77,13 @@ fn describe(table: &'static Table, ordinal: i32, version: i32) -> Status<FoundDe
         timer_resolution_ns: 1000,
         ..common_info(found.memory_bytes as u64)
     };
-    let gpu = Gpu { table, ordinal, processor, properties: found, clock: Default::default() };
+    let gpu = Gpu {
+        table,
+        ordinal,
+        processor,
+        properties: found,
+        peers: Default::default(),
+        clock: Default::default(),
+    };
     Ok((info, Some(Box::new(gpu))))
 }

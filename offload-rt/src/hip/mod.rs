@@ -11,10 +11,12 @@ mod table;
 
 pub(crate) use discover::discover;
 
-use crate::backend::{Block, Driver, Module, Stream};
+use crate::backend::{Block, Driver, Module, Stream, own};
 use crate::gpu::event::Clock;
 use crate::gpu::memory::aligned;
-use crate::{KernelLimits, MemoryKind, Result};
+use crate::gpu::peers::Peers;
+use crate::{KernelLimits, MemoryKind, PeerAccess, Result};
+use api::{PEER_ALREADY_REACHED, answer, on};
 use device_image::Target;
 use table::{Code, Properties, Table};
 
@@ -24,6 +26,7 @@ struct Gpu {
     /// Such as `gfx90a`.
     processor: String,
     properties: Properties,
+    peers: Peers,
     clock: Clock<event::HipEvent>,
 }
 
@@ -54,6 +57,34 @@ impl Driver for Gpu {
     fn holds(&self, address: usize) -> bool {
         // SAFETY: any address may be asked about.
         unsafe { (self.table.is_on_device)(address) }
+    }
+
+    fn free_memory(&self) -> Result<u64> {
+        let mut free = 0;
+        // SAFETY: the call only writes the size.
+        unsafe { on!(self, free_memory(&mut free)) }?;
+        Ok(free as u64)
+    }
+
+    fn peer_access(&self, peer: &dyn Driver) -> Result<PeerAccess> {
+        let Ok(peer) = own::<Self>(peer) else { return Ok(PeerAccess::default()) };
+        let (mut can, mut atomics) = (0, 0);
+        // SAFETY: each call only writes its answer.
+        unsafe {
+            on!(self, can_reach_peer(&mut can, self.ordinal, peer.ordinal))?;
+            if can != 0 {
+                on!(self, has_peer_atomics(&mut atomics, self.ordinal, peer.ordinal))?;
+            }
+        }
+        Ok(PeerAccess { is_possible: can != 0, has_atomics: atomics != 0 })
+    }
+
+    fn reach(&self, peer: &dyn Driver) -> Result<()> {
+        let peer = own::<Self>(peer)?.ordinal;
+        self.peers.reach(peer, || {
+            // SAFETY: the peer is one of HIP's devices.
+            Ok(answer(unsafe { on!(self, reach_peer(peer)) }, PEER_ALREADY_REACHED).map(drop)?)
+        })
     }
 
     fn open_stream(&'static self) -> Result<Box<dyn Stream>> {

@@ -1,11 +1,12 @@
 //! A HIP stream.
 
 use super::Gpu;
-use super::api::{NOT_READY, Status, answer, on};
+use super::api::{INVALID_PITCH, NOT_READY, Status, answer, on};
 use super::event::HipEvent;
 use super::function::HipFunction;
+use super::table::RowCopy;
 use crate::Result;
-use crate::backend::{Function, LaunchShape, Marker, Stream, own};
+use crate::backend::{Function, LaunchShape, Marker, Rows, Stream, own};
 use crate::gpu::event::{EventMarker, EventPool};
 use crate::gpu::fill::{self, Word};
 use std::sync::Arc;
@@ -63,6 +64,25 @@ impl Stream for HipStream {
                 None => fill::by_copies(self, to, pattern, size),
             }
         }
+    }
+
+    unsafe fn copy_rows(&self, to: usize, from: usize, size: usize, rows: Rows) -> Result<()> {
+        let Rows { count, to_pitch, from_pitch } = rows;
+        let copy =
+            RowCopy { to, to_pitch, from, from_pitch, row_bytes: size, rows: count as usize };
+        // SAFETY: as the caller promises.
+        unsafe {
+            // HIP has a largest pitch.
+            if answer(on!(self.gpu, copy_rows(self.handle, &copy)), INVALID_PITCH)? {
+                return Ok(());
+            }
+            rows.starts(to, from).try_for_each(|(to, from)| self.copy(to, from, size))
+        }
+    }
+
+    unsafe fn fill_rows(&self, to: usize, pattern: &[u8], size: usize, rows: Rows) -> Result<()> {
+        // SAFETY: as the caller promises.
+        unsafe { fill::rows_by_copies(self, to, pattern, size, rows) }
     }
 
     fn prefetch(&self, address: usize, size: usize) -> Result<()> {

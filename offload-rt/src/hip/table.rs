@@ -8,7 +8,7 @@ use std::ffi::c_char;
 /// The symbol of the plug-in's [`Table`]. Its number changes whenever this file's types do.
 macro_rules! table_symbol {
     () => {
-        "olsycl_hip_table_1"
+        "olsycl_hip_table_2"
     };
 }
 pub(crate) use table_symbol;
@@ -29,6 +29,7 @@ pub struct Properties {
     pub compute_units: u32,
     pub clock_khz: u32,
     pub memory_clock_khz: u32,
+    pub memory_bus_bits: u32,
     pub wavefront_size: u32,
     pub max_threads: u32,
     pub max_block: [u32; 3],
@@ -56,6 +57,16 @@ pub struct Launch {
 }
 
 #[repr(C)]
+pub struct RowCopy {
+    pub to: usize,
+    pub to_pitch: usize,
+    pub from: usize,
+    pub from_pitch: usize,
+    pub row_bytes: usize,
+    pub rows: usize,
+}
+
+#[repr(C)]
 pub struct Table {
     /// The text lives for ever.
     pub describe_error: unsafe extern "C" fn(Code) -> *const c_char,
@@ -65,6 +76,10 @@ pub struct Table {
     /// Writes every field if it succeeds.
     pub device_properties: unsafe extern "C" fn(*mut Properties, device: i32) -> Code,
     pub set_device: unsafe extern "C" fn(i32) -> Code,
+    pub free_memory: unsafe extern "C" fn(&mut usize) -> Code,
+    pub can_reach_peer: unsafe extern "C" fn(&mut i32, device: i32, peer: i32) -> Code,
+    pub has_peer_atomics: unsafe extern "C" fn(&mut i32, device: i32, peer: i32) -> Code,
+    pub reach_peer: unsafe extern "C" fn(peer: i32) -> Code,
 
     pub alloc_device: unsafe extern "C" fn(&mut usize, size: usize) -> Code,
     pub alloc_managed: unsafe extern "C" fn(&mut usize, size: usize) -> Code,
@@ -82,6 +97,7 @@ pub struct Table {
     pub synchronize_stream: unsafe extern "C" fn(usize) -> Code,
     pub follow_event: unsafe extern "C" fn(stream: usize, event: usize) -> Code,
     pub copy: unsafe extern "C" fn(stream: usize, to: usize, from: usize, size: usize) -> Code,
+    pub copy_rows: unsafe extern "C" fn(stream: usize, &RowCopy) -> Code,
     /// Repeats the low 1, 2 or 4 bytes of `bits`.
     pub fill: unsafe extern "C" fn(usize, to: usize, bits: u32, width: usize, count: usize) -> Code,
     pub prefetch: unsafe extern "C" fn(usize, address: usize, size: usize, device: i32) -> Code,

@@ -5,7 +5,7 @@ mod pins;
 pub use pins::{register, unregister};
 
 use crate::allocation::{self, Allocation, allocation_at, freed_allocation_at};
-use crate::backend::{Block, MemoryKind};
+use crate::backend::{Block, MemoryKind, Rows};
 use crate::transfer::Transfer;
 use crate::{Device, ErrorKind, Result, exit, failure, queue, reclaim};
 use std::time::Duration;
@@ -80,7 +80,8 @@ pub unsafe fn copy(
 ) -> Result<()> {
     // SAFETY: as the caller promises.
     unsafe {
-        Transfer::copy(device, to as usize, from as usize, size)?.run(&[], queue::transfer_blocking)
+        Transfer::copy(device, to as usize, from as usize, size, Rows::ONE)?
+            .run(&[], queue::transfer_blocking)
     }
 }
 
@@ -96,7 +97,8 @@ pub unsafe fn fill(
 ) -> Result<()> {
     // SAFETY: as the caller promises.
     unsafe {
-        Transfer::fill(device, to as usize, pattern, size)?.run(pattern, queue::transfer_blocking)
+        Transfer::fill(device, to as usize, pattern, size, Rows::ONE)?
+            .run(pattern, queue::transfer_blocking)
     }
 }
 

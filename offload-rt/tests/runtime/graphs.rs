@@ -4,7 +4,7 @@ use crate::cuda::PTX;
 use crate::support::*;
 use device_image::Target;
 use kernel_desc::{ArgKind, Iteration};
-use offload_rt::{ErrorKind, MemoryKind, Program, Queue, Recording};
+use offload_rt::{ErrorKind, MemoryKind, Program, Queue, Recording, Rows};
 
 #[test]
 fn a_replay_of_many_launches_is_one_call() {
@@ -50,12 +50,16 @@ fn each_replay_reads_memory_anew_whoever_does_the_steps() {
             let mut host = [[0u8; 8]; 2];
             let [input, output] = host.each_mut().map(|bytes| bytes.as_mut_ptr());
             let mut recording = Recording::new(device);
-            recording.copy(memory, input as usize, 8).unwrap();
-            recording.fill(memory + 2, &[1, 2, 3], 3).unwrap();
-            recording.fill(memory + 5, &[9], 2).unwrap();
-            recording.copy(pinned, memory, 8).unwrap();
-            recording.copy(output as usize, pinned, 8).unwrap();
-            assert_refused(recording.fill(memory, &[0], 9), ErrorKind::InvalidSize, "8 bytes");
+            recording.copy(memory, input as usize, 8, Rows::ONE).unwrap();
+            recording.fill(memory + 2, &[1, 2, 3], 3, Rows::ONE).unwrap();
+            recording.fill(memory + 5, &[9], 2, Rows::ONE).unwrap();
+            recording.copy(pinned, memory, 8, Rows::ONE).unwrap();
+            recording.copy(output as usize, pinned, 8, Rows::ONE).unwrap();
+            assert_refused(
+                recording.fill(memory, &[0], 9, Rows::ONE),
+                ErrorKind::InvalidSize,
+                "8 bytes",
+            );
             let (graph, queue) = (recording.finish().unwrap(), Queue::new(device).unwrap());
             for n in 4..7 {
                 // SAFETY: both arrays have 8 bytes, and nothing else uses them during the replay.

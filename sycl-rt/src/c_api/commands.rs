@@ -11,6 +11,7 @@ use crate::queue::Queue;
 use crate::shared::{Borrowed, CallbackFn, Shared};
 use crate::work::Region;
 use offload_rt::Geometry;
+use std::ffi::c_int;
 use std::mem::MaybeUninit;
 
 /// `olsycl_geometry`.
@@ -136,6 +137,11 @@ extern "C" fn olsycl_command_prefetch(
     bytes: usize,
 ) -> Status {
     status(|| command.prefetch(address, bytes))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_command_barrier(command: &mut Command, is_full: c_int) -> Status {
+    status(|| command.barrier(is_full != 0))
 }
 
 #[unsafe(no_mangle)]

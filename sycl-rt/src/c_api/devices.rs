@@ -29,6 +29,38 @@ extern "C" fn olsycl_no_device_selected() -> Status {
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn olsycl_device_free_memory(device: &Device, out: &mut MaybeUninit<u64>) -> Status {
+    write_result(out, || Ok(device.offload.free_memory()?))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_device_can_access_peer(
+    device: &Device,
+    peer: &Device,
+    with_atomics: c_int,
+    out: &mut MaybeUninit<c_int>,
+) -> Status {
+    write_result(out, || {
+        let access = device.offload.peer_access(peer.offload)?;
+        Ok(if with_atomics != 0 { access.has_atomics } else { access.is_possible }.into())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_device_set_peer_access(
+    device: &Device,
+    peer: &Device,
+    enabled: c_int,
+) -> Status {
+    status(|| device.set_peer_access(peer, enabled != 0))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_context_default(device: &'static Device) -> Borrowed<'static, Context> {
+    Context::default_for(device).as_borrowed()
+}
+
+#[unsafe(no_mangle)]
 unsafe extern "C" fn olsycl_context_create(
     devices: DeviceList,
     handler: Option<Borrowed<CallbackFn>>,

@@ -57,6 +57,14 @@ extern "C" fn olsycl_queue_wait(queue: Borrowed<Queue>) -> Status {
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn olsycl_queue_is_empty(
+    queue: Borrowed<Queue>,
+    out: &mut MaybeUninit<c_int>,
+) -> Status {
+    write_result(out, || Ok(queue.scheduler.is_empty().into()))
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn olsycl_queue_report(queue: Borrowed<Queue>, thrown: &mut Option<Shared<Exception>>) {
     *thrown = queue.scheduler.report_errors();
 }

@@ -10,7 +10,7 @@ use crate::schedule::{Scheduled, SyncPoint};
 use crate::shared::Shared;
 use crate::work::{Action, ConstantsBuffer, Launch};
 use offload_rt::sync::lock;
-use offload_rt::{DeviceKind, Recording};
+use offload_rt::{DeviceKind, Recording, Rows};
 use smallvec::SmallVec;
 use std::mem;
 use std::sync::atomic::Ordering::Acquire;
@@ -101,17 +101,22 @@ impl Command {
         // failure.
         if self.work.uses_scratch && self.device().offload.info().kind == DeviceKind::Cpu {
             let zero = 0u32.to_ne_bytes();
-            recording.fill(graph.workspace.prepare(ScratchMemory::counter)?, &zero, zero.len())?;
+            recording.fill(
+                graph.workspace.prepare(ScratchMemory::counter)?,
+                &zero,
+                zero.len(),
+                Rows::ONE,
+            )?;
         }
         match action {
             Action::Launch(Launch { kernel, geometry, local_bytes, .. }) => {
                 recording.launch(&kernel, bytes, geometry, local_bytes)
             }
             Action::Copy { to, from } => {
-                to.pair_with(&from).try_for_each(|(to, from, size)| recording.copy(to, from, size))
+                to.copy_pieces(&from, |to, from, size, rows| recording.copy(to, from, size, rows))
             }
             Action::Fill(to) => {
-                to.runs().try_for_each(|run| recording.fill(run.start, bytes, run.len()))
+                to.fill_pieces(|to, size, rows| recording.fill(to, bytes, size, rows))
             }
             // A prefetch is only a hint, and would cut a driver's graph in two.
             _ => Ok(()),

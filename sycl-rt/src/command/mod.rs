@@ -15,7 +15,7 @@ use crate::graph::{Executable, Graph};
 use crate::kernels::{KernelId, PreparedKernel};
 use crate::memory::ScratchMemory;
 use crate::queue::Queue;
-use crate::schedule::{Scheduler, SyncPoint};
+use crate::schedule::{Order, Scheduler, SyncPoint};
 use crate::shared::{Borrowed, Callback, Shared};
 use crate::work::{Action, Constants, Launch, OpaqueEvent, Region, StreamBuffer, Work};
 use kernel_desc::Binding;
@@ -33,6 +33,7 @@ pub struct Command {
     has_action: bool,
     /// Whether the action wants its buffers on the host, whatever the queue's device.
     is_on_host: bool,
+    order: Order,
     after: Vec<SyncPoint>,
     requirements: Vec<Requirement>,
     /// The kernel's accessors: where each one's address goes in the arguments, and its handle.
@@ -76,6 +77,7 @@ impl Command {
             work: Work::default(),
             has_action: false,
             is_on_host: false,
+            order: Order::AsSubmitted,
             after: Vec::new(),
             requirements: Vec::new(),
             bindings: Vec::new(),
@@ -93,7 +95,7 @@ impl Command {
 
     pub fn end(mut self: Box<Self>) {
         self.work.clear();
-        (self.has_action, self.is_on_host) = (false, false);
+        (self.has_action, self.is_on_host, self.order) = (false, false, Order::AsSubmitted);
         self.after.clear();
         self.requirements.clear();
         self.bindings.clear();
@@ -169,6 +171,14 @@ impl Command {
 
     pub fn prefetch(&mut self, address: usize, bytes: usize) -> Result<()> {
         self.set_action(Action::Prefetch { address, bytes })
+    }
+
+    /// Makes the queue's later commands follow this one, which if `is_full` follows all earlier
+    /// ones.
+    pub fn barrier(&mut self, is_full: bool) -> Result<()> {
+        self.set_action(Action::Nothing)?;
+        self.order = if is_full { Order::FullBarrier } else { Order::Barrier };
+        Ok(())
     }
 
     pub fn host_task(&mut self, task: Callback) -> Result<()> {

@@ -33,6 +33,7 @@ impl Command {
     fn action_name(&self) -> &str {
         match &self.work.action {
             _ if self.replayed.is_some() => "graph",
+            _ if self.order != Order::AsSubmitted => "barrier",
             Action::Launch(launch) => launch.kernel.readable_name(),
             Action::Copy { .. } => "copy",
             Action::Fill(_) => "fill",
@@ -58,14 +59,16 @@ impl Command {
             && replayed.is_none()
             && !self.uses_buffers();
         // A command that issues nothing shares its ticket with another.
-        let has_ticket = self.has_action && !matches!(self.work.action, Action::Prefetch { .. });
+        let has_ticket = self.has_action
+            && self.order == Order::AsSubmitted
+            && !matches!(self.work.action, Action::Prefetch { .. });
         let mut device_end = None;
         let scheduled = if let Some(graph) = &replayed {
             let last;
             (last, device_end) = self.schedule_replay(graph)?;
             last
         } else if !self.uses_buffers() {
-            self.queue.scheduler.schedule(&mut self.after, &mut self.work, Order::AsSubmitted)?
+            self.queue.scheduler.schedule(&mut self.after, &mut self.work, self.order)?
         } else {
             // The requirements must outlive the locks, since dropping a buffer's last reference
             // takes its lock.
@@ -184,7 +187,7 @@ impl Command {
         let in_order_with = (scheduler.lanes.is_single && !self.work.is_for_host())
             .then_some(&scheduler.lanes.first);
         buffers.add_conflicts(scheduler, in_order_with, &mut self.after);
-        let scheduled = scheduler.schedule(&mut self.after, &mut self.work, Order::AsSubmitted)?;
+        let scheduled = scheduler.schedule(&mut self.after, &mut self.work, self.order)?;
         buffers.record(&scheduler.end_of(&scheduled));
         Ok(scheduled)
     }

@@ -68,6 +68,12 @@ impl SyncPoint {
         !self.is_held() && !matches!(self, Self::Issued(event) if !event.is_done())
     }
 
+    /// As `is_done`, without asking a device.
+    pub fn is_known_done(&mut self) -> bool {
+        !self.is_held()
+            && !matches!(self, Self::Issued(event) if event.queue.known_done() < event.ticket)
+    }
+
     /// Waits on the runtime's own behalf, and leaves any failure to the command's queue.
     pub fn wait(&self) {
         match self {

@@ -11,7 +11,7 @@ use crate::async_error::{AsyncError, QueueErrors};
 use crate::device::Device;
 use crate::error::Result;
 use crate::shared::{Exception, Shared};
-use crate::sync::{AtomicUsize, Condvar, Mutex, lock, pause, sleep_while};
+use crate::sync::{AtomicUsize, Condvar, Mutex, MutexGuard, lock, pause, sleep_while};
 use crate::work::{ConstantsBuffer, Work};
 use offload_rt::host_work::{Claim, Kind};
 use offload_rt::{Submitter, Ticket};
@@ -27,10 +27,15 @@ const HELD_BATCH: usize = 4096;
 /// stops.
 const STALL: Duration = Duration::from_millis(2);
 
-/// Whether a command follows the earlier commands of an in-order queue.
+/// Which of its queue's other commands a command is ordered with.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Order {
+    /// It follows the latest barrier, and in an in-order queue every earlier command.
     AsSubmitted,
+    /// As `AsSubmitted`, and later commands follow it in any queue.
+    Barrier,
+    /// As `Barrier`, and it follows every earlier command in any queue.
+    FullBarrier,
     /// For the runtime's internal commands, which follow only their explicit dependencies.
     Any,
 }
@@ -51,10 +56,14 @@ pub struct Scheduler {
 #[derive(Default)]
 struct SchedulerState {
     /// By serial number.
-    held: BTreeMap<u64, Arc<Node>>,
+    held: BTreeMap<u64, (Arc<Node>, Order)>,
     serial: u64,
     /// In an in-order queue, the latest command if it was held.
     tail: Option<Arc<Node>>,
+    /// In an out-of-order queue, the end of the latest barrier, until that is known to be past.
+    barrier: Option<SyncPoint>,
+    /// The latest barrier covers the held commands up to this serial number.
+    covered: u64,
     sleepers: usize,
     constants: ConstantsBuffer,
 }
@@ -86,6 +95,16 @@ impl Scheduler {
         self.held_count.load(Acquire) == 0
     }
 
+    /// Whether every command that the program has submitted is done.
+    pub fn is_empty(&self) -> bool {
+        let state = lock(&self.state);
+        let own = state.held.values().filter(|(_, order)| *order != Order::Any);
+        let is_held =
+            own.map(|(node, _)| SyncPoint::Held(Arc::clone(node))).any(|mut end| end.is_held());
+        drop(state);
+        !is_held && self.lanes.iter().all(|lane| SyncPoint::issued(lane, lane.last()).is_done())
+    }
+
     /// Waits until every command held so far is issued or done.
     #[inline]
     pub fn wait_for_held(&self) -> Result<()> {
@@ -103,7 +122,7 @@ impl Scheduler {
             !is_pending(&mut state)
         };
         watch(wait, || {
-            lock(&self.state).held.range(..=latest).map(|(_, node)| node).cloned().collect()
+            lock(&self.state).held.range(..=latest).map(|(_, (node, _))| node).cloned().collect()
         })
     }
 
@@ -130,10 +149,12 @@ impl Scheduler {
         work: &mut Work,
         order: Order,
     ) -> Result<Scheduled> {
-        let is_ordered = order == Order::AsSubmitted && self.is_in_order;
+        let is_ordered = order != Order::Any && self.is_in_order;
         let mut state = lock(&self.state);
         if is_ordered {
             after.extend(state.tail.clone().map(SyncPoint::Held));
+        } else if order != Order::Any && (order != Order::AsSubmitted || state.barrier.is_some()) {
+            return self.schedule_with_barrier(state, after, work, order);
         }
         if !work.is_for_host() && !after.iter_mut().any(SyncPoint::is_held) {
             if is_ordered {
@@ -143,7 +164,51 @@ impl Scheduler {
             let ticket = issue(work, lane, after, &mut state.constants)?;
             return Ok(Scheduled::Issued(LaneTicket::new(number, ticket)));
         }
+        self.hold(state, after, work, order)
+    }
 
+    /// Schedules a barrier of an out-of-order queue, or a command that comes after one.
+    fn schedule_with_barrier(
+        self: &Arc<Self>,
+        mut state: MutexGuard<SchedulerState>,
+        after: &mut Vec<SyncPoint>,
+        work: &mut Work,
+        order: Order,
+    ) -> Result<Scheduled> {
+        state.barrier.take_if(SyncPoint::is_known_done);
+        if order == Order::FullBarrier {
+            let earlier = state.held.range(state.covered + 1..).map(|(_, entry)| entry);
+            let own = earlier.filter(|(_, order)| *order != Order::Any);
+            after.extend(own.map(|(node, _)| SyncPoint::Held(Arc::clone(node))));
+            after.extend(self.lanes.iter().map(|lane| SyncPoint::issued(lane, lane.last())));
+            state.covered = state.serial;
+        }
+        let own_count = after.len();
+        after.extend(state.barrier.clone());
+        if work.is_for_host() || after.iter_mut().any(SyncPoint::is_held) {
+            return self.hold(state, after, work, order);
+        }
+        // If the barrier had a say in this, all that follow it would line up on its lane.
+        let (number, lane) = self.lanes.choose(&after[..own_count], work)?;
+        let ticket = issue(work, lane, after, &mut state.constants)?;
+        if order != Order::AsSubmitted {
+            // Other lanes must wait for just this point, and not for what is issued behind it.
+            let end = if self.lanes.is_single { None } else { Some(lane.record()?) };
+            state.barrier =
+                Some(end.map_or_else(|| SyncPoint::issued(lane, ticket), SyncPoint::Issued));
+        }
+        Ok(Scheduled::Issued(LaneTicket::new(number, ticket)))
+    }
+
+    /// Makes the command a node, which runs once none of `after` is held.
+    fn hold(
+        self: &Arc<Self>,
+        mut state: MutexGuard<SchedulerState>,
+        after: &mut Vec<SyncPoint>,
+        work: &mut Work,
+        order: Order,
+    ) -> Result<Scheduled> {
+        let is_ordered = order != Order::Any && self.is_in_order;
         work.check()?;
         if work.is_for_host() {
             host_pool::ensure_thread()?;
@@ -154,10 +219,12 @@ impl Scheduler {
         let node = Node::gate(HostBlocker::Nobody);
         if is_ordered {
             state.tail = Some(Arc::clone(&node));
+        } else if matches!(order, Order::Barrier | Order::FullBarrier) {
+            state.barrier = Some(SyncPoint::Held(Arc::clone(&node)));
         }
         state.serial += 1;
         let serial = state.serial;
-        state.held.insert(serial, Arc::clone(&node));
+        state.held.insert(serial, (Arc::clone(&node), order));
         self.held_count.store(state.held.len(), Release);
         drop(state);
         let (after, work) = (mem::take(after), mem::take(work));

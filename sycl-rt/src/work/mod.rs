@@ -161,13 +161,14 @@ impl Work {
                 unsafe { traced::launch(lane, kernel, &self.bytes, *geometry, *local_bytes) }
                     .map(drop)
             }
-            Action::Copy { to, from } => to.pair_with(from).try_for_each(|(to, from, bytes)| {
+            Action::Copy { to, from } => to.copy_pieces(from, |to, from, bytes, rows| {
                 // SAFETY: a `Work`'s addresses are valid.
-                unsafe { traced::copy(lane, to as *mut u8, from as *const u8, bytes) }.map(drop)
+                unsafe { traced::copy_rows(lane, to as *mut u8, from as *const u8, bytes, rows) }
+                    .map(drop)
             }),
-            Action::Fill(to) => to.runs().try_for_each(|run| {
+            Action::Fill(to) => to.fill_pieces(|to, bytes, rows| {
                 // SAFETY: a `Work`'s addresses are valid.
-                unsafe { traced::fill(lane, run.start as *mut u8, &self.bytes, run.len()) }
+                unsafe { traced::fill_rows(lane, to as *mut u8, &self.bytes, bytes, rows) }
                     .map(drop)
             }),
             // SAFETY: as for each of its commands, and replays of one graph take turns.

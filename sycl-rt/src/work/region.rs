@@ -1,5 +1,6 @@
 //! Three-dimensional, strided regions of memory, as copies and fills take them.
 
+use offload_rt::Rows;
 use std::ops::Range;
 
 /// `olsycl_region`.
@@ -33,8 +34,74 @@ impl Region {
         self.row_bytes * self.rows * self.planes
     }
 
+    /// Its rows, if they have gaps between them and one command can take them all.
+    fn spaced_rows(&self) -> Option<u32> {
+        let has_gaps = self.rows > 1 && self.row_bytes > 0 && self.row_pitch != self.row_bytes;
+        self.rows.try_into().ok().filter(|_| has_gaps)
+    }
+
+    /// Its first bytes as rows and planes like those of `other`, if they can be seen so.
+    fn shaped_like(&self, other: &Self) -> Option<Self> {
+        let Self { row_bytes, rows, .. } = *other;
+        let shaped = if (self.row_bytes, self.rows) == (row_bytes, rows) {
+            Self { planes: other.planes, ..*self }
+        } else if self.runs().nth(1).is_none() {
+            Self {
+                start: self.start,
+                row_pitch: row_bytes,
+                plane_pitch: row_bytes * rows,
+                ..*other
+            }
+        } else {
+            return None;
+        };
+        (other.bytes() <= self.bytes()).then_some(shaped)
+    }
+
+    /// Calls `copy` with the destination, source, row size and rows of each piece of a copy of all
+    /// of `from` to `self`.
+    #[inline]
+    pub fn copy_pieces<E>(
+        &self,
+        from: &Self,
+        mut copy: impl FnMut(usize, usize, usize, Rows) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let spaced = match (from.spaced_rows(), self.spaced_rows()) {
+            (Some(count), _) => self.shaped_like(from).map(|to| (to, *from, count)),
+            (None, Some(count)) if self.bytes() == from.bytes() => {
+                from.shaped_like(self).map(|from| (*self, from, count))
+            }
+            _ => None,
+        };
+        let Some((to, from, count)) = spaced else {
+            return self
+                .pair_with(from)
+                .try_for_each(|(to, from, size)| copy(to, from, size, Rows::ONE));
+        };
+        let rows = Rows { count, to_pitch: to.row_pitch, from_pitch: from.row_pitch };
+        (0..from.planes)
+            .try_for_each(|plane| copy(to.plane(plane), from.plane(plane), from.row_bytes, rows))
+    }
+
+    /// Calls `fill` with the start, row size and rows of each piece of a fill.
+    #[inline]
+    pub fn fill_pieces<E>(
+        &self,
+        mut fill: impl FnMut(usize, usize, Rows) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let Some(count) = self.spaced_rows() else {
+            return self.runs().try_for_each(|run| fill(run.start, run.len(), Rows::ONE));
+        };
+        let rows = Rows { count, to_pitch: self.row_pitch, from_pitch: 0 };
+        (0..self.planes).try_for_each(|plane| fill(self.plane(plane), self.row_bytes, rows))
+    }
+
+    fn plane(&self, index: usize) -> usize {
+        self.start + index * self.plane_pitch
+    }
+
     /// Its contiguous runs, in order, as few as its shape allows.
-    pub fn runs(&self) -> impl Iterator<Item = Range<usize>> + use<> {
+    fn runs(&self) -> impl Iterator<Item = Range<usize>> + use<> {
         let Self { start, mut row_bytes, mut rows, row_pitch, mut planes, plane_pitch, .. } = *self;
         if rows == 1 || row_bytes == row_pitch {
             (row_bytes, rows) = (row_bytes * rows, 1);
@@ -49,7 +116,7 @@ impl Region {
     }
 
     /// The destination, source and size of each piece of a copy of all of `from` to `self`.
-    pub fn pair_with(&self, from: &Self) -> impl Iterator<Item = (usize, usize, usize)> + use<> {
+    fn pair_with(&self, from: &Self) -> impl Iterator<Item = (usize, usize, usize)> + use<> {
         let (mut targets, mut sources) = (self.runs(), from.runs());
         let (mut to, mut from) = (0..0, 0..0);
         std::iter::from_fn(move || {
@@ -94,8 +161,11 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..2000 {
             let (to, from) = (random_box(&mut random), random_box(&mut random));
-            let pieces = to.pair_with(&from);
-            let pairs: Vec<_> = pieces.flat_map(|(to, from, n)| (to..to + n).zip(from..)).collect();
+            let mut pairs = Vec::new();
+            let Ok(()) = to.copy_pieces(&from, |to, from, n, rows| {
+                pairs.extend(rows.starts(to, from).flat_map(|(to, from)| (to..to + n).zip(from..)));
+                Ok::<_, std::convert::Infallible>(())
+            });
             let expected: Vec<_> = each_byte(&to).into_iter().zip(each_byte(&from)).collect();
             assert_eq!(pairs, expected, "{to:?} from {from:?}");
         }

@@ -40,11 +40,16 @@ mod lanes {
 
     pub struct Lanes {
         pub first: Arc<Queue>,
+        pub is_single: bool,
     }
 
     impl Lanes {
         pub fn new(_: &Device, _is_in_order: bool, _has_handler: bool) -> Result<Self> {
-            Ok(Self { first: Arc::new(Queue) })
+            Ok(Self { first: Arc::new(Queue), is_single: true })
+        }
+
+        pub fn iter(&self) -> impl Iterator<Item = &Arc<Queue>> {
+            std::iter::once(&self.first)
         }
 
         pub fn choose(&self, _: &[SyncPoint], _: &Work) -> Result<(usize, &Arc<Queue>)> {

@@ -17,6 +17,14 @@ impl Queue {
         Ok(())
     }
 
+    pub fn known_done(&self) -> Ticket {
+        Ticket
+    }
+
+    pub fn record(self: &Arc<Self>) -> error::Result<Event> {
+        Ok(Event { queue: Arc::clone(self), ticket: Ticket })
+    }
+
     pub fn settle(&self, _: Ticket) {}
 }
 

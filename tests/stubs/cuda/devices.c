@@ -80,7 +80,9 @@ EXPORT cuDeviceGetAttribute(int *value, unsigned name, int device) {
       [13] = 1500000,             /* clock in kHz */
       [16] = MULTIPROCESSORS,     /* multiprocessors */
       [19] = 1,                   /* maps host memory */
+      [33] = 0x3b,                /* PCI bus */
       [36] = 2000000,             /* memory clock in kHz */
+      [37] = 5120,                /* memory bus in bits */
       [38] = 32 << 20,            /* L2 cache */
       [39] = 2048,                /* threads of a multiprocessor */
       [41] = 1,                   /* unified addressing */
@@ -93,7 +95,7 @@ EXPORT cuDeviceGetAttribute(int *value, unsigned name, int device) {
   ENTER_DEVICE(device);
   if (name == 0 || name >= sizeof attributes / sizeof *attributes)
     return INVALID_VALUE;
-  *value = attributes[name];
+  *value = attributes[name] + (name == 33 ? device : 0);
   return SUCCESS;
 }
 
@@ -101,6 +103,13 @@ EXPORT cuDeviceCanAccessPeer(int *can, int device, int peer) {
   ENTER_DEVICE(device);
   *can = device != peer;
   return SUCCESS;
+}
+
+/* Every pair has every ability. */
+EXPORT cuDeviceGetP2PAttribute(int *value, unsigned name, int device, int peer) {
+  ENTER_DEVICE(device);
+  *value = 1;
+  return device == peer ? INVALID_DEVICE : name >= 1 && name <= 4 ? SUCCESS : INVALID_VALUE;
 }
 
 EXPORT cuDevicePrimaryCtxRetain(Context **context, int device) {

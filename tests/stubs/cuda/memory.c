@@ -47,13 +47,25 @@ Memory *memory_at(const void *address) {
   return memory ? memory : overlapping(PIN, address, 1);
 }
 
-static int allocate(void **address, size_t size, bool on_device, bool managed) {
+static size_t free_bytes(void) {
   size_t used = 0;
   for (Object *object = objects[MEMORY]; object; object = object->next)
     used += object->context == current ? ((Memory *)object)->size : 0;
+  return MEMORY_BYTES - used;
+}
+
+EXPORT cuMemGetInfo(size_t *left, size_t *total) {
+  ENTER(true);
+  *left = free_bytes();
+  *total = MEMORY_BYTES;
+  return SUCCESS;
+}
+ALIAS(cuMemGetInfo_v2, cuMemGetInfo);
+
+static int allocate(void **address, size_t size, bool on_device, bool managed) {
   if (size == 0)
     return INVALID_VALUE;
-  if (size > MEMORY_BYTES - used)
+  if (size > free_bytes())
     return OUT_OF_MEMORY;
   Memory *memory = reserve(MEMORY, size, on_device);
   memory->managed = managed;
@@ -155,13 +167,18 @@ static char *contents(const void *address, size_t size) {
 
 static void run_copy(const Operation *copy, Stream *stream) {
   (void)stream;
-  memmove(copy->pointer, copy->source, copy->count);
+  for (uint64_t row = 0; row < copy->rows; ++row)
+    memmove((char *)copy->pointer + row * copy->pitch,
+            (const char *)copy->source + row * copy->source_pitch, copy->count);
 }
 
-static int copy(void *to, const void *from, size_t size, Stream *stream) {
-  Operation operation = {.run = run_copy, .count = size};
-  operation.pointer = contents(to, size);
-  operation.source = contents(from, size);
+int copy_rows(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t size,
+              size_t rows, Stream *stream) {
+  Operation operation = {.run = run_copy, .count = size, .rows = rows, .pitch = to_pitch};
+  const size_t source_bytes = (rows - 1) * from_pitch + size;
+  operation.source_pitch = from_pitch;
+  operation.pointer = contents(to, (rows - 1) * to_pitch + size);
+  operation.source = contents(from, source_bytes);
   if (size == 0)
     return SUCCESS;
   if (!operation.pointer || !operation.source)
@@ -176,11 +193,42 @@ static int copy(void *to, const void *from, size_t size, Stream *stream) {
     note("misuse: capturing a copy of pageable memory\n");
   /* Pageable memory is read at once, and written before the call returns. */
   if (!memory_at(from))
-    operation.source = operation.owned = memcpy(malloc(size), from, size);
+    operation.source = operation.owned = memcpy(malloc(source_bytes), from, source_bytes);
   enqueue(stream, operation);
   if (!memory_at(to))
     drain(stream);
   return SUCCESS;
+}
+
+static int copy(void *to, const void *from, size_t size, Stream *stream) {
+  return copy_rows(to, size, from, size, size, 1, stream);
+}
+
+/* One side of a CUDA_MEMCPY2D. */
+typedef struct {
+  size_t x, y;
+  unsigned memory_type;
+  void *host, *device, *array;
+  size_t pitch;
+} Side;
+
+typedef struct {
+  Side from, to;
+  size_t size, rows;
+} RowCopy;
+
+static bool is_unified(const Side *side, size_t size) {
+  enum { UNIFIED = 4 };
+  return side->memory_type == UNIFIED && side->x == 0 && side->y == 0 && side->pitch >= size &&
+         side->pitch <= INT32_MAX;
+}
+
+EXPORT cuMemcpy2DAsync_v2(const RowCopy *c, Stream *stream) {
+  ENTER(true);
+  if (!is_unified(&c->from, c->size) || !is_unified(&c->to, c->size) || c->rows == 0)
+    return INVALID_VALUE;
+  return copy_rows(c->to.device, c->to.pitch, c->from.device, c->from.pitch, c->size, c->rows,
+                   stream);
 }
 
 #define ASYNCHRONOUS_COPY(name)                                                                    \

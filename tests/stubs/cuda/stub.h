@@ -82,7 +82,7 @@ typedef struct Operation {
   void *pointer;
   const void *source;
   void (*callback)(void *);
-  uint64_t count, width, pitch, rows;
+  uint64_t count, width, pitch, source_pitch, rows;
   /* Freed when the operation has run. */
   void *owned;
 } Operation;
@@ -115,6 +115,8 @@ void forget(Kind kind, const void *handle);
 Memory *reserve(Kind kind, size_t size, bool on_device);
 void release(Kind kind, Memory *memory);
 Memory *memory_at(const void *address);
+int copy_rows(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t size,
+              size_t rows, Stream *stream);
 
 /* graphs.c */
 typedef struct Graph Graph;

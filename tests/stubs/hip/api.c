@@ -12,6 +12,8 @@
 
 /* Handles are opaque on both sides. */
 int cuInit(unsigned), cuDeviceGetCount(int *), cuDevicePrimaryCtxRetain(Context **, int);
+int cuDeviceCanAccessPeer(int *, int, int), cuDeviceGetP2PAttribute(int *, unsigned, int, int);
+int cuCtxEnablePeerAccess(const Context *, unsigned), cuMemGetInfo(size_t *, size_t *);
 int cuMemAlloc_v2(void **, size_t), cuMemAllocManaged(void **, size_t, unsigned);
 int cuMemHostAlloc(void **, size_t, unsigned), cuMemFree_v2(void *), cuMemFreeHost(void *);
 int cuMemHostRegister_v2(void *, size_t, unsigned), cuMemHostUnregister(void *);
@@ -74,6 +76,7 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int device) {
       .maxGridSize = {INT32_MAX, MAX_GRID_YZ, MAX_GRID_YZ},
       .clockRate = 1700000,
       .memoryClockRate = 1600000,
+      .memoryBusWidth = 4096,
       .multiProcessorCount = 104,
       .l2CacheSize = 8 << 20,
       .pciBusID = 3 + device,
@@ -82,6 +85,20 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int device) {
   snprintf(properties->name, sizeof properties->name, "Stub AMD GPU %d", device);
   return hipSuccess;
 }
+
+hipError_t hipDeviceCanAccessPeer(int *can, int device, int peer) {
+  return cuDeviceCanAccessPeer(can, device, peer);
+}
+
+hipError_t hipDeviceGetP2PAttribute(int *value, hipDeviceP2PAttr name, int device, int peer) {
+  return cuDeviceGetP2PAttribute(value, name + 1, device, peer);
+}
+
+hipError_t hipDeviceEnablePeerAccess(int peer, unsigned flags) {
+  return cuCtxEnablePeerAccess(devices[peer], flags);
+}
+
+hipError_t hipMemGetInfo(size_t *left, size_t *total) { return cuMemGetInfo(left, total); }
 
 hipError_t hipMalloc(void **address, size_t size) { return cuMemAlloc_v2(address, size); }
 
@@ -128,6 +145,16 @@ hipError_t hipMemcpyAsync(void *to, const void *from, size_t size, hipMemcpyKind
                           hipStream_t stream) {
   return kind == hipMemcpyDefault ? cuMemcpyAsync(to, from, size, stream)
                                   : hipErrorInvalidMemcpyDirection;
+}
+
+hipError_t hipMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                            size_t size, size_t rows, hipMemcpyKind kind, hipStream_t stream) {
+  ENTER(true);
+  if (size > to_pitch || size > from_pitch || (to_pitch | from_pitch) > INT32_MAX)
+    return hipErrorInvalidPitchValue;
+  return kind == hipMemcpyDefault
+             ? copy_rows(to, to_pitch, from, from_pitch, size, rows, (Stream *)stream)
+             : hipErrorInvalidMemcpyDirection;
 }
 
 hipError_t hipMemsetD8Async(void *to, unsigned char value, size_t count, hipStream_t stream) {

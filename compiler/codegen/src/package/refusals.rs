@@ -119,7 +119,8 @@ pub fn check(module: &Module) -> Result<(), Error> {
             return Err(Error::kernel(&kernel.name(), offence.explain(&place.unwrap_or_default())));
         }
         checks::check_apart(&optimized.references, kernel, |symbol| {
-            Builtin::of(symbol).is_some_and(|builtin| builtin != Builtin::IsCpu)
+            Builtin::of(symbol)
+                .is_some_and(|builtin| !matches!(builtin, Builtin::IsCpu | Builtin::Architecture))
         })?;
     }
     Ok(())

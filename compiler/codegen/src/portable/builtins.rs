@@ -18,6 +18,7 @@ pub enum Builtin {
     GroupCount,
     SubGroupSize,
     IsCpu,
+    Architecture,
     GroupMayDiverge,
     GroupBarrier,
     GroupConverge,
@@ -35,7 +36,7 @@ pub enum Builtin {
 
 use Builtin::*;
 
-const NAMES: [(Builtin, &str); 24] = [
+const NAMES: [(Builtin, &str); 25] = [
     (RangeKernel, "range_kernel"),
     (ShowSubGroups, "show_sub_groups"),
     (GlobalId, "global_id"),
@@ -48,6 +49,7 @@ const NAMES: [(Builtin, &str); 24] = [
     (GroupCount, "group_count"),
     (SubGroupSize, "sub_group_size"),
     (IsCpu, "is_cpu"),
+    (Architecture, "architecture"),
     (GroupMayDiverge, "group_may_diverge"),
     (GroupBarrier, "group_barrier"),
     (GroupConverge, "group_converge"),
@@ -86,7 +88,7 @@ impl Builtin {
                 long.function(&[int])
             }
             AtomicScope => Type::void().function(&[int]),
-            LocalIndex => long.function(&[]),
+            LocalIndex | Architecture => long.function(&[]),
             SubGroupSize | SubGroupsInOrder | IsCpu | GroupMayDiverge => int.function(&[]),
             Shuffle => int.function(&[int, int]),
             Ballot => long.function(&[int]),

@@ -47,9 +47,9 @@ pub fn is_indirect_call(instruction: Value) -> bool {
 
 /// Whether only a kernel's own body can use `symbol`.
 pub fn needs_work_item(symbol: Value) -> bool {
-    Builtin::of(symbol)
-        .is_some_and(|builtin| !matches!(builtin, Builtin::IsCpu | Builtin::AtomicScope))
-        || symbol.ty().space() == Some(LOCAL_SPACE)
+    Builtin::of(symbol).is_some_and(|builtin| {
+        !matches!(builtin, Builtin::IsCpu | Builtin::Architecture | Builtin::AtomicScope)
+    }) || symbol.ty().space() == Some(LOCAL_SPACE)
         || nvvm::is_exit(symbol)
 }
 
