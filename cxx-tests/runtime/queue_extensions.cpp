@@ -1,4 +1,5 @@
-// Barriers, the query for an empty queue, 2D copies and fills, and the properties that are hints.
+// Barriers, the query for an empty queue, 2D copies and fills, commands as free functions, and the
+// properties that are hints.
 #include "latch.hpp"
 
 #include "check.hpp"
@@ -100,6 +101,30 @@ void rows_are_copied_and_filled(sycl::usm::alloc kind) {
   sycl::free(grid, q);
 }
 
+void commands_are_free_functions_too() {
+  namespace ex = oneapi::experimental;
+  sycl::queue q;
+  int *const values = sycl::malloc_shared<int>(9, q), *const total = values + 8;
+  ex::fill(q, values, 1, 9);
+  ex::barrier(q);
+  ex::parallel_for(q, sycl::range(8), [=](sycl::id<1> i) { values[i] += static_cast<int>(i); });
+  ex::submit(q, [](sycl::handler &h) { ex::barrier(h); });
+  const sycl::event summed = ex::submit_with_event(q, ex::properties{}, [&](sycl::handler &h) {
+    ex::nd_launch<class summing>(
+        h, ex::launch_config(sycl::nd_range<1>(8, 4)),
+        [=](sycl::nd_item<1> at, auto &sum) { sum += values[at.get_global_id(0)]; },
+        sycl::reduction(total, sycl::plus<>()));
+  });
+  ex::partial_barrier(q, {summed});
+  ex::single_task(q, [=] { *total *= 2; });
+  ex::barrier(q);
+  int result = 0;
+  ex::copy(q, total, &result, 1);
+  q.wait();
+  CHECK_EQ(result, 2 * (1 + 36));
+  sycl::free(values, q);
+}
+
 void hints_are_kept_and_checked() {
   namespace hint = oneapi::property::queue;
   using intel::property::queue::compute_index, intel::property::queue::immediate_command_list,
@@ -132,5 +157,6 @@ int main() {
   barriers_have_times();
   rows_are_copied_and_filled(sycl::usm::alloc::device);
   rows_are_copied_and_filled(sycl::usm::alloc::host);
+  commands_are_free_functions_too();
   hints_are_kept_and_checked();
 }

@@ -41,6 +41,7 @@
 
 #include <sycl/accessor.hpp>
 #include <sycl/device_selector.hpp>
+#include <sycl/ext/oneapi/experimental/enqueue_functions.hpp>
 #include <sycl/ext/oneapi/experimental/graph.hpp>
 #include <sycl/ext/oneapi/experimental/work_group_memory.hpp>
 #include <sycl/host_accessor.hpp>
