@@ -1,6 +1,7 @@
 // Generates the device's bitcode once the whole source is read, and leaves the host's code out.
 #pragma once
 
+#include "device_variables.hpp"
 #include "host_view.hpp"
 #include "output.hpp"
 
@@ -27,8 +28,10 @@ public:
       offer(decl);
   }
 
-  // `called` has every function that device code calls, with or without a body.
-  void write(const Kernels &kernels, llvm::SetVector<const FunctionDecl *> called) {
+  // `called` has every function that device code calls, with or without a body. Returns the
+  // `device_global` variables that the code needs.
+  json::Array write(const Source &source, const Kernels &kernels,
+                    llvm::SetVector<const FunctionDecl *> called) {
     reached = std::move(called);
     for (const FunctionDecl *function : reached) {
       keepDefaultVersion(const_cast<FunctionDecl *>(function));
@@ -37,11 +40,12 @@ public:
     setTarget(compiler, compiler.getTarget());
     // The initial value of one static variable may point to another.
     std::unique_ptr<llvm::Module> module;
+    json::Array globals;
     for (size_t known = -1; known != statics.size();) {
       known = statics.size();
-      module = generate();
+      module = generate(source, globals);
       if (!module)
-        return;
+        return {};
     }
     // Only the host runs these, and LLVM cannot read them with the device's address spaces.
     for (const StringRef name : {"llvm.global_ctors", "llvm.global_dtors"})
@@ -57,6 +61,7 @@ public:
     writeFile(path, context.getDiagnostics(), [&](llvm::raw_ostream &file) {
       llvm::WriteBitcodeToFile(*module, file, /*ShouldPreserveUseListOrder=*/true);
     });
+    return globals;
   }
 
 private:
@@ -85,7 +90,7 @@ private:
   }
 
   // Also adds to `statics` what the module turns out to use.
-  std::unique_ptr<llvm::Module> generate() {
+  std::unique_ptr<llvm::Module> generate(const Source &source, json::Array &globals) {
     const std::unique_ptr<CodeGenerator> owner =
         CreateLLVMCodeGen(compiler, compiler.getFrontendOpts().Inputs[0].getFile(), llvmContext);
     llvmContext.setDiscardValueNames(compiler.getCodeGenOpts().DiscardValueNames);
@@ -105,6 +110,11 @@ private:
       if (variable && variable->isStaticLocal() && withheld.contains(variable->getDeclContext()))
         statics.insert(const_cast<VarDecl *>(variable));
     }
+    WorkGroupStatics(context, *owner).move(*owner->GetModule());
+    DeviceGlobals variables(source);
+    for (const Decl *decl : declarations)
+      variables.noteShared(decl);
+    globals = variables.move(*owner->GetModule(), *owner);
     return owner->ReleaseModule();
   }
 

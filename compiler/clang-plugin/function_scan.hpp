@@ -1,6 +1,7 @@
 // Lists what one function calls, and what it does that a device cannot.
 #pragma once
 
+#include "device_variables.hpp"
 #include "source.hpp"
 
 #include <clang/AST/ExprCXX.h>
@@ -181,7 +182,8 @@ private:
   void use(const ValueDecl *decl, bool valueOnly, SourceLocation location) {
     const auto *variable = dyn_cast<VarDecl>(decl);
     if (valueOnly || !variable || !variable->hasGlobalStorage() || variable->isConstexpr() ||
-        variable->getType().hasAddressSpace())
+        variable->getType().hasAddressSpace() || isDeviceGlobal(variable) ||
+        isWorkGroupStatic(variable))
       return;
     const VarDecl *initialized = nullptr;
     if (!variable->getType().isConstant(context))

@@ -135,11 +135,13 @@ public:
     const bool isSound = llvm::all_of(mistakes, [](const json::Value &mistake) {
       return mistake.getAsObject()->getString("what") == "undefined";
     });
+    json::Array globals;
     if (code && isSound && namesAreUnique && (!entries.empty() || !exports.empty()))
-      code->write(entries, graph.called());
+      globals = code->write(source, entries, graph.called());
 
     const json::Value report = json::Object{{"kernels", std::move(kernels)},
                                             {"exports", std::move(symbols)},
+                                            {"globals", std::move(globals)},
                                             {"mistakes", std::move(mistakes)}};
     writeFile(path, context.getDiagnostics(), [&](llvm::raw_ostream &file) { file << report; });
   }

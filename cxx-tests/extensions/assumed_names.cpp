@@ -82,8 +82,12 @@ void work_items_find_themselves(sycl::queue &q) {
          old::this_sub_group().get_local_id() == it.get_sub_group().get_local_id() &&
          old::this_id<2>() == it.get_global_id();
    }).wait();
+  // Over a range, each work-item is a group of its own.
   q.parallel_for(sycl::range<2>(6, 20), [=](sycl::item<2> it) {
-     out[static_cast<int>(old::this_item<2>().get_linear_id())] += old::this_id<2>() == it.get_id();
+     out[static_cast<int>(old::this_item<2>().get_linear_id())] +=
+         old::this_id<2>() == it.get_id() &&
+         here::get_work_group<2>().get_group_id() == it.get_id() &&
+         oneapi::group_ballot(here::get_sub_group()).count() == 1;
    }).wait();
   for (int i = 0; i != 6 * 20; ++i)
     CHECK_EQ(out[i], 2);

@@ -5,6 +5,7 @@
 #include <sycl/detail/kernel_commands.hpp>
 #include <sycl/device_copyable.hpp>
 #include <sycl/event.hpp>
+#include <sycl/ext/oneapi/device_global/device_global.hpp>
 #include <sycl/specialization_constants.hpp>
 
 namespace sycl {
@@ -137,6 +138,34 @@ public:
   void ext_oneapi_fill2d(void *to, std::size_t pitch, const T &pattern, std::size_t width,
                          std::size_t height) {
     fill_region(detail::rows_at(to, pitch, width, height, sizeof(T)), pattern);
+  }
+
+  // ---- Device globals
+
+  template <class T, class P>
+  void memcpy(detail::device_global<T, P> &to, const void *from, std::size_t bytes = sizeof(T),
+              std::size_t offset = 0) {
+    memcpy(detail::part_of_global(command(), to, bytes, offset, 1), from, bytes);
+  }
+
+  template <class T, class P>
+  void memcpy(void *to, const detail::device_global<T, P> &from, std::size_t bytes = sizeof(T),
+              std::size_t offset = 0) {
+    memcpy(to, detail::part_of_global(command(), from, bytes, offset, 1), bytes);
+  }
+
+  template <class T, class P>
+  void copy(const detail::innermost_t<T> *from, detail::device_global<T, P> &to,
+            std::size_t count = detail::innermost_count<T>, std::size_t first = 0) {
+    memcpy(detail::part_of_global(command(), to, count, first, sizeof *from), from,
+           count * sizeof *from);
+  }
+
+  template <class T, class P>
+  void copy(const detail::device_global<T, P> &from, detail::innermost_t<T> *to,
+            std::size_t count = detail::innermost_count<T>, std::size_t first = 0) {
+    memcpy(to, detail::part_of_global(command(), from, count, first, sizeof *to),
+           count * sizeof *to);
   }
 
   // ---- Buffers

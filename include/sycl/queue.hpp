@@ -223,6 +223,29 @@ public:
     __OLSYCL_SUBMIT(after, ext_oneapi_fill2d(to, pitch, pattern, width, height));
   }
 
+  template <class T, class P>
+  event memcpy(detail::device_global<T, P> &to, const void *from, std::size_t bytes = sizeof(T),
+               std::size_t offset = 0, detail::event_list after = {}) {
+    __OLSYCL_SUBMIT(after, memcpy(to, from, bytes, offset));
+  }
+  template <class T, class P>
+  event memcpy(void *to, const detail::device_global<T, P> &from, std::size_t bytes = sizeof(T),
+               std::size_t offset = 0, detail::event_list after = {}) {
+    __OLSYCL_SUBMIT(after, memcpy(to, from, bytes, offset));
+  }
+  template <class T, class P>
+  event copy(const detail::innermost_t<T> *from, detail::device_global<T, P> &to,
+             std::size_t count = detail::innermost_count<T>, std::size_t first = 0,
+             detail::event_list after = {}) {
+    __OLSYCL_SUBMIT(after, copy(from, to, count, first));
+  }
+  template <class T, class P>
+  event copy(const detail::device_global<T, P> &from, detail::innermost_t<T> *to,
+             std::size_t count = detail::innermost_count<T>, std::size_t first = 0,
+             detail::event_list after = {}) {
+    __OLSYCL_SUBMIT(after, copy(from, to, count, first));
+  }
+
   template <class From, class To, detail::if_any_accessor<From, To> = 0>
   event copy(From from, To to) {
     __OLSYCL_SUBMIT({}, copy(from, to));

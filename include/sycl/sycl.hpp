@@ -53,3 +53,8 @@
 #include <sycl/usm.hpp>
 
 #include <sycl/kernel_language.hpp>
+
+// As with DPC++, a program asks for this one, since <complex> is slow to compile.
+#ifdef SYCL_EXT_ONEAPI_COMPLEX
+#include <sycl/ext/oneapi/experimental/complex/complex.hpp>
+#endif

@@ -64,6 +64,26 @@ pub struct SpecConstant {
     pub size: u32,
 }
 
+/// How the ID starts of a slot that holds no constant, but the address of a `device_global`.
+const DEVICE_GLOBAL_PREFIX: &str = "device_global:";
+
+impl SpecConstant {
+    /// The variable that an ID stands for, if it is a `device_global`'s.
+    pub fn device_global(id: &str) -> Option<&str> {
+        id.strip_prefix(DEVICE_GLOBAL_PREFIX)?.split(' ').next()
+    }
+
+    /// Whether the runtime puts a variable's address here, which differs from run to run.
+    pub fn is_device_global(&self) -> bool {
+        Self::device_global(&self.id).is_some()
+    }
+
+    /// Where the value is in the buffer, after the slot's flag.
+    pub fn value_offset(&self) -> usize {
+        self.offset as usize + 8
+    }
+}
+
 /// A kernel as a device image has it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]

@@ -3,13 +3,15 @@
 use crate::device::{self, Device, PerDevice};
 use crate::error::{Result, failure};
 use crate::shared::{Callback, Shared};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 pub struct Context {
     /// At least one, all of one platform.
     pub devices: Vec<&'static Device>,
     pub handler: Option<Callback>,
     pub is_default: bool,
+    /// Shows, to what is kept for the context elsewhere, whether it still exists.
+    pub lifetime: Arc<()>,
 }
 
 impl Context {
@@ -29,7 +31,7 @@ impl Context {
                 devices.push(*member);
             }
         }
-        Ok(Self { devices, handler, is_default: false })
+        Ok(Self { devices, handler, is_default: false, lifetime: Arc::default() })
     }
 
     /// The context of every queue on this device's platform that was not given another.
@@ -41,7 +43,7 @@ impl Context {
         let first = members.next().unwrap_or(device);
         DEFAULTS[first.index].get_or_init(|| {
             let devices = [first].into_iter().chain(members).collect();
-            Shared::new(Self { devices, handler: None, is_default: true })
+            Shared::new(Self { devices, handler: None, is_default: true, lifetime: Arc::default() })
         })
     }
 

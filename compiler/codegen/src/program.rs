@@ -5,8 +5,8 @@ use crate::llvm::{Function, Module, Type, Value};
 use crate::portable::builtins::{self, Builtin};
 use crate::portable::references::References;
 use crate::portable::{
-    LOCAL_SPACE, captured_arrays, checks, divergence, flatten, library, local_memory, scopes,
-    spec_constants,
+    LOCAL_SPACE, captured_arrays, checks, divergence, flatten, library, local_memory,
+    range_kernels, scopes, spec_constants,
 };
 use device_image::{Global, Image};
 use kernel_desc::{Iteration, Signature, readable_name};
@@ -113,6 +113,14 @@ impl Program {
         self.prepare_to_flatten(is_cpu);
         flatten::flatten(&self.module);
         self.module.definitions().for_each(scopes::apply);
+        self.isolate_range_items();
+    }
+
+    /// Follows inlining, and precedes any choice that depends on the use of sub-groups.
+    pub fn isolate_range_items(&self) {
+        for signature in self.signatures.iter().filter(|each| each.iteration == Iteration::Range) {
+            range_kernels::isolate_work_items(self.kernel(signature));
+        }
     }
 
     /// Settles what depends only on the kind of device, and frees functions to be inlined.

@@ -9,7 +9,7 @@ use crate::depfile::{self, GENERATED_HEADER};
 use crate::error::{DriverError, Result, read_file, write_file};
 use crate::invocation::{Invocation, Language, Mode, Role, SourceFile, flags};
 use crate::pch::Prefix;
-use crate::report::{MistakeKind, ReportedKernel, describe_kernel, describe_mistake};
+use crate::report::{DeviceGlobal, MistakeKind, ReportedKernel, describe_kernel, describe_mistake};
 use crate::unit::TranslationUnit;
 use crate::{ccache, compare, dpcpp, embed, interrupt};
 use device_image::Image;
@@ -102,7 +102,7 @@ fn compile_both_sides(unit: &mut TranslationUnit) -> Result<()> {
         let anchors = embed::breakpoint_anchors(&std::mem::take(&mut image.source_lines));
         finish_for_targets(unit, &mut image)?;
         let file = unit.scratch_file(GENERATED_HEADER);
-        write_file(&file, embed::host_prelude(&side.header, &image) + &anchors)?;
+        write_file(&file, embed::host_prelude(&side.header, &image, &side.globals) + &anchors)?;
         // Clang pastes the path into an `#include`, where some folder names would be invalid.
         prelude = vec![joined("-idirafter", unit.scratch), "-include".into()];
         prelude.push(GENERATED_HEADER.into());
@@ -188,6 +188,7 @@ struct DeviceSide {
     footer: String,
     /// What the plug-in saw.
     kernels: Vec<ReportedKernel>,
+    globals: Vec<DeviceGlobal>,
 }
 
 /// Runs clang's device pass, and packages its bitcode.
@@ -229,11 +230,18 @@ fn compile_device_side(unit: &mut TranslationUnit) -> Result<DeviceSide> {
             header: String::new(),
             footer: String::new(),
             kernels: report.kernels,
+            globals: Vec::new(),
         });
     }
     if let Some(compiler) = device_compiler {
         let dpcpp::Artifacts { image, header, footer } = dpcpp::compile(unit, compiler, &kernels)?;
-        return Ok(DeviceSide { image: Some(image), header, footer, kernels: report.kernels });
+        return Ok(DeviceSide {
+            image: Some(image),
+            header,
+            footer,
+            kernels: report.kernels,
+            globals: Vec::new(),
+        });
     }
 
     let bitcode = read_file(&bitcode)?;
@@ -246,5 +254,11 @@ fn compile_device_side(unit: &mut TranslationUnit) -> Result<DeviceSide> {
     // specialization constants.
     let infos: Vec<_> = image.kernels.iter().filter_map(|kernel| kernel.info.clone()).collect();
     let header = integration_header::write(&infos);
-    Ok(DeviceSide { image: Some(image), header, footer: String::new(), kernels: report.kernels })
+    Ok(DeviceSide {
+        image: Some(image),
+        header,
+        footer: String::new(),
+        kernels: report.kernels,
+        globals: report.globals,
+    })
 }

@@ -4,6 +4,7 @@
 
 use crate::console;
 use crate::error::{DriverError, Result};
+use crate::report::DeviceGlobal;
 use device_image::job::CompileInputs;
 use device_image::{Image, SECTION, SourceLines, Target};
 use std::fmt::Write;
@@ -36,7 +37,7 @@ pub fn add_finished_code(
 }
 
 /// What the host pass reads before the source: the descriptors, then the image and its registration.
-pub fn host_prelude(integration_header: &str, image: &Image) -> String {
+pub fn host_prelude(integration_header: &str, image: &Image, globals: &[DeviceGlobal]) -> String {
     let mut linkage = String::new();
     // The host never calls device functions, so the linker would not look for them. These marker
     // symbols make it take their objects from archives, and report a missing one.
@@ -63,6 +64,12 @@ pub fn host_prelude(integration_header: &str, image: &Image) -> String {
         let _ = writeln!(linkage, "extern \"C\" {FINISHED} __attribute__((weak)) {finished};");
         upgrade = format!("if (&{finished}) image = {finished};");
     }
+    let has_globals = !globals.is_empty();
+    let mut register_globals = String::new();
+    if has_globals {
+        linkage += &table_of(globals);
+        register_globals = format!("olsycl_register_globals(&image, globals, {});", globals.len());
+    }
     let bytes = image.to_bytes();
     format!(
         r#"#pragma clang system_header
@@ -73,16 +80,29 @@ namespace __olsycl_object {{
 {linkage}
 {}
 static olsycl_image image = {{bytes, {}, nullptr}};
-__attribute__((constructor(101))) static void load() {{ {upgrade} olsycl_register_image(&image); }}
+__attribute__((constructor(101))) static void load() {{ {upgrade} olsycl_register_image(&image); {register_globals} }}
 __attribute__((destructor(101))) static void unload() {{ olsycl_unregister_image(&image); }}
 }}
 template <class Name> struct sycl::detail::object_image<Name, void> {{
   static constexpr olsycl_image *address = &__olsycl_object::image;
+  static constexpr bool has_globals = {has_globals};
 }};
 "#,
         array("bytes", &bytes),
         bytes.len()
     )
+}
+
+/// The source declares the variables later, so they are named by their symbols.
+fn table_of(globals: &[DeviceGlobal]) -> String {
+    let (mut declarations, mut rows) = (String::new(), String::new());
+    for (index, DeviceGlobal { id, symbol, size, align, is_used }) in globals.iter().enumerate() {
+        let [id, symbol] = [id, symbol].map(|text| literal(text.as_bytes()));
+        let weak = if *is_used { "" } else { "__attribute__((weak))" };
+        let _ = writeln!(declarations, "extern char global{index} __asm__({symbol}) {weak};");
+        let _ = write!(rows, "{{{id}, &global{index}, {size}, {align}}},");
+    }
+    format!("{declarations}static const olsycl_global globals[] = {{{rows}}};\n")
 }
 
 const FINISHED: &str = "__attribute__((visibility(\"hidden\"))) const olsycl_image";

@@ -17,6 +17,18 @@ pub struct Report {
     pub exports: Vec<String>,
     /// Only the device pass looks for these.
     pub mistakes: Vec<Mistake>,
+    pub globals: Vec<DeviceGlobal>,
+}
+
+/// A `device_global` variable that the source's kernels may ask for.
+#[derive(Debug, Deserialize)]
+pub struct DeviceGlobal {
+    pub id: String,
+    pub symbol: String,
+    pub size: u64,
+    pub align: u64,
+    /// Otherwise only another file's functions can use it, and it need not be defined.
+    pub is_used: bool,
 }
 
 #[derive(Debug, Deserialize)]

@@ -31,8 +31,20 @@ struct olsycl_kernel {
   void *state;
 };
 
+/* A device_global variable. */
+struct olsycl_global {
+  /* The specialization constant as which kernels ask for its address. */
+  const char *id;
+  /* The host's object, which holds the initial value. Null if the program defines none. */
+  const void *host;
+  __SIZE_TYPE__ size;
+  __SIZE_TYPE__ align;
+};
+
 /* Each object calls these before its static constructors and after its static destructors. */
 void olsycl_register_image(struct olsycl_image *image);
+void olsycl_register_globals(struct olsycl_image *image, const struct olsycl_global *globals,
+                             __SIZE_TYPE__ count);
 void olsycl_unregister_image(struct olsycl_image *image);
 
 #ifdef __cplusplus

@@ -31,6 +31,7 @@ constexpr attribute_values<sizeof...(Values)> kernel_attribute(Values... values)
 // only delays the lookup until then.
 template <class Name, class = void> struct object_image {
   static constexpr olsycl_image *address = nullptr;
+  static constexpr bool has_globals = false;
 };
 
 // The entry point of the kernel called `Name`, whichever object file holds it. A header knows
@@ -119,6 +120,9 @@ __OLSYCL_PER_FILE olsycl_kernel *kernel_handle([[maybe_unused]] const Object &ob
   static_cast<void>(&kernel_entry<Name, Object, Caller>);
   return nullptr;
 #else
+  // A template's device_global exists on the host only if the host instantiates what uses it.
+  if constexpr (object_image<Name>::has_globals)
+    static_cast<void>([&] { Caller::call(object); });
   return &kernel_record<Name, Object>::kernel;
 #endif
 }

@@ -286,6 +286,9 @@ olsycl_status olsycl_command_fill(struct olsycl_command *, const struct olsycl_r
 olsycl_status olsycl_command_prefetch(struct olsycl_command *, const void *memory, size_t bytes);
 // The queue's later commands follow this one, which if `is_full` follows all its earlier ones.
 olsycl_status olsycl_command_barrier(struct olsycl_command *, int is_full);
+// The address of a device_global's storage for the command's context and device.
+olsycl_status olsycl_command_global(struct olsycl_command *, const struct olsycl_global *,
+                                    void **out);
 olsycl_status olsycl_command_update_host(struct olsycl_command *, uint64_t handle);
 olsycl_status olsycl_command_host_task(struct olsycl_command *, struct olsycl_callback *task);
 

@@ -6,7 +6,7 @@ use crate::command::Command;
 use crate::context::Context;
 use crate::device::Device;
 use crate::event::Event;
-use crate::kernels::{KernelId, KernelRecord};
+use crate::kernels::{GlobalRecord, KernelId, KernelRecord};
 use crate::queue::Queue;
 use crate::shared::{Borrowed, CallbackFn, Shared};
 use crate::work::Region;
@@ -196,6 +196,15 @@ extern "C" fn olsycl_command_scratch(
     out: &mut MaybeUninit<usize>,
 ) -> Status {
     write_result(out, || command.scratch(bytes))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_command_global(
+    command: &Command,
+    variable: &GlobalRecord,
+    out: &mut MaybeUninit<usize>,
+) -> Status {
+    write_result(out, || command.global(variable))
 }
 
 #[unsafe(no_mangle)]

@@ -2,7 +2,7 @@
 
 use super::{BorrowedStr, Status, status, write_result};
 use crate::device::Device;
-use crate::kernels::{self, ImageRecord, KernelId};
+use crate::kernels::{self, GlobalRecord, ImageRecord, KernelId};
 use crate::shared::{Borrowed, CallbackFn, Shared};
 use std::ffi::{c_char, c_int};
 use std::mem::MaybeUninit;
@@ -20,6 +20,17 @@ struct BuiltKernel {
 #[unsafe(no_mangle)]
 extern "C" fn olsycl_register_image(image: &'static ImageRecord) {
     kernels::register(image);
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olsycl_register_globals(
+    image: &'static ImageRecord,
+    globals: *const GlobalRecord,
+    count: usize,
+) {
+    // SAFETY: the image's object file holds a table of this length, which is never empty.
+    let globals = unsafe { std::slice::from_raw_parts(globals, count) };
+    kernels::register(image).globals.get_or_init(|| globals);
 }
 
 #[unsafe(no_mangle)]
@@ -67,7 +78,7 @@ extern "C" fn olsycl_kernel_id_reads(
     id: Borrowed<KernelId>,
     constant: Option<BorrowedStr>,
 ) -> c_int {
-    let mut read = id.signature().spec_constants.iter();
+    let mut read = id.signature().spec_constants.iter().filter(|each| !each.is_device_global());
     read.any(|each| constant.is_none_or(|wanted| each.id.as_bytes() == wanted.bytes())).into()
 }
 

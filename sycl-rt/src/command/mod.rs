@@ -12,7 +12,7 @@ use crate::device::Device;
 use crate::error::{Error, Result, failure};
 use crate::event::EventSource;
 use crate::graph::{Executable, Graph};
-use crate::kernels::{KernelId, PreparedKernel};
+use crate::kernels::{GlobalRecord, KernelId, PreparedKernel};
 use crate::memory::ScratchMemory;
 use crate::queue::Queue;
 use crate::schedule::{Order, Scheduler, SyncPoint};
@@ -249,6 +249,10 @@ impl Command {
         let address = self.with_scratch(|scratch, lane| scratch.take(lane, &mut used, bytes))?;
         self.scratch_bytes = used;
         Ok(address)
+    }
+
+    pub fn global(&self, variable: &GlobalRecord) -> Result<usize> {
+        variable.address(&self.queue.context, self.device())
     }
 
     pub fn counter(&mut self) -> Result<usize> {

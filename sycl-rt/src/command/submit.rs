@@ -140,7 +140,12 @@ impl Command {
             // A new work-group size is compiled and loaded here, where no lock is held.
             self.work.check()?;
         }
-        self.constants.lay_out(&signature.spec_constants, &mut self.work.constants)
+        self.constants.lay_out(&signature.spec_constants, &mut self.work.constants)?;
+        for (at, global) in &kernel.globals {
+            let address = global.address(&self.queue.context, self.queue.device())? as u64;
+            self.work.constants[*at..][..8].copy_from_slice(&address.to_ne_bytes());
+        }
+        Ok(())
     }
 
     /// Where the action needs its buffers' data.

@@ -1,7 +1,7 @@
 //! The device images of the loaded object files. Registration is cheap: an image is parsed, and
 //! built for a device, only when one of its kernels is first used.
 
-use super::{KernelId, PreparedKernel};
+use super::{GlobalRecord, KernelId, PreparedKernel, globals};
 use crate::device::Device;
 use crate::error::{Error, Result, failure};
 use crate::shared::Shared;
@@ -47,6 +47,9 @@ pub fn unregister(record: &ImageRecord) {
     }
     schedule::drain();
     async_error::detach_from_library(|code| loaded_file(code as _) == loaded_file(record));
+    if !schedule::is_exiting() {
+        globals::forget(|host| loaded_file(host as _) == loaded_file(record));
+    }
     let mut modules = lock(&MODULES);
     record.state.store(0, Relaxed);
     let position = modules.iter().rposition(|module| std::ptr::eq(module.record, record));
@@ -121,6 +124,8 @@ pub fn all_kernels() -> Result<Vec<Shared<KernelId>>> {
 pub struct ImageModule {
     /// Valid while it is registered.
     pub(super) record: &'static ImageRecord,
+    /// The `device_global` variables that its kernels may ask for. Valid as long as the record.
+    pub globals: OnceLock<&'static [GlobalRecord]>,
     parsed: OnceLock<Result<Parsed>>,
     /// By device index.
     programs: Mutex<HashMap<usize, Arc<Program>>>,
@@ -137,8 +142,8 @@ struct Parsed {
 
 impl ImageModule {
     pub(super) fn new(record: &'static ImageRecord) -> Arc<Self> {
-        let (parsed, programs, prepared) = Default::default();
-        Arc::new(Self { record, parsed, programs, prepared })
+        let (globals, parsed, programs, prepared) = Default::default();
+        Arc::new(Self { record, globals, parsed, programs, prepared })
     }
 
     /// Drops every reference into the object file, which is about to be unmapped.

@@ -3,10 +3,12 @@
 //! Each object file registers its image (`images`). A [`KernelId`] names one kernel in an image and
 //! builds it for a device. A [`PreparedKernel`] caches that code with the kernel's launch plan.
 
+mod globals;
 mod id;
 mod images;
 mod prepared;
 
+pub use globals::GlobalRecord;
 pub use id::KernelId;
 pub use images::{ImageRecord, all_kernels, find_kernel, register, unregister};
 pub use prepared::{KernelRecord, PreparedKernel};

@@ -1,6 +1,6 @@
 //! A kernel's descriptors, checked against its image once, so that a launch looks nothing up.
 
-use super::{ImageRecord, KernelId, register};
+use super::{GlobalRecord, ImageRecord, KernelId, register};
 use crate::device::{self, Device};
 use crate::error::{Result, failure, warn};
 use crate::shared::Shared;
@@ -32,6 +32,9 @@ pub struct KernelRecord {
 pub struct PreparedKernel {
     pub id: Shared<KernelId>,
     pub plan: Plan,
+    /// The `device_global` variables that it asks for, each with where its address goes among the
+    /// specialization constants.
+    pub globals: Vec<(usize, &'static GlobalRecord)>,
     record: &'static KernelRecord,
     /// By device index.
     compiled: Box<[OnceLock<Arc<Kernel>>]>,
@@ -71,8 +74,20 @@ impl KernelRecord {
         let plan =
             Plan::new(&host, signature, id.info()).map_err(|e| failure!(KernelArgument, "{e}"))?;
         let takes_local = signature.args.iter().any(|arg| arg.kind == ArgKind::LocalPointer);
+        let records = module.globals.get().copied().unwrap_or_default();
+        let wanted = signature.spec_constants.iter().filter(|slot| slot.is_device_global());
+        let globals = wanted.map(|slot| {
+            Some((slot.value_offset(), records.iter().find(|each| each.is(&slot.id))?))
+        });
+        let globals = globals.collect::<Option<_>>().ok_or_else(|| {
+            failure!(
+                Runtime,
+                "kernel `{name}` uses a device_global before its object file is loaded"
+            )
+        })?;
         let prepared = Box::new(PreparedKernel {
             plan,
+            globals,
             record: self,
             compiled: device::all()?.iter().map(|_| OnceLock::new()).collect(),
             misuses_local_memory: takes_local && signature.iteration == Iteration::Range,

@@ -97,6 +97,7 @@ fn compile_for_stepping(
 ) -> Result<Compiled, Error> {
     let module = &program.module;
     stepping::flatten(program);
+    program.isolate_range_items();
     if machine.has_fused_multiply_add() {
         module.definitions().try_for_each(|function| MATHS.lower(module, function).map(drop))?;
     }

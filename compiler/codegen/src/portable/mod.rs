@@ -14,6 +14,7 @@ pub mod maths;
 pub mod normalize;
 pub mod nvvm;
 pub mod own_maths;
+pub mod range_kernels;
 pub mod reducible;
 pub mod references;
 pub mod scopes;

@@ -4,7 +4,7 @@ use super::address::base_and_offset;
 use super::builtins::{self, Builtin};
 use crate::error::Error;
 use crate::llvm::{Builder, Function, Type, Value};
-use kernel_desc::SpecConstant;
+use kernel_desc::{SpecConstant, readable_name};
 
 const FLAG_BYTES: u32 = 8;
 const LARGEST_VALUE: i64 = 1 << 24;
@@ -42,10 +42,16 @@ pub fn lower(kernel: Function, slots: &[SpecConstant]) -> Result<(), Error> {
     for (call, id, _) in requests(kernel)? {
         let slot = slots.iter().find(|slot| slot.id == id);
         let (slot, buffer) = slot.zip(kernel.params().pop()).ok_or_else(|| {
-            let problem = format!(
-                "reads the specialization constant `{id}` in a function of another file; read it \
-                 in the kernel's own file and pass the value"
-            );
+            let problem = match SpecConstant::device_global(&id).map(readable_name) {
+                Some(name) => format!(
+                    "uses the device_global `{name}` in a function of another file; declare it \
+                     `extern` in the kernel's own file too"
+                ),
+                None => format!(
+                    "reads the specialization constant `{id}` in a function of another file; read \
+                     it in the kernel's own file and pass the value"
+                ),
+            };
             Error::kernel(&kernel.name(), problem)
         })?;
         let b = Builder::before(call);
