@@ -11,17 +11,39 @@ namespace sycl {
 inline namespace _V1 {
 namespace detail {
 
-// Calls `visit` with every index of `extent`, in row-major order.
-template <int Dimensions, int Loop = 0, class Visit>
-void for_each_index(const range<Dimensions> &extent, const Visit &visit,
-                    id<Dimensions> index = {}) {
-  for (; index[Loop] < extent[Loop]; ++index[Loop]) {
-    if constexpr (Loop + 1 == Dimensions)
-      visit(index);
-    else
-      for_each_index<Dimensions, Loop + 1>(extent, visit, index);
+// The indices of a `parallel_for_work_item` that one real work-item runs.
+template <int Dimensions> struct work_item_share {
+  // The loops are the same for the whole group, so that the CPU's vector lanes stay together.
+  template <int Loop = 0, class Visit>
+  void for_each(const Visit &visit, id<Dimensions> index = {}) const {
+    std::size_t start = 0;
+#pragma nounroll
+    do {
+      index[Loop] = start + first[Loop];
+      if (is_single || index[Loop] < extent[Loop]) {
+        if constexpr (Loop + 1 == Dimensions)
+          visit(index);
+        else
+          for_each<Loop + 1>(visit, index);
+      }
+      start += step[Loop];
+    } while (!is_single && start < extent[Loop]);
   }
-}
+
+  range<Dimensions> extent;
+  id<Dimensions> first;
+  range<Dimensions> step;
+  // Whether `extent` is known to be `step`.
+  bool is_single;
+};
+
+// How a work-item holds its function. It copies a lambda, since each work-item needs its own format
+// for a captured stream. A larger one stays shared, and so does a class that may have results.
+template <class Function>
+using work_item_function =
+    std::conditional_t<std::is_trivially_copy_constructible_v<Function> &&
+                           !std::is_copy_assignable_v<Function> && sizeof(Function) <= 512,
+                       const Function, const Function &>;
 
 } // namespace detail
 
@@ -69,21 +91,15 @@ public:
     return get_global_range()[dimension];
   }
 
-  // One real work-item runs the whole group of a hierarchical kernel, so these are plain loops,
-  // and variables at work-group scope are shared by being its own.
   template <class WorkItemFunctionT>
   void parallel_for_work_item(const WorkItemFunctionT &func) const noexcept {
-    detail::for_each_index(local_range_, [&](const id_type &index) {
-      run_work_item(func, index, local_range_, index);
-    });
+    run_work_items<false>(local_range_, func);
   }
 
   template <class WorkItemFunctionT>
   void parallel_for_work_item(range_type logicalRange,
                               const WorkItemFunctionT &func) const noexcept {
-    detail::for_each_index(logicalRange, [&](const id_type &index) {
-      run_work_item(func, index, logicalRange, index % id_type(local_range_));
-    });
+    run_work_items<true>(logicalRange, func);
   }
 
   friend bool operator==(const group &lhs, const group &rhs) noexcept {
@@ -94,6 +110,30 @@ public:
 private:
   friend detail::internals;
   group(detail::internals, const range_type &local_range) noexcept : local_range_(local_range) {}
+
+  // The code generator has every real work-item run this, and knows it by its direct call of the
+  // builtin. There are more of those than `local_range_` says if the launch gave no size.
+  template <bool IsLogical, class Function>
+  [[gnu::noinline]] void run_work_items(const range_type &extent, const Function &function) const {
+    const id_type own_id = detail::this_item::local_id<Dimensions>();
+    const range_type real_range = detail::this_item::local_size<Dimensions>();
+    const bool differs = real_range != local_range_;
+#ifdef __SYCL_DEVICE_ONLY__
+    const bool is_alone = __olsycl_work_item_scope(differs) != 0;
+#else
+    const bool is_alone = true;
+#endif
+    if (is_alone && own_id != id_type())
+      return;
+    const bool is_physical = !differs && !is_alone;
+    const detail::work_item_share<Dimensions> share{
+        extent, own_id, is_alone ? range_type() + 1 : real_range, is_physical && !IsLogical};
+    detail::work_item_function<Function> own_function = function;
+    share.for_each([&](const id_type &index) {
+      run_work_item(own_function, index, extent,
+                    is_physical ? own_id : index % id_type(local_range_));
+    });
+  }
 
   template <class Function>
   void run_work_item(const Function &function, const id_type &logical_id,
@@ -111,22 +151,24 @@ private:
   range_type local_range_;
 };
 
-template <class T, int Dimensions = 1> class private_memory {
+// The tag keeps it from being linked with 0.1.0's class, which held every work-item's value.
+template <class T, int Dimensions = 1> class [[gnu::abi_tag("v2")]] private_memory {
 public:
-  private_memory(const group<Dimensions> &owner) : count_(owner.get_local_linear_range()) {
-    for (std::size_t i = 0; i < count_; ++i)
-      ::new (static_cast<void *>(values_ + i)) slot;
+  private_memory(const group<Dimensions> &owner) : owner_(owner) {
+    // This tells the code generator which variable to copy.
+    detail::this_item::own_copy(__builtin_addressof(original_), 0);
+    if constexpr (!std::is_trivially_default_constructible_v<slot>)
+      owner_.parallel_for_work_item(
+          [this](const h_item<Dimensions> &it) { ::new (static_cast<void *>(own(it))) slot; });
   }
   private_memory(const private_memory &) = delete;
   private_memory &operator=(const private_memory &) = delete;
   ~private_memory() {
-    for (std::size_t i = 0; i < count_; ++i)
-      values_[i].~slot();
+    if constexpr (!std::is_trivially_destructible_v<slot>)
+      owner_.parallel_for_work_item([this](const h_item<Dimensions> &it) { own(it)->~slot(); });
   }
 
-  T &operator()(const h_item<Dimensions> &work_item) {
-    return values_[work_item.get_physical_local().get_linear_id()].value;
-  }
+  T &operator()(const h_item<Dimensions> &work_item) { return own(work_item)->value; }
 
 private:
   // `T` may be an array.
@@ -134,11 +176,16 @@ private:
     T value;
   };
 
-  std::size_t count_;
-  // Only the first `count_` are constructed.
+  slot *own(const h_item<Dimensions> &work_item) {
+    return detail::this_item::own_copy(__builtin_addressof(original_),
+                                       work_item.get_physical_local().get_linear_id());
+  }
+
+  // Only the work-items' copies of it are constructed and used.
   union {
-    slot values_[detail::max_group_items];
+    slot original_;
   };
+  group<Dimensions> owner_;
 };
 
 template <class T> struct is_group : std::false_type {};

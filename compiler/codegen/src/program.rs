@@ -5,7 +5,7 @@ use crate::llvm::{Function, Module, Type, Value};
 use crate::portable::builtins::{self, Builtin};
 use crate::portable::references::References;
 use crate::portable::{
-    LOCAL_SPACE, captured_arrays, checks, divergence, flatten, library, local_memory,
+    LOCAL_SPACE, captured_arrays, checks, divergence, hierarchical, library, local_memory,
     range_kernels, scopes, spec_constants,
 };
 use device_image::{Global, Image};
@@ -111,7 +111,7 @@ impl Program {
     /// Inlines into each kernel what it calls.
     pub fn flatten(&self, is_cpu: bool) {
         self.prepare_to_flatten(is_cpu);
-        flatten::flatten(&self.module);
+        hierarchical::flatten(&self.module);
         self.module.definitions().for_each(scopes::apply);
         self.isolate_range_items();
     }
@@ -141,6 +141,7 @@ impl Program {
         if signature.iteration == Iteration::Range {
             checks::check_range_kernel(kernel)?;
         }
+        hierarchical::check(kernel)?;
         // A target whose sub-groups do run in order has answered by now.
         builtins::lower(kernel, Builtin::SubGroupsInOrder, |_, _| Some(Value::i32(0)));
         builtins::lower(kernel, Builtin::ShowSubGroups, |_, _| None);

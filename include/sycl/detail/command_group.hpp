@@ -30,6 +30,11 @@ public:
     return limit;
   }
 
+  // Fills in the real work-group size for a hierarchical kernel whose launch gives none.
+  void choose_group_size(olsycl_kernel *kernel, unsigned dimensions, olsycl_geometry &geometry) {
+    check(olsycl_command_choose_group_size(command_, kernel, dimensions, &geometry));
+  }
+
   // The offset of `bytes` more of the launch's dynamic work-group memory.
   std::size_t reserve_local(std::size_t bytes, std::size_t align) {
     return olsycl_command_reserve_local(command_, bytes, align);

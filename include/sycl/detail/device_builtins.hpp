@@ -21,6 +21,18 @@ __OLSYCL_QUERY __SIZE_TYPE__ __olsycl_local_size(unsigned axis) noexcept;
 __OLSYCL_QUERY __SIZE_TYPE__ __olsycl_group_id(unsigned axis) noexcept;
 __OLSYCL_QUERY __SIZE_TYPE__ __olsycl_group_count(unsigned axis) noexcept;
 
+// Makes the calling kernel hierarchical: it runs once for each group, and its variables are the
+// group's. `object` is its kernel object, of which a work-item that changes it gets a copy.
+__OLSYCL_DEVICE_FUNCTION void __olsycl_hierarchical_kernel(const void *object) noexcept;
+// Has every work-item of the group run the calling function, which a hierarchical kernel calls and
+// waits for. `differs` says that the program sees another group size than the real one. The result
+// is nonzero if the first work-item must do the work of all.
+__OLSYCL_DEVICE_FUNCTION unsigned __olsycl_work_item_scope(unsigned differs) noexcept;
+// The calling work-item's own copy of `place`, which is in a variable of a hierarchical kernel.
+// `index` is its local index as the program sees it. A first call must come where the variable is
+// made, and its result is ignored.
+__OLSYCL_DEVICE_FUNCTION void *__olsycl_item_memory(void *place, __SIZE_TYPE__ index) noexcept;
+
 // Sub-groups are runs of this many work-items in linear local order; the last may be short.
 __OLSYCL_QUERY unsigned __olsycl_sub_group_size() noexcept;
 // Says that the program's own code sees sub-groups. They then have the device's largest size unless

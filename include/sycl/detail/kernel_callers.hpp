@@ -104,16 +104,18 @@ template <class Kernel, int Dimensions> struct nd_range_caller {
   }
 };
 
-// Launched in work-groups of one; `group::parallel_for_work_item` loops over the rest.
 template <class Kernel, int Dimensions> struct hierarchical_caller {
   static constexpr bool with_handler = takes_kernel_handler<Kernel, group<Dimensions>>;
 
+  // Without a size the program sees groups of one, and the real ones only share logical ranges.
   static void call(const Kernel &kernel,
                    const range<Dimensions> &local_range = range<Dimensions>() + 1) {
+    this_item::mark_hierarchical_kernel(__builtin_addressof(kernel));
     detail::run_kernel(kernel, internals::make<group<Dimensions>>(local_range));
   }
+  // The size is the launch's own, which the optimiser knows more about than about `extra`.
   static void call(const kernel_with<Kernel, range<Dimensions>> &object) {
-    call(object.kernel, object.extra);
+    call(object.kernel, this_item::local_size<Dimensions>());
   }
 };
 

@@ -88,22 +88,23 @@ public:
   template <class Name = unnamed_kernel, class Kernel, int Dimensions>
   __OLSYCL_PER_FILE void parallel_for_work_group(range<Dimensions> numWorkGroups,
                                                  const Kernel &kernelFunc) {
-    run<Name, hierarchical_caller<Kernel, Dimensions>>(
-        kernelFunc, group_geometry(numWorkGroups, range<Dimensions>() + 1));
+    olsycl_kernel *const kernel =
+        find_kernel<Name, hierarchical_caller<Kernel, Dimensions>>(kernelFunc);
+    olsycl_geometry geometry = range_geometry(numWorkGroups);
+    choose_group_size(kernel, Dimensions, geometry);
+    launch(kernel, __builtin_addressof(kernelFunc), geometry);
   }
 
   template <class Name = unnamed_kernel, class Kernel, int Dimensions>
   __OLSYCL_PER_FILE void parallel_for_work_group(range<Dimensions> numWorkGroups,
                                                  range<Dimensions> workGroupSize,
                                                  const Kernel &kernelFunc) {
-    for (int d = 0; d < Dimensions; ++d)
-      if (workGroupSize[d] == 0 || workGroupSize[d] > max_group_items ||
-          workGroupSize.size() > max_group_items)
-        throw_error(errc::nd_range,
-                    "parallel_for_work_group: a work-group has from 1 to 8192 work-items");
+    // The runtime would take this for a range, and checks every other size itself.
+    if (workGroupSize == range<Dimensions>())
+      throw_error(errc::nd_range, "parallel_for_work_group: a work-group cannot be empty");
     run<Name, hierarchical_caller<Kernel, Dimensions>>(
         kernel_with<Kernel, range<Dimensions>>{kernelFunc, workGroupSize},
-        group_geometry(numWorkGroups, range<Dimensions>() + 1));
+        group_geometry(numWorkGroups, workGroupSize));
   }
 
   // The same launches with kernel properties.

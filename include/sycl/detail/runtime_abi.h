@@ -297,6 +297,8 @@ olsycl_status olsycl_command_launch(struct olsycl_command *, struct olsycl_kerne
                                     const void *object, const struct olsycl_geometry *);
 olsycl_status olsycl_command_group_limit(struct olsycl_command *, struct olsycl_kernel *,
                                          uint64_t *limit);
+olsycl_status olsycl_command_choose_group_size(struct olsycl_command *, struct olsycl_kernel *,
+                                               uint32_t dimensions, struct olsycl_geometry *);
 uint64_t olsycl_command_reserve_local(struct olsycl_command *, uint64_t bytes, uint64_t align);
 olsycl_status olsycl_command_scratch(struct olsycl_command *, uint64_t bytes, void **memory);
 olsycl_status olsycl_command_counter(struct olsycl_command *, unsigned **counter);

@@ -52,6 +52,15 @@ inline void converge_work_group() noexcept { __OLSYCL_ON_DEVICE(group_converge()
 inline void finish_work_item() noexcept { __OLSYCL_ON_DEVICE(group_finish(), ); }
 inline void sync_sub_group() noexcept { __OLSYCL_ON_DEVICE(sub_group_barrier(), ); }
 
+inline void mark_hierarchical_kernel([[maybe_unused]] const void *object) noexcept {
+  __OLSYCL_ON_DEVICE(hierarchical_kernel(object), );
+}
+
+// The work-item's own copy of `place`, which is in a variable of a hierarchical kernel.
+template <class T> T *own_copy(T *place, [[maybe_unused]] std::size_t index) noexcept {
+  return static_cast<T *>(__OLSYCL_ON_DEVICE(item_memory(place, index), place));
+}
+
 template <int Dimensions> std::size_t local_linear_id() noexcept {
   // The CPU counts work-items anyway, and so knows that a vector's lanes are neighbours.
   return on_cpu() ? __OLSYCL_ON_DEVICE(local_index(), 0)

@@ -174,6 +174,27 @@ unsafe extern "C" fn olsycl_command_launch(
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn olsycl_command_choose_group_size(
+    command: &Command,
+    kernel: &'static KernelRecord,
+    dimensions: u32,
+    shape: &mut LaunchGeometry,
+) -> Status {
+    // The group steps through logical ranges of unknown shape. On the CPU it is one row of lanes.
+    let usual = match dimensions {
+        _ if command.device().offload.info().kind != offload_rt::DeviceKind::Gpu => [16, 1, 1],
+        1 => [128, 1, 1],
+        2 => [16, 8, 1],
+        _ => [8, 4, 4],
+    };
+    status(|| {
+        let required = kernel.prepared()?.id.signature().attributes.work_group_size;
+        shape.group_size = required.unwrap_or(usual).map(u64::from);
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn olsycl_command_group_limit(
     command: &Command,
     kernel: &'static KernelRecord,

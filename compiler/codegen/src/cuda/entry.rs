@@ -2,7 +2,7 @@
 
 use crate::gpu;
 use crate::llvm::{Builder, Function, Module, Opcode, Type, Value};
-use crate::portable::{GLOBAL_SPACE, address};
+use crate::portable::{GLOBAL_SPACE, address, hierarchical};
 use kernel_desc::{Arg, ArgKind, Iteration, Signature};
 
 /// Work-group pointers become offsets, and a range kernel also takes its range.
@@ -50,6 +50,9 @@ pub fn rebuild(module: &Module, kernel: Function, signature: &Signature) -> Func
         (signature.iteration, signature.attributes.work_group_size)
     {
         entry.set_text("nvvm.reqntid", &format!("{x},{y},{z}"));
+    } else if entry.has(hierarchical::KERNEL) {
+        // Its groups may have any size up to this, however many registers it would like.
+        entry.set_text("nvvm.maxntid", "1024");
     }
     mark_global_pointers(entry);
     entry

@@ -8,6 +8,9 @@ const PREFIX: &str = "__olsycl_";
 pub enum Builtin {
     RangeKernel,
     ShowSubGroups,
+    HierarchicalKernel,
+    WorkItemScope,
+    ItemMemory,
     GlobalId,
     GlobalSize,
     LocalId,
@@ -36,9 +39,12 @@ pub enum Builtin {
 
 use Builtin::*;
 
-const NAMES: [(Builtin, &str); 25] = [
+const NAMES: [(Builtin, &str); 28] = [
     (RangeKernel, "range_kernel"),
     (ShowSubGroups, "show_sub_groups"),
+    (HierarchicalKernel, "hierarchical_kernel"),
+    (WorkItemScope, "work_item_scope"),
+    (ItemMemory, "item_memory"),
     (GlobalId, "global_id"),
     (GlobalSize, "global_size"),
     (LocalId, "local_id"),
@@ -84,6 +90,9 @@ impl Builtin {
         match self {
             RangeKernel | ShowSubGroups | GroupBarrier | GroupConverge | GroupFinish
             | SubGroupBarrier => Type::void().function(&[]),
+            HierarchicalKernel => Type::void().function(&[pointer]),
+            WorkItemScope => int.function(&[int]),
+            ItemMemory => pointer.function(&[pointer, long]),
             GlobalId | GlobalSize | LocalId | LocalSize | GroupId | GroupCount => {
                 long.function(&[int])
             }
@@ -128,9 +137,15 @@ impl Builtin {
         matches!(self, SubGroupBarrier | Shuffle | Ballot)
     }
 
+    /// Whether it marks a part of a hierarchical kernel.
+    fn is_hierarchical(self) -> bool {
+        matches!(self, HierarchicalKernel | WorkItemScope | ItemMemory)
+    }
+
     /// Whether it means nothing in a range kernel.
     pub fn needs_groups(self) -> bool {
         self.is_collective()
+            || self.is_hierarchical()
             || matches!(
                 self,
                 LocalId
@@ -153,7 +168,9 @@ impl Builtin {
     pub fn describe_to_optimizer(self, declaration: Function) {
         if self.is_collective() {
             declaration.add("convergent");
-        } else if !matches!(self, RangeKernel | ShowSubGroups | AtomicScope) {
+        } else if !self.is_hierarchical()
+            && !matches!(self, RangeKernel | ShowSubGroups | AtomicScope)
+        {
             declaration.make_pure();
         }
     }

@@ -25,6 +25,9 @@ const STALE_ATTRIBUTES: [&str; 10] = [
     "sspstrong",
 ];
 
+/// The attribute of a function that a later step will inline.
+pub const KEEP_APART: &str = "olsycl-apart";
+
 /// Inlines what [`choose_inlining`] chose, tidying each function before its callers take it.
 pub const INLINE: &str = "cgscc(devirt<4>(inline,function(sroa,early-cse,simplifycfg))),globaldce";
 
@@ -87,6 +90,7 @@ pub fn choose_inlining(module: &Module) {
         let too_large = size > LARGEST_SHARED_INLINE && references.holders(*function).len() > 1;
         let apart = recursive.contains(&function)
             || function.is_kernel()
+            || function.has(KEEP_APART)
             || ((asked_apart || too_large) && !bound.contains(&function));
         ["optnone", "noinline", "alwaysinline"].iter().for_each(|name| function.remove(name));
         function.add(if apart { "noinline" } else { "alwaysinline" });

@@ -8,6 +8,7 @@ pub mod debugging;
 pub mod describe;
 pub mod divergence;
 pub mod flatten;
+pub mod hierarchical;
 pub mod library;
 pub mod local_memory;
 pub mod maths;

@@ -6,7 +6,7 @@ use crate::llvm::{Builder, Function, Module, Opcode, Value};
 use crate::portable::builtins::{self, Builtin};
 use crate::portable::debugging::is_users;
 use crate::portable::references::References;
-use crate::portable::{flatten, maths};
+use crate::portable::{flatten, hierarchical, maths};
 use crate::program::Program;
 use std::collections::HashSet;
 
@@ -40,6 +40,12 @@ pub fn flatten(program: &Program) {
     }
     module.run_passes("always-inline,globaldce", None);
     module.definitions().for_each(|function| function.remove("optnone"));
+    for signature in &program.signatures {
+        hierarchical::serial::lower(
+            program.kernel(signature),
+            signature.attributes.work_group_size,
+        );
+    }
 }
 
 /// Drops the headers' code for other sizes of sub-group.
