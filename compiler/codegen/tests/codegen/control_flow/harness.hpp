@@ -1,6 +1,7 @@
 // Runs a generated kernel on the device and on the host, and compares each work-item's result.
 //
-// A kernel is a generic lambda that takes a `device_item` or a `host_item`.
+// A kernel is a generic lambda that takes a `device_item` or a `host_item`. A hierarchical one
+// takes a `sycl::group` or a `host_group`.
 #pragma once
 
 #include <sycl/sycl.hpp>
@@ -139,6 +140,44 @@ inline bool answer(std::vector<host_item> &items, std::vector<unsigned> &tile, u
   return any_at(LANE_SUM, BROADCAST);
 }
 
+// As many words as any logical range has.
+constexpr unsigned tile_size = 128;
+
+struct host_h_item {
+  unsigned logical, physical;
+};
+
+// Runs a hierarchical kernel's work-items one after another.
+struct host_group {
+  template <class Work> void parallel_for_work_item(Work work) const {
+    parallel_for_work_item(size, work);
+  }
+  template <class Work> void parallel_for_work_item(sycl::range<2> extent, Work work) const {
+    for (unsigned y = 0; y < extent[0]; ++y)
+      for (unsigned x = 0; x < extent[1]; ++x)
+        work(host_h_item{static_cast<unsigned>((y * extent[1]) + x),
+                         static_cast<unsigned>((y % size[0] * size[1]) + (x % size[1]))});
+  }
+
+  sycl::range<2> size;
+};
+
+inline unsigned logical(host_h_item item) { return item.logical; }
+inline unsigned physical(host_h_item item) { return item.physical; }
+inline unsigned logical(sycl::h_item<2> item) { return item.get_local().get_linear_id(); }
+inline unsigned physical(sycl::h_item<2> item) { return item.get_physical_local().get_linear_id(); }
+
+struct host_word {
+  explicit host_word(host_group) {}
+  unsigned &operator()(host_h_item item) { return words[item.physical]; }
+
+  unsigned words[tile_size];
+};
+
+template <class Group>
+using own_word = std::conditional_t<std::is_same_v<Group, host_group>, host_word,
+                                    sycl::private_memory<unsigned, 2>>;
+
 struct launch {
   unsigned seed, rows, columns;
   // Of a sub-group, if the kernel uses them.
@@ -154,7 +193,8 @@ public:
 
   template <class Kernel> void range(launch shape, Kernel kernel) {
     const unsigned size = shape.rows * shape.columns;
-    check(shape, kernel, false, [&](const unsigned *data, unsigned *out) {
+    const auto expect = [&] { return on_host(shape, kernel); };
+    check(shape, expect, false, [&](const unsigned *data, unsigned *out) {
       queue_.parallel_for(groups * size, [=](sycl::id<1> index) {
         const unsigned i = index;
         work_item item{data, i / size, i % size, size, out[i]};
@@ -167,7 +207,12 @@ public:
     const unsigned size = shape.rows * shape.columns;
     const sycl::nd_range<2> space({shape.rows, groups * shape.columns},
                                   {shape.rows, shape.columns});
-    check(shape, kernel, Reduces, [&](const unsigned *data, unsigned *out) {
+    // A GPU has only some of the CPU's sizes.
+    const auto widths = queue_.get_device().get_info<sycl::info::device::sub_group_sizes>();
+    if (Width != 0 && std::count(widths.begin(), widths.end(), Width) == 0)
+      return;
+    const auto expect = [&] { return on_host(shape, kernel); };
+    check(shape, expect, Reduces, [&](const unsigned *data, unsigned *out) {
       queue_.submit([&](sycl::handler &h) {
         const sycl::local_accessor<unsigned> tile(2 * size, h);
         const auto body = [=](sycl::nd_item<2> it, auto &...sum) {
@@ -195,11 +240,30 @@ public:
     });
   }
 
+  template <class Kernel> void hierarchical(launch shape, Kernel kernel) {
+    const sycl::range<2> local(shape.rows, shape.columns);
+    const unsigned size = shape.rows * shape.columns;
+    const auto expect = [&] {
+      std::vector<unsigned> results(groups * size);
+      for (unsigned group = 0; group < groups; ++group)
+        kernel(host_group{local}, {data_, group, 0, size, 0}, &results[group * size]);
+      return results;
+    };
+    check(shape, expect, false, [&](const unsigned *data, unsigned *out) {
+      queue_.submit([&](sycl::handler &h) {
+        h.parallel_for_work_group(sycl::range(1, groups), local, [=](sycl::group<2> g) {
+          const unsigned group = g[1];
+          kernel(g, {data, group, 0, size, 0}, out + (group * size));
+        });
+      });
+    });
+  }
+
   [[nodiscard]] int status() const { return failures_ != 0; }
 
 private:
-  template <class Kernel, class Submit>
-  void check(launch shape, const Kernel &kernel, bool reduces, const Submit &submit) {
+  template <class Expect, class Submit>
+  void check(launch shape, const Expect &expect, bool reduces, const Submit &submit) {
     const unsigned size = shape.rows * shape.columns;
     unsigned *const out = data_ + inputs, state = shape.seed;
     for (int round = 0; round < 4; ++round) {
@@ -211,7 +275,7 @@ private:
       } catch (const sycl::exception &error) {
         return fail(shape, error.what());
       }
-      std::vector<unsigned> expected = on_host(shape, kernel);
+      std::vector<unsigned> expected = expect();
       unsigned sum = 0;
       for (const unsigned each : expected)
         sum += each;

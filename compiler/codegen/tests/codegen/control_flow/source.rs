@@ -22,6 +22,8 @@ pub enum Kind {
     Groups,
     /// As `Groups`, with collectives of sub-groups of this size.
     SubGroups(u32),
+    /// The graph is at work-group scope, where `a` and `b` are the group's too.
+    Hierarchical,
 }
 
 impl Kind {
@@ -66,6 +68,23 @@ unsigned u = it.data[it.group], v = u * 3 + it.zero, a = it.data[it.group * 16 +
     )
 }
 
+/// The statement that checks the hierarchical kernel of `seed`.
+pub fn check_hierarchical(seed: u64) -> String {
+    let mut random = Rng::with_seed(seed);
+    let ((rows, columns), returns) = (SHAPES[random.usize(..SHAPES.len())], random.bool());
+    let kind = Kind::Hierarchical;
+    let body = Writer { random, kind, operations: Vec::new(), returns, labels: 0 }.graph(true, 1);
+    format!(
+        "h.hierarchical({{{seed}, {rows}, {columns}, 0}}, [](auto g, work_item it, unsigned *out) {{
+unsigned u = it.data[it.group], v = u * 3, a = 1, b = 2, tile[tile_size] = {{}};
+own_word<decltype(g)> own(g);
+g.parallel_for_work_item([&](auto item) {{ own(item) = physical(item); }});
+{body}g.parallel_for_work_item([&](auto item) {{
+out[physical(item)] += own(item) + tile[physical(item)] + a * 31 + b + u + v; }});
+}});\n"
+    )
+}
+
 struct Writer {
     random: Rng,
     kind: Kind,
@@ -86,7 +105,8 @@ impl Writer {
         let (first, count) = (self.labels, self.random.u32(2..4 + 2 * depth));
         let (end, fuel) = (first + count, format!("fuel{first}"));
         self.labels = end + 1;
-        let may_call = is_uniform || (self.kind == Kind::DivergentBarriers && depth > 0);
+        let may_call = (is_uniform && self.kind != Kind::Hierarchical)
+            || (self.kind == Kind::DivergentBarriers && depth > 0);
         let mut text = format!("{{ int {fuel} = {};\n", self.random.u32(2..9));
         let mut targets = Vec::new();
         for block in first..end {
@@ -118,6 +138,9 @@ impl Writer {
     fn statement(&mut self, is_uniform: bool, may_call: bool, depth: u32) -> String {
         let (target, number) = (self.pick(&["a", "b"]), self.random.u32(1..60));
         let source = self.pick(&["a", "b", "u", "v"]);
+        if self.kind == Kind::Hierarchical {
+            return self.at_group_scope(target, source, number, depth);
+        }
         match self.random.u32(..12) {
             0..=2 if may_call => format!("{target} += {}; ", self.call()),
             3 if may_call => {
@@ -132,6 +155,29 @@ impl Writer {
             7 if depth > 0 && !is_uniform => format!("u = {number}; "),
             7..=9 if depth > 0 => format!("u = u * 13 + {number}; u ^= u >> 7; v += u; "),
             _ => format!("{target} = ({target} >> 1) * {number} + {source}; "),
+        }
+    }
+
+    fn at_group_scope(&mut self, target: &str, source: &str, number: u32, depth: u32) -> String {
+        match self.random.u32(..14) {
+            0..=5 => {
+                let logical =
+                    self.pick(&["", "", "sycl::range(u % 4, 37), ", "sycl::range(7, 3), "]);
+                let work = match self.random.u32(..4) {
+                    0 => format!("tile[logical(item)] += own(item) * {source};"),
+                    1 => format!("own(item) += tile[(logical(item) + {source}) % tile_size] + 1;"),
+                    2 => format!("if (logical(item) == v % {number}) {target} += own(item);"),
+                    _ => format!("__atomic_fetch_add(&{target}, logical(item) + u, 0);"),
+                };
+                format!("g.parallel_for_work_item({logical}[&](auto item) {{ {work} }}); ")
+            }
+            6 if depth > 0 => self.graph(true, depth - 1),
+            7 if self.returns => format!("if ({source} % 4 == {}) return; ", number % 4),
+            8 => format!("v += tile[{source} % 32]; "),
+            9 => format!("tile[{source} % 32] ^= {target}; "),
+            10 => format!("out[{source} % it.size] += {target}; "),
+            11 => format!("{target} = ({target} >> 1) * {number} + {source}; "),
+            _ => format!("u = u * 13 + {number}; u ^= u >> 7; v += u; "),
         }
     }
 

@@ -1,4 +1,5 @@
-//! Vector code gives what scalar code gives, at every width, on kernels written at random.
+//! Vector code gives what scalar code gives, at every width, on kernels written at random. So
+//! does the simulated GPU.
 //!
 //! `RANDOM_KERNEL_SEEDS=10..200` tries other seeds.
 
@@ -11,8 +12,13 @@ use device_image::{Code, Image};
 use fastrand::Rng;
 use kernel_desc::{Attributes, KernelInfo, ParamDesc, ParamKind};
 use source::{INPUTS, ITEMS, Kind, OUTPUTS};
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use test_support::{Run, checkout, llvm_tool, on_simulator, stage};
 
 const NAME: &str = "_ZTS1K";
+/// The smallest size of sub-group that a GPU has.
+const SMALLEST_ON_GPU: u32 = 32;
 
 fn package(text: &str, sub_group_size: Option<u32>) -> Image {
     let folder = test_support::tempdir().unwrap();
@@ -34,22 +40,61 @@ fn compile(image: &Image, lanes: u32) -> Result<Code, test_support::Failure> {
     Ok(test_support::ask_helper(helper, job, vec![&image.to_bytes()])?.code.remove(0))
 }
 
-/// What the kernel leaves in memory, for several shapes of launch and several inputs.
-fn results(code: Code, kind: Kind, seed: u64) -> Vec<u32> {
-    let shapes: &[([u64; 2], [u64; 2])] = match kind {
-        Kind::Range => &[([499, 1], [1, 1]), ([71, 7], [1, 1])],
-        _ => &[([3, 1], [128, 1]), ([2, 2], [32, 3]), ([3, 1], [77, 1]), ([2, 3], [5, 9])],
+/// The groups along x and y, then their width and height, and the memory at the start.
+type Launch = ([u32; 4], Vec<u32>);
+
+/// Several shapes of launch, each with several inputs.
+fn launches(kind: Kind, seed: u64) -> Vec<Launch> {
+    let shapes: &[[u32; 4]] = match kind {
+        Kind::Range => &[[499, 1, 1, 1], [71, 7, 1, 1]],
+        _ => &[[3, 1, 128, 1], [2, 2, 32, 3], [3, 1, 77, 1], [2, 3, 5, 9]],
     };
-    let (loaded, mut random, mut all) = (Loaded::new(code), Rng::with_seed(seed), Vec::new());
-    for ([x, y], [width, height]) in shapes.repeat(4) {
-        let mut data: Vec<u32> =
-            (0..INPUTS + OUTPUTS * ITEMS + 2).map(|_| random.u32(..)).collect();
+    let mut random = Rng::with_seed(seed);
+    let mut data = || (0..INPUTS + OUTPUTS * ITEMS + 2).map(|_| random.u32(..)).collect();
+    shapes.repeat(4).into_iter().map(|shape| (shape, data())).collect()
+}
+
+/// The launches with what the kernel leaves in their memory.
+fn results(code: Code, launches: &[Launch]) -> Vec<Launch> {
+    let (loaded, mut launches) = (Loaded::new(code), launches.to_vec());
+    for (shape, data) in &mut launches {
+        let [x, y, width, height] = shape.map(u64::from);
         let grid = Grid { count: [x, y, 1], group_size: [width, height, 1] };
         // SAFETY: the kernel takes one pointer, and stays within what `source` says of it.
         assert!(unsafe { loaded.launch(NAME, grid, &(data.as_mut_ptr() as usize).to_le_bytes()) });
-        all.extend(data);
     }
-    all
+    launches
+}
+
+/// The form in which `launch.c` reads and writes them.
+fn encode(launches: &[Launch]) -> Vec<u8> {
+    let words =
+        launches.iter().map(|(shape, data)| [shape, &[data.len() as u32][..], data].concat());
+    words.flatten().flat_map(u32::to_ne_bytes).collect()
+}
+
+fn results_on_simulator(image: &Image, launches: &[Launch], seed: u64) -> Vec<u8> {
+    static LAUNCHER: LazyLock<PathBuf> = LazyLock::new(|| {
+        let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join("launch-random-kernel");
+        let source = checkout().join("compiler/codegen/tests/codegen/vector_widths/launch.c");
+        let mut clang = llvm_tool("clang");
+        clang
+            .arg(source)
+            .arg("-I")
+            .arg(stage().join("include"))
+            .arg(stage().join("lib/libolsycl.so"));
+        clang.arg("-rpath").arg(stage().join("lib")).arg("-o").arg(&program).succeeds();
+        program
+    });
+    let folder = test_support::tempdir().unwrap();
+    std::fs::write(folder.path().join("image"), image.to_bytes()).unwrap();
+    std::fs::write(folder.path().join("launches"), encode(launches)).unwrap();
+    let mut run = test_support::command("timeout");
+    on_simulator(&mut run).env("STUB_CUDA_SEED", seed.to_string()).current_dir(&folder);
+    let (output, passed) =
+        run.arg("120").arg(&*LAUNCHER).args(["image", NAME, "launches"]).outcome();
+    assert!(passed, "seed {seed} on the simulator: {output}");
+    std::fs::read(folder.path().join("launches")).unwrap()
 }
 
 fn agree(kind: Kind, default_seeds: std::ops::Range<u64>) {
@@ -61,12 +106,17 @@ fn agree(kind: Kind, default_seeds: std::ops::Range<u64>) {
         let code = |lanes| {
             compile(&image, lanes).unwrap_or_else(|why| panic!("seed {seed}: {}\n{text}", why.1))
         };
-        let scalar = results(code(1), kind, seed);
+        let launches = launches(kind, seed);
+        let scalar = results(code(1), &launches);
+        if sub_group_size.is_none_or(|size| size >= SMALLEST_ON_GPU) {
+            let found = results_on_simulator(&image, &launches, seed);
+            assert!(found == encode(&scalar), "seed {seed} on the simulator:\n{text}");
+        }
         for lanes in sub_group_size.map_or(vec![4, 8, 16, 32], |size| vec![size]) {
             let code = code(lanes);
             let remarks = &code.kernels[0].remarks;
             assert!(remarks.contains(&format!("{lanes} work-items at a time")), "{remarks:?}");
-            assert!(results(code, kind, seed) == scalar, "seed {seed}, {lanes} lanes:\n{text}");
+            assert!(results(code, &launches) == scalar, "seed {seed}, {lanes} lanes:\n{text}");
         }
     }
 }
