@@ -4,12 +4,15 @@
 //! Arguments choose among the sections; without any, all run.
 
 mod gpu;
+mod pool;
 mod programs;
 mod rust;
 mod samples;
 mod start_up;
 mod toolchain;
 
+// The pool's source looks for this at the root.
+use pool::sync;
 use programs::compare;
 use toolchain::Toolchain;
 
@@ -19,12 +22,13 @@ fn main() {
     test_support::Bundle::add_harness("compare");
     let chosen: Vec<String> = std::env::args().skip(1).filter(|a| !a.starts_with('-')).collect();
     let (ours, dpcpp) = (Toolchain::Olsycl { device: "cpu" }, Toolchain::dpcpp());
-    let sections: [(&str, &dyn Fn()); 8] = [
+    let sections: [(&str, &dyn Fn()); 9] = [
         ("openmp", &|| {
             compare("Streaming on the CPU", &["stream"], &ours, Some(&Toolchain::OpenMp));
         }),
         ("kernels", &|| _ = compare("Kernels on the CPU", &SUITE, &ours, dpcpp.as_ref())),
         ("launches", &|| _ = compare("Launches on the CPU", &["launches"], &ours, dpcpp.as_ref())),
+        ("pool", &pool::count),
         ("start-up", &|| start_up::compare("One kernel", "one_kernel", &ours, dpcpp.as_ref())),
         ("many-kernels", &|| {
             start_up::compare("100 kernels", "many_kernels", &ours, dpcpp.as_ref())

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 pub use crate::thread::spawn;
 pub(crate) use crate::thread::{spawn_small, spawn_transient};
-pub(crate) use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize};
+pub(crate) use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize, fence};
 pub(crate) use std::sync::{Condvar, Mutex, MutexGuard};
 
 /// A waiting thread with a smaller stack leaves its commands to the queue's own thread.

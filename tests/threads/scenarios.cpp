@@ -4,6 +4,7 @@
 
 #include <cfenv>
 #include <filesystem>
+#include <fstream>
 #include <map>
 #include <sched.h>
 #include <thread>
@@ -186,10 +187,16 @@ void print_processors() {
   *arrived = 0;
   meet(q, arrived, units(q)).wait();
   q.submit([](sycl::handler &h) { h.host_task([] {}); }).wait();
+  const bool is_numa = std::filesystem::exists("/sys/devices/system/node/node1");
   int fewest = CPU_SETSIZE;
-  for (const auto &task : std::filesystem::directory_iterator("/proc/self/task"))
-    if (const pid_t thread = std::stoi(task.path().filename()); thread != getpid())
+  for (const auto &task : std::filesystem::directory_iterator("/proc/self/task")) {
+    std::string name;
+    std::ifstream(task.path() / "comm") >> name;
+    const bool is_bound_to_node = is_numa && name == "olsycl-cpu";
+    if (const pid_t thread = std::stoi(task.path().filename());
+        thread != getpid() && !is_bound_to_node)
       fewest = std::min(fewest, processors_of(thread));
+  }
   CHECK_EQ(processors_of(0), before);
   std::printf("caller %d, units %d, threads %d\n", before, units(q), fewest);
   sycl::free(arrived, q);

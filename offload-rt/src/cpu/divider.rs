@@ -1,8 +1,8 @@
 //! Decides how a launch is divided among threads, from what the kernel's earlier launches cost.
 
 use super::machine::thread_count;
-use super::thread_pool::Chunks;
-use super::workers::{WATCHDOG, pool};
+use super::thread_pool::{Chunks, threads_repaid};
+use super::workers::{self, WATCHDOG};
 use crate::backend::LaunchShape;
 use crate::{Result, now_ns};
 use std::sync::OnceLock;
@@ -11,6 +11,10 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 
 /// Less work than this is done sooner by one thread than by telling the others.
 const SPREAD_NS: u64 = 4_000;
+/// A sample that takes this long overrules the estimate. A shorter one is mostly noise.
+const HEAVY_SAMPLE_NS: u64 = SPREAD_NS / 2;
+/// A kernel's peak cost falls by one part in this many at each launch that is spread.
+const PEAK_DECAY: u64 = 8;
 /// The work that a thread takes at a time, within the bounds of [`CHUNKS_PER_THREAD`].
 const CHUNK_NS: u64 = 20_000;
 /// The fewest and the most.
@@ -31,12 +35,20 @@ pub(super) struct Divider {
     eager_launches: AtomicU32,
     /// What a work-item has lately cost. It rises at once and falls by halves.
     item_picos: AtomicU64,
+    /// The same, falling slowly. It chooses the number of threads, since too few for a heavy launch
+    /// cost far more than too many for a light one.
+    peak_picos: AtomicU64,
 }
 
 impl Divider {
     /// `may_wait` says whether the kernel's groups could wait for each other.
     pub fn new(may_wait: bool) -> Self {
-        Self { may_wait, eager_launches: AtomicU32::new(0), item_picos: AtomicU64::new(UNMEASURED) }
+        Self {
+            may_wait,
+            eager_launches: AtomicU32::new(0),
+            item_picos: AtomicU64::new(UNMEASURED),
+            peak_picos: AtomicU64::new(0),
+        }
     }
 
     /// Calls `part`, on any threads, with ranges that cover each unit of the grid once.
@@ -57,35 +69,65 @@ impl Divider {
 
         let group_items: u64 = shape.grid.group_size.iter().product();
         let known = self.item_picos.load(Relaxed);
-        let mut unit_picos = known.saturating_mul(group_items);
+        let unit_picos = known.saturating_mul(group_items);
+        if unit_picos.saturating_mul(units) >= SPREAD_NS * PICOS_PER_NS {
+            return self.spread(shape, 0, unit_picos, &part);
+        }
+        // The same kernel can be heavy with other arguments, so a sample goes first.
         let start = now_ns();
-        let mut done = 0;
-        if unit_picos.saturating_mul(units) < SPREAD_NS * PICOS_PER_NS {
-            // The same kernel can be heavy with other arguments, so a sample goes first.
-            done = in_grains(units.div_ceil(4 * threads), shape, threads);
+        let done = sample_units(units, shape, threads);
+        part(0, done)?;
+        let sample_ns = now_ns() - start;
+        if sample_ns >= HEAVY_SAMPLE_NS {
+            return self.spread(shape, done, sample_ns * PICOS_PER_NS / done, &part);
+        }
+        part(done, units)?;
+        self.learn(known, now_ns() - start, units * group_items);
+        Ok(())
+    }
+
+    /// Runs the units from `done` on, on as many threads as they repay.
+    #[inline(never)]
+    fn spread(
+        &self,
+        shape: &LaunchShape,
+        mut done: u64,
+        mut unit_picos: u64,
+        part: &(dyn Fn(u64, u64) -> Result<()> + Sync),
+    ) -> Result<()> {
+        let units: u64 = shape.grid.count.iter().product();
+        let group_items: u64 = shape.grid.group_size.iter().product();
+        let (available, peak) = (thread_count() as u64, self.peak_picos.load(Relaxed));
+        let repaid = |unit_picos: u64| {
+            let picos = unit_picos.max(peak.saturating_mul(group_items)).saturating_mul(units);
+            threads_repaid(picos / PICOS_PER_NS, available)
+        };
+        if done == 0 && repaid(unit_picos) < available {
+            let start = now_ns();
+            done = sample_units(units, shape, available);
             part(0, done)?;
             let sample_ns = now_ns() - start;
-            if sample_ns < SPREAD_NS / 2 {
-                part(done, units)?;
-                self.learn(known, now_ns() - start, units * group_items);
-                return Ok(());
+            if sample_ns >= HEAVY_SAMPLE_NS {
+                unit_picos = unit_picos.max(sample_ns * PICOS_PER_NS / done);
             }
-            unit_picos = sample_ns * PICOS_PER_NS / done;
         }
 
+        let threads = repaid(unit_picos);
         let [most, least] = CHUNKS_PER_THREAD.map(|chunks| units.div_ceil(chunks * threads));
         let size = (CHUNK_NS * PICOS_PER_NS / unit_picos.max(1)).clamp(least, most);
-        let size = in_grains(size, shape, threads);
+        let chunks = Chunks { start: done, end: units, size: in_grains(size, shape, threads) };
         let failure = OnceLock::new();
-        let timing = pool().run(Chunks { start: done, end: units, size }, &|begin, end| {
+        let nanos = workers::spread(chunks, threads, &|begin, end| {
             if failure.get().is_none()
                 && let Err(error) = part(begin, end)
             {
                 _ = failure.set(error);
             }
         });
-        if timing.units > 0 {
-            self.learn(known, timing.nanos, timing.units * group_items);
+        if done < units {
+            let known = self.item_picos.load(Relaxed);
+            let measured = self.learn(known, nanos, (units - done) * group_items);
+            self.peak_picos.store(measured.max(peak - peak.div_ceil(PEAK_DECAY)), Relaxed);
         }
         failure.into_inner().map_or(Ok(()), Err)
     }
@@ -114,7 +156,7 @@ impl Divider {
                 }
             };
             if is_heavy || eager > 0 || !is_watched {
-                pool().run(Chunks { start: 0, end: units, size: 1 }, &|_, _| work());
+                workers::spread(Chunks { start: 0, end: units, size: 1 }, units, &|_, _| work());
             } else {
                 work();
             }
@@ -125,11 +167,19 @@ impl Divider {
         failure.into_inner().map_or(Ok(()), Err)
     }
 
-    fn learn(&self, known: u64, nanos: u64, items: u64) {
+    /// Notes and returns what a work-item has cost.
+    fn learn(&self, known: u64, nanos: u64, items: u64) -> u64 {
         let measured = nanos.saturating_mul(PICOS_PER_NS).div_ceil(items);
         let remembered = if known == UNMEASURED { 0 } else { known / 2 };
         self.item_picos.store(measured.max(remembered), Relaxed);
+        measured
     }
+}
+
+/// The units that are timed to check an estimate. If the launch does repay all `threads`, running
+/// these alone adds at most a quarter to its time.
+fn sample_units(units: u64, shape: &LaunchShape, threads: u64) -> u64 {
+    in_grains(units.div_ceil(4 * threads), shape, threads)
 }
 
 /// Rounds a chunk's `units` to the coarsest grain that leaves work for every thread.

@@ -1,22 +1,27 @@
 //! Host memory: allocations, and copies and fills on all threads.
 
 use super::machine::thread_count;
-use super::thread_pool::Chunks;
-use super::workers::pool;
+use super::numa::TOPOLOGY;
+use super::thread_pool::{Chunks, threads_repaid};
+use super::workers::spread;
 use crate::backend::Block;
-use crate::{Result, failure};
+use crate::{MemoryKind, Result, failure};
 use std::alloc::{self, Layout};
 use std::ptr;
 
 const HUGE_PAGE: usize = 2 << 20;
 /// Below this, one thread has finished before the others would have started.
 const PARALLEL_BYTES: usize = 512 << 10;
+/// About what one thread copies in a nanosecond.
+const BYTES_PER_NS: usize = 8;
 /// What a fill repeats once it has written it: small enough to stay in the nearest cache.
 const FILL_TILE: usize = 8 << 10;
 
 pub(super) struct HeapBlock {
     address: usize,
     layout: Layout,
+    /// Whether its pages are divided among NUMA nodes.
+    is_placed: bool,
 }
 
 impl HeapBlock {
@@ -34,7 +39,18 @@ impl HeapBlock {
             // SAFETY: the pages are ours, and the advice changes no contents. It may be refused.
             unsafe { libc::madvise(start as *mut _, length, libc::MADV_HUGEPAGE) };
         }
-        Ok(Self { address, layout })
+        Ok(Self { address, layout, is_placed: false })
+    }
+
+    /// Memory whose pages are near the threads that run the same part of a launch's range.
+    pub fn for_arrays(kind: MemoryKind, size: usize, align: usize) -> Result<Self> {
+        let mut block = Self::new(size, align)?;
+        // Only kernels, copies and fills touch device memory, so the thread that first touches a
+        // page is the right one, even if the block holds several arrays.
+        block.is_placed = kind != MemoryKind::Device
+            && size > HUGE_PAGE
+            && TOPOLOGY.place(block.address..block.address + size, HUGE_PAGE);
+        Ok(block)
     }
 
     pub fn size(&self) -> usize {
@@ -50,6 +66,9 @@ impl Block for HeapBlock {
 
 impl Drop for HeapBlock {
     fn drop(&mut self) {
+        if self.is_placed {
+            TOPOLOGY.release(self.address..self.address + self.size(), HUGE_PAGE);
+        }
         // SAFETY: `new` allocated it with this layout.
         unsafe { alloc::dealloc(self.address as *mut u8, self.layout) }
     }
@@ -99,9 +118,10 @@ fn in_parts(size: usize, unit: usize, part: impl Fn(usize, usize) + Sync) {
     if size < PARALLEL_BYTES {
         return part(0, size);
     }
+    let threads = threads_repaid((size / BYTES_PER_NS) as u64, thread_count() as u64);
     // Few and large, so that the C library picks the stores that bypass the cache.
-    let chunk = (size / (2 * thread_count())).next_multiple_of(64).next_multiple_of(unit);
-    pool().run(Chunks { start: 0, end: size as u64, size: chunk as u64 }, &|start, end| {
+    let chunk = (size / (2 * threads as usize)).next_multiple_of(64).next_multiple_of(unit);
+    spread(Chunks { start: 0, end: size as u64, size: chunk as u64 }, threads, &|start, end| {
         part(start as usize, end as usize);
     });
 }

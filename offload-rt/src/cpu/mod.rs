@@ -6,6 +6,7 @@ mod function;
 mod machine;
 mod memory;
 mod module;
+mod numa;
 mod ranks;
 mod stack;
 mod thread_pool;
@@ -30,8 +31,8 @@ pub(crate) fn discover() -> FoundDevice {
 struct Cpu;
 
 impl Driver for Cpu {
-    fn alloc(&self, _: MemoryKind, size: usize, align: usize) -> Result<Box<dyn Block>> {
-        Ok(Box::new(memory::HeapBlock::new(size, align)?))
+    fn alloc(&self, kind: MemoryKind, size: usize, align: usize) -> Result<Box<dyn Block>> {
+        Ok(Box::new(memory::HeapBlock::for_arrays(kind, size, align)?))
     }
 
     unsafe fn pin(&self, _: *mut u8, _: usize) -> Result<Option<Box<dyn Block>>> {

@@ -4,7 +4,7 @@
 //! waits. How many threads come is left to the caller, since most such kernels never do wait. A
 //! watchdog looks in every millisecond, and starts threads for the groups that still have none.
 //!
-//! `tests/pool_model.rs` runs this file under shuttle, so it uses only [`crate::sync`].
+//! `tests/pool_model` runs this file under shuttle, so it uses only [`crate::sync`].
 
 use crate::sync::{self, AtomicU64, Condvar, Mutex, MutexGuard, lock};
 use std::sync::atomic::Ordering::Relaxed;
