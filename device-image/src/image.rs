@@ -203,6 +203,9 @@ pub struct CompiledKernel {
     /// On the CPU, whether it has a loop that could be waiting for another work-group.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub may_wait: Option<bool>,
+    /// On the CPU, all that it does to memory that other launches can reach, if that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub accesses: Option<Vec<crate::Access>>,
     /// The size of its sub-groups.
     pub sub_group_size: u32,
     /// On a GPU, whether the launch's range follows the kernel's own parameters, as three

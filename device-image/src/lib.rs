@@ -17,6 +17,7 @@
 //! how CPU code is then called, and [`ptx`] and [`amd`] read what GPU code says of its kernels.
 #![forbid(unsafe_code)]
 
+mod access;
 pub mod amd;
 mod architecture;
 pub mod cpu_abi;
@@ -25,6 +26,7 @@ mod image;
 pub mod job;
 pub mod ptx;
 
+pub use access::{Access, Span, Term};
 pub use embedded::{FindError, SECTION, find_images, find_images_on_disk, may_hold_images};
 pub use image::{
     Code, CompiledKernel, Global, Image, ImageError, Kernel, MAGIC, Providers, SourceLines, Target,

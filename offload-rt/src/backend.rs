@@ -2,7 +2,7 @@
 
 use crate::{DeviceInfo, Result};
 use device_image::cpu_abi::Grid;
-use device_image::{CompiledKernel, Target};
+use device_image::{Access, CompiledKernel, Target};
 use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
@@ -71,6 +71,15 @@ pub struct PeerAccess {
     pub is_possible: bool,
     /// Their atomics on it are atomic for both devices.
     pub has_atomics: bool,
+}
+
+/// What is known of a launch on the CPU before it runs.
+#[derive(Clone, Copy, Debug)]
+pub struct Forecast<'a> {
+    /// About how long it would take one thread. It is very long until the kernel has run.
+    pub nanos: u64,
+    /// All that it does to memory that other commands can reach, if that is known.
+    pub accesses: Option<&'a [Access]>,
 }
 
 /// What a back end reports for each of its devices. The host device has no driver.
@@ -155,6 +164,11 @@ pub(crate) trait Function: Any + Send + Sync {
 
     /// The work-group size that keeps the device busiest.
     fn best_group_size(&self, local_bytes: u64) -> Result<u32>;
+
+    /// What a launch of this many work-items will do, if the back end can tell.
+    fn forecast(&self, _items: u64) -> Option<Forecast<'_>> {
+        None
+    }
 }
 
 /// The shape of a launch that is not empty.

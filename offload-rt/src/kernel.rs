@@ -3,7 +3,7 @@
 //! A launch calls [`Kernel::check_arguments`] and [`Kernel::check_shape`] when it is submitted, and
 //! [`Kernel::run`] when it reaches the device's stream.
 
-use crate::backend::{Footprint, Function, KernelLimits, LaunchShape, Stream};
+use crate::backend::{Footprint, Forecast, Function, KernelLimits, LaunchShape, Stream};
 use crate::sync::{Mutex, lock};
 use crate::{Device, Error, Result, failure};
 use device_image::cpu_abi::Grid;
@@ -26,6 +26,19 @@ pub enum Geometry {
     },
     /// Work-items, for the device to divide.
     Range([u64; 3]),
+}
+
+impl Geometry {
+    /// The work-items along each axis.
+    #[inline]
+    pub fn items(&self) -> [u64; 3] {
+        match *self {
+            Self::Groups { count, size } => {
+                [0, 1, 2].map(|axis| count[axis].saturating_mul(size[axis]))
+            }
+            Self::Range(items) => items,
+        }
+    }
 }
 
 /// A kernel that is ready to launch. It keeps its program's code loaded.
@@ -126,6 +139,19 @@ impl Kernel {
             Some(size) => Ok(volume(size).and_then(|n| n.try_into().ok()).unwrap_or(u32::MAX)),
             None => self.code.function(&self.name, None)?.best_group_size(local_bytes),
         }
+    }
+
+    /// What a launch on the CPU will do, whatever its arguments. `geometry` has been checked, unless
+    /// this is a range kernel.
+    #[inline]
+    pub fn forecast(&self, geometry: &Geometry) -> Option<Forecast<'_>> {
+        let size = match geometry {
+            _ if self.is_range => &[1; 3],
+            Geometry::Groups { size, .. } => size,
+            Geometry::Range(_) => return None,
+        };
+        let [x, y, z] = geometry.items();
+        self.code.function(&self.name, Some(size)).ok()?.forecast(x.wrapping_mul(y).wrapping_mul(z))
     }
 
     #[inline(always)]

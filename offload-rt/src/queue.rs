@@ -176,6 +176,13 @@ impl Queue {
         issued.unwrap_or_else(|| self.defer(Command::After(Arc::clone(theirs), ticket), &[]))
     }
 
+    /// Adds a command that stands for those which `other` has been given since `ticket`. It waits
+    /// for them, and their failures become its own.
+    pub fn adopt(&self, other: &Queue, ticket: Ticket) -> Result<Ticket> {
+        let tickets = ticket.0 + 1..other.last().0 + 1;
+        self.defer(Command::Adopt(Arc::clone(&other.state), tickets), &[])
+    }
+
     /// Runs the graph's commands in order, under one ticket.
     ///
     /// # Safety

@@ -25,6 +25,8 @@ const VECTOR_GRAINS: [u64; 3] = [64, 32, 16];
 const ROWS_PER_THREAD: u64 = 8;
 /// How many launches go straight to the pool, once one has waited for the watchdog.
 const EAGER_LAUNCHES: u32 = 1000;
+/// One in this many light launches of a single unit is timed.
+const TIMING_PERIOD: u32 = 16;
 const PICOS_PER_NS: u64 = 1000;
 const UNMEASURED: u64 = u64::MAX;
 
@@ -38,6 +40,11 @@ pub(super) struct Divider {
     /// The same, falling slowly. It chooses the number of threads, since too few for a heavy launch
     /// cost far more than too many for a light one.
     peak_picos: AtomicU64,
+    /// The lesser of the latest cost and the estimate before it, which one interruption of a thread
+    /// does not raise.
+    steady_picos: AtomicU64,
+    /// How many more light launches of a single unit go untimed.
+    untimed_launches: AtomicU32,
 }
 
 impl Divider {
@@ -48,7 +55,15 @@ impl Divider {
             eager_launches: AtomicU32::new(0),
             item_picos: AtomicU64::new(UNMEASURED),
             peak_picos: AtomicU64::new(0),
+            steady_picos: AtomicU64::new(UNMEASURED),
+            untimed_launches: AtomicU32::new(0),
         }
+    }
+
+    /// About how long this many work-items would take one thread.
+    #[inline]
+    pub fn expected_nanos(&self, items: u64) -> u64 {
+        self.steady_picos.load(Relaxed).saturating_mul(items) / PICOS_PER_NS
     }
 
     /// Calls `part`, on any threads, with ranges that cover each unit of the grid once.
@@ -60,8 +75,15 @@ impl Divider {
     ) -> Result<()> {
         let units: u64 = shape.grid.count.iter().product();
         let threads = thread_count() as u64;
-        if units == 1 || threads == 1 {
+        if threads == 1 {
             return part(0, units);
+        }
+        if units == 1 {
+            let Some(left) = self.untimed_launches.load(Relaxed).checked_sub(1) else {
+                return self.time_single(shape, &part);
+            };
+            self.untimed_launches.store(left, Relaxed);
+            return part(0, 1);
         }
         if self.may_wait && units <= threads {
             return self.run_together(shape, units, &part);
@@ -84,6 +106,22 @@ impl Divider {
         part(done, units)?;
         self.learn(known, now_ns() - start, units * group_items);
         Ok(())
+    }
+
+    #[inline(never)]
+    fn time_single(
+        &self,
+        shape: &LaunchShape,
+        part: &dyn Fn(u64, u64) -> Result<()>,
+    ) -> Result<()> {
+        let start = now_ns();
+        let result = part(0, 1);
+        let nanos = now_ns() - start;
+        self.learn(self.item_picos.load(Relaxed), nanos, shape.grid.group_size.iter().product());
+        if nanos < SPREAD_NS {
+            self.untimed_launches.store(TIMING_PERIOD - 1, Relaxed);
+        }
+        result
     }
 
     /// Runs the units from `done` on, on as many threads as they repay.
@@ -172,6 +210,7 @@ impl Divider {
         let measured = nanos.saturating_mul(PICOS_PER_NS).div_ceil(items);
         let remembered = if known == UNMEASURED { 0 } else { known / 2 };
         self.item_picos.store(measured.max(remembered), Relaxed);
+        self.steady_picos.store(measured.min(known), Relaxed);
         measured
     }
 }

@@ -4,11 +4,11 @@ use super::divider::Divider;
 use super::machine::{LOCAL_MEMORY_BYTES, MAX_ARGUMENT_BYTES};
 use super::memory::HeapBlock;
 use super::{float_mode, stack};
-use crate::backend::{Block, Function, LaunchShape};
+use crate::backend::{Block, Forecast, Function, LaunchShape};
 use crate::{Error, Footprint, KernelLimits, Result, failure};
-use device_image::CompiledKernel;
 use device_image::cpu_abi::{DIVERGED, RECURSION_BYTES, STACK_OVERFLOW};
 use device_image::cpu_abi::{Entry, MAX_GROUP_SIZE, MEMORY_ALIGN, ThreadMemory};
+use device_image::{Access, CompiledKernel};
 use std::cell::Cell;
 use std::ops::Range;
 
@@ -30,6 +30,7 @@ pub(super) struct CpuFunction {
     sub_group_size: u32,
     stack_bytes: u64,
     divider: Divider,
+    accesses: Option<Vec<Access>>,
 }
 
 impl CpuFunction {
@@ -41,6 +42,7 @@ impl CpuFunction {
             sub_group_size: compiled.sub_group_size,
             stack_bytes: compiled.stack_bytes.unwrap_or(RECURSION_BYTES),
             divider: Divider::new(compiled.may_wait.unwrap_or(true)),
+            accesses: compiled.accesses.clone(),
         }
     }
 
@@ -129,6 +131,13 @@ impl Function for CpuFunction {
 
     fn params(&self) -> Option<Vec<Range<usize>>> {
         None
+    }
+
+    fn forecast(&self, items: u64) -> Option<Forecast<'_>> {
+        Some(Forecast {
+            nanos: self.divider.expected_nanos(items),
+            accesses: self.accesses.as_deref(),
+        })
     }
 
     /// The largest group whose work-items' state stays in the nearest cache.

@@ -23,6 +23,7 @@ use crate::{Device, Error, Kernel, Result, failure};
 use dispatcher::{Dispatcher, Runner};
 use progress::Progress;
 use std::cell::Cell;
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
@@ -61,6 +62,8 @@ pub(crate) enum Command {
     Complete(Box<dyn FnOnce() + Send>),
     /// Holds the queue until another one has finished a ticket.
     After(Arc<QueueState>, u64),
+    /// Waits for the commands with these tickets in another queue, and fails as they did.
+    Adopt(Arc<QueueState>, Range<u64>),
     /// Gives the commands so far a marker of their own.
     Mark,
     /// Takes a timestamp.
@@ -274,6 +277,18 @@ impl Executor {
         }
     }
 
+    fn await_queue(&self, other: &QueueState, ticket: u64) {
+        // A long chain of queues must not become a deep stack.
+        let depth = NESTING.replace(NESTING.get() + 1);
+        self.is_awaiting_queue.store(true, Relaxed);
+        if depth >= MAX_NESTING {
+            other.sleep_through(ticket);
+        }
+        other.settle(ticket);
+        self.is_awaiting_queue.store(false, Relaxed);
+        NESTING.set(depth);
+    }
+
     #[cold]
     fn fail(&self, ticket: u64, submitter: Submitter, error: Error) {
         self.recovery.get().inspect(|recover| recover());
@@ -312,15 +327,14 @@ impl Executor {
                 outcome.map_err(|_| failure!(KernelFault, "a host function panicked"))
             }
             Command::After(other, theirs) => {
-                // A long chain of queues must not become a deep stack.
-                let depth = NESTING.replace(NESTING.get() + 1);
-                self.is_awaiting_queue.store(true, Relaxed);
-                if depth >= MAX_NESTING {
-                    other.sleep_through(theirs);
-                }
-                other.settle(theirs);
-                self.is_awaiting_queue.store(false, Relaxed);
-                NESTING.set(depth);
+                self.await_queue(&other, theirs);
+                Ok(())
+            }
+            Command::Adopt(other, theirs) => {
+                self.await_queue(&other, theirs.end - 1);
+                let faults =
+                    theirs.filter_map(|each| other.runner.progress.faults.take_unreported(each));
+                faults.for_each(|fault| self.fail(ticket, by, fault));
                 Ok(())
             }
             Command::Mark => self.progress.mark(&*self.stream, ticket).map(drop),

@@ -66,6 +66,7 @@ pub fn image_of(target: Target, bytes: Vec<u8>, kernels: &[(&str, usize, Iterati
         item_state_bytes: if iteration == Iteration::Groups { 12 } else { 0 },
         stack_bytes: Some(1 << 10),
         may_wait: Some(false),
+        accesses: None,
         sub_group_size: 1,
         remarks: Vec::new(),
         takes_range: iteration == Iteration::Range && matches!(target, Target::Cuda { .. }),

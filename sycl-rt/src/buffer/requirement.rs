@@ -14,7 +14,7 @@ use crate::error::{Result, failure};
 use crate::schedule::{Locks, Scheduler, SyncPoint};
 use crate::shared::Shared;
 use crate::threads;
-use crate::work::Work;
+use crate::work::{MemoryUse, Work};
 use offload_rt::host_work::{lock_mutex, owner_of};
 use offload_rt::sync::lock;
 use smallvec::SmallVec;
@@ -211,6 +211,15 @@ impl<'a> LockedBuffers<'a> {
     /// Where the buffer of the accessor with this handle is, if it is one of these.
     pub fn address(&self, handle: u64) -> Option<usize> {
         self.entries.iter().find(|entry| entry.requirement.is_of(handle)).map(|it| self.start(it))
+    }
+
+    /// The memory that the command may touch through its accessors.
+    pub fn uses(&self) -> impl Iterator<Item = MemoryUse> {
+        self.entries.iter().map(|entry| {
+            let (start, Requirement { buffer, access, .. }) =
+                (self.start(entry), entry.requirement);
+            MemoryUse { bytes: start..start + buffer.view.span.len(), writes: access.writes() }
+        })
     }
 
     fn start(&self, entry: &LockedRequirement) -> usize {

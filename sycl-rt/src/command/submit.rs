@@ -8,7 +8,7 @@ use crate::event::{Event, EventSource};
 use crate::queue::Queue;
 use crate::schedule::{HostBlocker, Node, Order, Scheduled, SyncPoint};
 use crate::shared::Shared;
-use crate::work::{Action, Profile, Work};
+use crate::work::{Action, Overlap, Profile, Work};
 use kernel_desc::Iteration;
 use offload_rt::Scope;
 use offload_rt::timeline::Activity;
@@ -62,6 +62,13 @@ impl Command {
         let has_ticket = self.has_action
             && self.order == Order::AsSubmitted
             && !matches!(self.work.action, Action::Prefetch { .. });
+        if let Some(overlap) = &self.queue.get().scheduler.lanes.overlap {
+            // A barrier that is held may have long commands before it by the time it is issued.
+            let is_long = Overlap::is_long(self.work.action.expected_nanos());
+            if is_long || overlap.is_active() || self.order != Order::AsSubmitted {
+                self.offer_to(overlap, is_long);
+            }
+        }
         let mut device_end = None;
         let scheduled = if let Some(graph) = &replayed {
             let last;
@@ -108,6 +115,17 @@ impl Command {
             })
         };
         Ok(Event { source, ticket })
+    }
+
+    /// Lets the command run beside others. Its waits for other queues go to the main lane, where
+    /// they are fences.
+    #[cold]
+    fn offer_to(&mut self, overlap: &Arc<Overlap>, is_long: bool) {
+        let (main, hazards) = (&self.queue.scheduler.lanes.first, &mut self.work.hazards);
+        hazards.reset(is_long);
+        hazards.follows_all = self.after.iter().any(|point| point.node().is_some());
+        hazards.after.extend(self.after.iter().filter_map(|point| point.ticket_on(main)));
+        self.work.overlap = Some(Arc::clone(overlap));
     }
 
     fn uses_buffers(&self) -> bool {
@@ -178,6 +196,9 @@ impl Command {
         // the address.
         buffers.refresh(scheduler, gate)?;
         self.bind(|handle| buffers.address(handle))?;
+        if self.work.overlap.is_some() {
+            self.work.hazards.memory.extend(buffers.uses());
+        }
         if let Action::Host(task) = &mut self.work.action
             && !buffers.is_empty()
         {

@@ -1,13 +1,14 @@
 //! The Offload queues behind a SYCL queue, which are called its *lanes*.
 //!
 //! An out-of-order queue on a GPU has several, so that independent commands overlap. A command
-//! joins the lane of one that it depends on, which orders the two at no cost.
+//! joins the lane of one that it depends on, which orders the two at no cost. On the CPU it
+//! has one, and an [`Overlap`] runs commands beside that.
 
 use super::node::SyncPoint;
 use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::memory::ScratchMemory;
-use crate::work::Work;
+use crate::work::{Overlap, Work};
 use offload_rt::{DeviceKind, Ticket};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -39,6 +40,7 @@ pub struct Lanes {
     next: AtomicUsize,
     /// Whether only the first lane is ever used.
     pub is_single: bool,
+    pub overlap: Option<Arc<Overlap>>,
     has_handler: bool,
     /// Kernels can share it because all that use it run on the first lane, one at a time.
     pub scratch: Mutex<ScratchMemory>,
@@ -62,8 +64,9 @@ impl Lanes {
     ) -> Result<Self> {
         let first = open_lane(device, has_handler)?;
         let is_single = is_in_order || device.offload.info().kind != DeviceKind::Gpu;
+        let overlap = if is_in_order { None } else { Overlap::of(device.offload) };
         let (others, next, scratch) = Default::default();
-        Ok(Self { device, first, others, next, is_single, has_handler, scratch })
+        Ok(Self { device, first, others, next, is_single, overlap, has_handler, scratch })
     }
 
     /// Removes the faults that the device has reported so far.

@@ -4,17 +4,22 @@
 //! nothing of dependencies.
 
 mod constants;
+mod hazards;
+mod overlap;
 mod profile;
 mod region;
 mod stream;
 
 pub use constants::{Constants, ConstantsBuffer};
+pub use hazards::MemoryUse;
+pub use overlap::Overlap;
 pub use profile::Profile;
 pub use region::Region;
 pub use stream::StreamBuffer;
 
 use crate::error::Result;
 use crate::shared::{Exception, Shared};
+use hazards::Hazards;
 use offload_rt::{Geometry, Kernel, Ticket, now_ns, traced};
 use profile::ProfileTime;
 use std::sync::Arc;
@@ -69,6 +74,9 @@ pub struct Work {
     pub streams: Vec<StreamBuffer>,
     pub profile: Option<Arc<Profile>>,
     pub wait_list: Vec<OpaqueEvent>,
+    /// Set if it may run beside other commands of its queue. Only then is `hazards` filled in.
+    pub overlap: Option<Arc<Overlap>>,
+    pub hazards: Hazards,
 }
 
 impl From<Action> for Work {
@@ -95,6 +103,7 @@ impl Work {
         self.streams.clear();
         self.profile = None;
         self.wait_list.clear();
+        self.overlap = None;
     }
 
     pub fn is_for_host(&self) -> bool {
@@ -138,6 +147,9 @@ impl Work {
         lane: &offload_rt::Queue,
         constants: &mut ConstantsBuffer,
     ) -> Result<Ticket> {
+        if self.overlap.is_some() {
+            return self.issue_overlapping(lane, constants);
+        }
         for stream in &self.streams {
             stream.clear(lane)?;
         }
@@ -149,6 +161,23 @@ impl Work {
             lane.complete(move || stream.print())?;
         }
         Ok(lane.last())
+    }
+
+    #[cold]
+    fn issue_overlapping(
+        &mut self,
+        main: &offload_rt::Queue,
+        constants: &mut ConstantsBuffer,
+    ) -> Result<Ticket> {
+        let overlap = self.overlap.take().expect("the caller has looked");
+        let mut hazards = std::mem::take(&mut self.hazards);
+        let is_known = !self.needs_first_lane()
+            && self.streams.is_empty()
+            && hazards.add_memory(&self.action, &self.bytes).is_some();
+        let end =
+            overlap.issue(main, is_known.then_some(&hazards), |lane| self.issue(lane, constants));
+        self.hazards = hazards;
+        end
     }
 
     #[inline]

@@ -34,6 +34,13 @@ impl Region {
         self.row_bytes * self.rows * self.planes
     }
 
+    /// The addresses from its first byte to its last.
+    pub fn bounds(&self) -> Range<usize> {
+        let [row, plane] = [self.rows, self.planes].map(|count| count.saturating_sub(1));
+        let last_row = self.plane(plane).saturating_add(row * self.row_pitch);
+        self.start..last_row.saturating_add(self.row_bytes)
+    }
+
     /// Its rows, if they have gaps between them and one command can take them all.
     fn spaced_rows(&self) -> Option<u32> {
         let has_gaps = self.rows > 1 && self.row_bytes > 0 && self.row_pitch != self.row_bytes;

@@ -10,6 +10,7 @@
 //!
 //! Around LLVM's optimiser, [`fixups`] makes last changes and [`stack`] bounds each kernel's stack.
 
+mod accesses;
 mod fixups;
 mod item;
 mod loops;
@@ -164,6 +165,8 @@ fn compile_kernel(
     }
 
     let may_wait = polling::may_wait(item.function);
+    // What a kernel waits for may be the host, which may then write anything.
+    let accesses = accesses::of(item.function).filter(|_| !may_wait);
 
     let may_diverge = divergence::settle(item.function);
     if !may_diverge && strategy.sub_groups != SubGroups::Emulated {
@@ -207,6 +210,7 @@ fn compile_kernel(
         item_state_bytes: loops.bytes_per_item,
         stack_bytes: None,
         may_wait: Some(may_wait),
+        accesses,
         sub_group_size: strategy.sub_group_size,
         remarks: loops.outcomes.iter().map(ToString::to_string).collect(),
         takes_range: false,

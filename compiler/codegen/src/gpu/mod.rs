@@ -28,6 +28,7 @@ pub fn describe(
         item_state_bytes: 0,
         stack_bytes: None,
         may_wait: None,
+        accesses: None,
         sub_group_size,
         takes_range: signature.iteration == Iteration::Range,
         remarks: Vec::new(),

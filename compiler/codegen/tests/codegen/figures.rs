@@ -25,6 +25,23 @@ fn stacks_are_bounded_and_waits_are_found() {
         assert_eq!(kernel.may_wait, Some(may_wait), "{name}");
     }
 
+    let accesses = |name: &str| {
+        let kernel = code.kernels.iter().find(|kernel| kernel.name == name).unwrap();
+        let args = [1000u64, 2000, 7].map(u64::to_ne_bytes).concat();
+        let listed = kernel.accesses.iter().flatten();
+        let mut found = Vec::from_iter(listed.map(|it| (it.writes, it.bounds(&args, [1; 3]))));
+        found.sort_by_key(|(writes, _)| *writes);
+        kernel.accesses.is_some().then_some(found)
+    };
+    assert_eq!(accesses("indexes"), Some(vec![(false, Some(2028..2040)), (true, None)]));
+    assert_eq!(accesses("calls"), Some(vec![(false, Some(1004..1016)), (true, Some(1000..1004))]));
+    assert_eq!(accesses("small"), Some(vec![(true, None)]));
+    for name in
+        ["prints", "polls_in_helper", "follows", "follows_in_helper", "uses_variable", "signals"]
+    {
+        assert_eq!(accesses(name), None, "{name}");
+    }
+
     let loaded = Loaded::new(code);
     let allocate = |bytes: i32| {
         let mut data = [bytes, 0];

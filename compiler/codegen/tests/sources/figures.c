@@ -59,3 +59,17 @@ __gpu_kernel void polls_in_helper(int *flag) {
   while (add(flag) < 9) {
   }
 }
+
+__gpu_kernel void indexes(int *out, const int *in, long at) { out[in[at]] = in[at + 2]; }
+
+__gpu_kernel void follows(int **out) { **out = 1; }
+
+APART void follow(int **at, int index) { *at[index] = *at[0] + 1; }
+
+__gpu_kernel void follows_in_helper(int **out, int index) { follow(out, index); }
+
+int variable;
+
+__gpu_kernel void uses_variable(int *out) { *out = ++variable; }
+
+__gpu_kernel void signals(volatile int *out) { *out = 1; }
