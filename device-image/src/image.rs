@@ -11,7 +11,8 @@ use xxhash_rust::xxh3::xxh3_128;
 pub const MAGIC: [u8; 8] = *b"OLSYCLIM";
 const VERSION: u64 = 1;
 /// The magic, the version, the body's length and the body's checksum.
-const HEADER_BYTES: usize = 40;
+pub const HEADER_BYTES: usize = 40;
+const CHECKSUM_BYTES: usize = 16;
 
 /// The function attribute with which a kernel in portable IR asks to stay unoptimised on the CPU.
 pub const UNOPTIMIZED_ATTRIBUTE: &str = "olsycl-unoptimized";
@@ -27,10 +28,13 @@ pub struct Image {
     pub kernels: Vec<Kernel>,
     /// Functions that other images may call.
     pub exports: Vec<String>,
+    /// The code of all those functions.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exported_code: Option<Fingerprint>,
     /// Functions that it calls and another image must define.
     pub imports: Vec<String>,
     /// Variables that the host can look up, and those that kernels can write. An image that has
-    /// any, or a constructor, is compiled whole, so that its kernels share them.
+    /// any is compiled whole for the kernels that use them, so that those share them.
     pub globals: Vec<Global>,
     /// A kernel without parameters that one work-item runs before any other kernel.
     pub constructor: Option<String>,
@@ -55,8 +59,8 @@ impl Image {
         Self::parse_prefix(bytes).map(|(image, _)| image)
     }
 
-    /// As [`parse`](Self::parse), and also gives the image's length.
-    pub(crate) fn parse_prefix(bytes: &[u8]) -> Result<(Self, usize), ImageError> {
+    /// The image at the start of `bytes`, of which only the header is checked.
+    pub(crate) fn split_off(bytes: &[u8]) -> Result<&[u8], ImageError> {
         if !bytes.starts_with(&MAGIC) {
             return Err(ImageError::NotAnImage);
         }
@@ -66,25 +70,33 @@ impl Image {
             return Err(ImageError::Version(version));
         }
         let length = u64::from_le_bytes(header.array()?);
-        let checksum = u128::from_le_bytes(header.array()?);
-        if xxh3_128(header.take(length)?) != checksum {
+        header.take(CHECKSUM_BYTES as u64)?;
+        header.take(length)?;
+        Ok(&bytes[..header.at])
+    }
+
+    /// As [`parse`](Self::parse), and also gives the image's length.
+    pub(crate) fn parse_prefix(bytes: &[u8]) -> Result<(Self, usize), ImageError> {
+        let bytes = Self::split_off(bytes)?;
+        if !bytes[..HEADER_BYTES].ends_with(&xxh3_128(&bytes[HEADER_BYTES..]).to_le_bytes()) {
             return Err(ImageError::Checksum);
         }
 
-        let mut body = Cursor { bytes: &bytes[..header.at], at: HEADER_BYTES };
+        let mut body = Cursor { bytes, at: HEADER_BYTES };
         let mut image: Self = serde_json::from_slice(body.part()?)?;
         image.ir = body.part()?.to_vec();
         for code in &mut image.code {
             code.bytes = body.part()?.to_vec();
         }
-        Ok((image, header.at))
+        Ok((image, bytes.len()))
     }
 
     /// The image as it is stored.
     pub fn to_bytes(&self) -> Vec<u8> {
         let manifest = serde_json::to_vec(self).expect("a manifest has only string keys");
         let mut body = Vec::new();
-        for part in [&manifest, &self.ir].into_iter().chain(self.code.iter().map(|c| &c.bytes)) {
+        let (code, index) = (self.code.iter().map(|code| &code.bytes), crate::index::write(self));
+        for part in [&manifest, &self.ir].into_iter().chain(code).chain(&index) {
             body.extend((part.len() as u64).to_le_bytes());
             body.extend(part);
         }
@@ -134,6 +146,28 @@ pub struct Kernel {
     /// The descriptors that it was built for, if its compiler told us.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub info: Option<KernelInfo>,
+    /// Its own code, unless the image has debug information or is from release 0.1.0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub code: Option<Fingerprint>,
+}
+
+/// Identifies some functions together with all that they use, whatever else their image holds.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fingerprint {
+    /// A hash of their IR.
+    pub hash: String,
+    /// Whether they call any of the image's imports.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub uses_imports: bool,
+    /// Whether they use any of the image's globals.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub uses_globals: bool,
+}
+
+impl From<Signature> for Kernel {
+    fn from(signature: Signature) -> Self {
+        Self { signature, info: None, code: None }
+    }
 }
 
 impl Kernel {
@@ -242,14 +276,17 @@ pub enum ImageError {
     /// Its contents changed after it was written.
     #[error("device image is damaged: it does not match the checksum at byte 24; rebuild it")]
     Checksum,
+    /// The library that held it has been closed.
+    #[error("the kernel's library was unloaded")]
+    Unloaded,
     /// The manifest is not what the format allows.
     #[error("device image has a bad manifest: {0}; rebuild it")]
     Manifest(#[from] serde_json::Error),
 }
 
-struct Cursor<'a> {
-    bytes: &'a [u8],
-    at: usize,
+pub(crate) struct Cursor<'a> {
+    pub bytes: &'a [u8],
+    pub at: usize,
 }
 
 impl<'a> Cursor<'a> {
@@ -262,13 +299,13 @@ impl<'a> Cursor<'a> {
         Ok(taken)
     }
 
-    fn array<const N: usize>(&mut self) -> Result<[u8; N], ImageError> {
+    pub fn array<const N: usize>(&mut self) -> Result<[u8; N], ImageError> {
         let mut array = [0; N];
         array.copy_from_slice(self.take(N as u64)?);
         Ok(array)
     }
 
-    fn part(&mut self) -> Result<&'a [u8], ImageError> {
+    pub fn part(&mut self) -> Result<&'a [u8], ImageError> {
         let length = u64::from_le_bytes(self.array()?);
         self.take(length)
     }

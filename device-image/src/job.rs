@@ -1,12 +1,18 @@
 //! The protocol between the code generator, a helper process, and its clients.
 //!
-//! The request arrives on standard input. The helper answers with an image on standard output, or
-//! with a message for the user on standard error and a nonzero status.
+//! With [`SERVE_FLAG`], the helper forks a worker for each socket that it is sent. A worker reads
+//! one [`Request`] after another from its socket, and answers each with a status byte and then an
+//! image or a message for the user. Both travel as [frames](frame).
+//!
+//! Without the flag, one request arrives on standard input. The helper answers with an image on
+//! standard output, or with a message on standard error and a nonzero exit status.
 
+use crate::version::Version;
 use crate::{Image, Target};
 use kernel_desc::{Attributes, KernelInfo};
 use serde::{Deserialize, Serialize};
-use std::io;
+use std::collections::BTreeMap;
+use std::io::{self, Read};
 
 /// The helper's exit status when the input is well formed, but asks for what cannot be done.
 pub const REFUSAL_STATUS: u8 = 1;
@@ -15,8 +21,13 @@ pub const BAD_INPUT_STATUS: u8 = 2;
 /// Its status when it, or LLVM, has failed on valid input.
 pub const INTERNAL_STATUS: u8 = 3;
 
-/// Followed by a kernel's name and a reason, has the helper keep that kernel's CPU code scalar.
-pub const SCALAR_FLAG: &str = "--scalar";
+/// A worker's status when a compile job has only the header of an image that is new to it.
+pub const UNKNOWN_IMAGE_STATUS: u8 = 4;
+
+/// Followed by the client's process ID, has the helper serve that process until it ends.
+pub const SERVE_FLAG: &str = "--serve";
+/// The descriptor on which a serving helper is sent its workers' sockets.
+pub const CONTROL_DESCRIPTOR: i32 = 3;
 
 /// Tests set this environment variable, so that scalar code hides no fault of the vectoriser.
 pub const NO_FALLBACK_VARIABLE: &str = "TEST_NO_SCALAR_FALLBACK";
@@ -25,7 +36,7 @@ pub const NO_FALLBACK_VARIABLE: &str = "TEST_NO_SCALAR_FALLBACK";
 pub const LANES_VARIABLE: &str = "OLSYCL_CPU_LANES";
 
 /// Starts every request, since a program may meet another release's helper.
-const FORMAT_LINE: &[u8] = b"olsycl job 1\n";
+const FORMAT_LINE: &[u8] = b"olsycl job 2\n";
 
 /// Whether `bytes` start as an input of [`Job::Import`] does.
 pub fn is_importable(bytes: &[u8]) -> bool {
@@ -48,16 +59,36 @@ pub enum Job {
     },
     /// Takes LLVM bitcode or SPIR-V whose kernels keep the parameters that they have.
     Import,
-    /// Takes an image, then the images that define its imports. The answer has one entry in
-    /// `code` and nothing else.
-    Compile {
-        /// What to generate.
-        target: Target,
-        /// The one kernel to compile; without it, all of them, the constructor and the globals.
-        kernel: Option<String>,
-        /// The work-group size of every launch, x first, if the code need serve no other.
-        group_size: Option<[u32; 3]>,
-    },
+    /// Takes an image, then the images that define its imports. A worker that has had one before
+    /// needs only its header. The answer has one entry in `code` and nothing else.
+    Compile(Compile),
+}
+
+impl Job {
+    /// Compiles all of an image, for any launch.
+    pub fn compile(target: Target) -> Self {
+        Self::Compile(Compile::whole(target))
+    }
+}
+
+/// What to make of an image.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Compile {
+    /// What to generate.
+    pub target: Target,
+    /// The kernels to compile; with none, all of them, the constructor and the globals.
+    pub kernels: Vec<String>,
+    /// Which version of each.
+    pub version: Version,
+    /// The kernels whose CPU code stays scalar since their vector code failed, each with the reason.
+    pub scalar: BTreeMap<String, String>,
+}
+
+impl Compile {
+    /// All of an image, for any launch.
+    pub fn whole(target: Target) -> Self {
+        Self { target, kernels: Vec::new(), version: Version::default(), scalar: BTreeMap::new() }
+    }
 }
 
 /// What the front end knows of a kernel.
@@ -119,7 +150,25 @@ impl CompileInputs {
 
     /// Asks for all of the image's kernels, for any launch.
     pub fn request(&self, target: Target) -> Request<'_> {
-        let job = Job::Compile { target, kernel: None, group_size: None };
-        Request { job, inputs: self.0.iter().map(Vec::as_slice).collect() }
+        Request { job: Job::compile(target), inputs: self.0.iter().map(Vec::as_slice).collect() }
     }
+}
+
+/// A message as it travels on a worker's socket: its length, and then its parts.
+pub fn frame(parts: &[&[u8]]) -> Vec<u8> {
+    let length: usize = parts.iter().map(|part| part.len()).sum();
+    let mut frame = (length as u64).to_le_bytes().to_vec();
+    parts.iter().for_each(|part| frame.extend_from_slice(part));
+    frame
+}
+
+/// Reads the message of the next [`frame`].
+pub fn read_frame(mut socket: impl Read) -> io::Result<Vec<u8>> {
+    let mut length = [0; 8];
+    socket.read_exact(&mut length)?;
+    let (length, mut message) = (u64::from_le_bytes(length), Vec::new());
+    if socket.take(length).read_to_end(&mut message)? as u64 != length {
+        return Err(io::ErrorKind::UnexpectedEof.into());
+    }
+    Ok(message)
 }

@@ -7,15 +7,20 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 static IS_FORKED: AtomicBool = AtomicBool::new(false);
+static REGISTERED: Once = Once::new();
 
 /// From now on, a child cannot use the runtime.
 pub(crate) fn exclude_children() {
     extern "C" fn in_child() {
         IS_FORKED.store(true, Relaxed);
     }
-    static REGISTERED: Once = Once::new();
     // SAFETY: the handler only stores to an atomic.
     REGISTERED.call_once(|| _ = unsafe { libc::pthread_atfork(None, None, Some(in_child)) });
+}
+
+/// Whether [`exclude_children`] has been called.
+pub(crate) fn excludes_children() -> bool {
+    REGISTERED.is_completed()
 }
 
 /// Whether this process was forked from one that had made a queue or started our threads.

@@ -13,6 +13,8 @@ use std::sync::{Arc, OnceLock};
 
 /// How many work-group sizes get a variant of their own. Further sizes share a generic variant.
 const MAX_SIZES: usize = 4;
+/// Launches with fewer work-items share the generic variant too.
+const LARGE_LAUNCH: u64 = 1 << 14;
 
 /// The work-items of a launch, with x first and unused axes 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -156,7 +158,9 @@ impl Kernel {
 
     #[inline(always)]
     fn function_for(&self, shape: &LaunchShape) -> Result<&dyn Function> {
-        self.code.function(&self.name, Some(&shape.grid.group_size))
+        let items = volume(shape.grid.count).zip(volume(shape.grid.group_size));
+        let is_large = items.is_none_or(|(groups, size)| groups * size >= LARGE_LAUNCH);
+        self.code.function(&self.name, is_large.then_some(&shape.grid.group_size))
     }
 
     /// Issues a launch that has passed the checks. Inlining saves a few nanoseconds on each.

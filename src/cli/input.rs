@@ -25,9 +25,7 @@ impl Input {
             device_image::find_images(bytes)?
         } else if spirv_import::is_spirv(bytes) {
             let signatures = spirv_import::read(bytes)?.signatures.into_iter();
-            return Ok(Self::Images(
-                signatures.map(|signature| Kernel { signature, info: None }).collect(),
-            ));
+            return Ok(Self::Images(signatures.map(Kernel::from).collect()));
         } else if device_image::job::is_importable(bytes) {
             vec![codegen_client::run(&Request { job: Job::Import, inputs: vec![bytes] })?]
         } else {

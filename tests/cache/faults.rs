@@ -2,7 +2,7 @@
 
 use crate::user::{KERNELS, User, set_age};
 use std::fs::{self, File};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use test_support::{Run, assert_mentions};
 
 #[test]
@@ -88,23 +88,30 @@ fn what_a_killed_writer_leaves_is_ignored_and_later_removed() {
 #[test]
 fn a_killed_code_generator_is_run_once_more() {
     let user = User::new();
-    user.before_each_compile("printf OLSYCLIM; kill -KILL $$");
-    assert_mentions(&user.program().fails(), &["the code generator was killed"]);
-    assert_eq!((user.compiles(), user.entries().len()), (2, 0));
-    user.before_each_compile("mkdir once 2>/dev/null && kill -KILL $$");
-    assert_eq!(user.run(), KERNELS + 1);
+    let message = ["the code generator was killed"];
+    assert_mentions(&user.program().env("FAULT", "killed-workers").fails(), &message);
+    assert_eq!((user.starts(), user.compiles(), user.entries().len()), (1, 2, 0));
+    user.before_each_start("kill -KILL $$");
+    assert_mentions(&user.program().fails(), &message);
+    user.before_each_start("mkdir once 2>/dev/null && kill -KILL $$");
+    assert_eq!(user.compiles_of(user.program().env("OLSYCL_CACHE_MIB", "0")), KERNELS);
+    assert_eq!(user.compiles_of(user.program().env("FAULT", "killed-worker")), KERNELS + 1);
+}
+
+#[test]
+fn a_code_generator_that_cannot_start_says_why() {
+    let user = User::new();
+    user.before_each_start("echo 'libLLVM.so: no such file' >&2; exit 127");
+    assert_mentions(&user.program().fails(), &["cannot run the code generator", "libLLVM.so: no"]);
 }
 
 #[test]
 fn a_kernel_runs_scalar_if_its_vector_code_cannot_be_compiled() {
     let user = User::new();
-    user.before_each_compile("[ $# != 0 ] || { echo 'Cannot select: x' >&2; exit 3; }");
-    assert_mentions(&user.program().fails(), &["Cannot select: x"]);
+    let mut program = user.program();
+    assert_mentions(&program.env("FAULT", "crashes").fails(), &["the code generator crashed"]);
     user.compiles();
-    let as_users_have_it = |mut command: Command| {
-        command.env_remove(device_image::job::NO_FALLBACK_VARIABLE);
-        command
-    };
-    assert_eq!(user.compiles_of(&mut as_users_have_it(user.program())), 2 * KERNELS);
+    program.env_remove(device_image::job::NO_FALLBACK_VARIABLE);
+    assert_eq!((user.compiles_of(&mut program), user.starts()), (2 * KERNELS, 2));
     assert_eq!(user.run(), 0);
 }

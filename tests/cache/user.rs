@@ -1,4 +1,4 @@
-//! A user with a cache of their own, and a code generator that counts its runs.
+//! A user with a cache of their own, and a code generator that counts its compiles.
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -10,7 +10,8 @@ use test_support::{HELPER, Run, TempDir, checkout, llvm_tool, olsycl_cxx, on_cpu
 /// How many kernels the program has.
 pub const KERNELS: usize = 2;
 
-/// A file that all tests share: `program1`, `program2` or `faults.so`.
+/// A file that all tests share: `program1`, `program2`, `neighbour3`, `neighbour4`, `faults.so` or
+/// `workers.so`.
 pub fn built(name: &str) -> PathBuf {
     static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(env!("CARGO_CRATE_NAME"));
@@ -20,6 +21,11 @@ pub fn built(name: &str) -> PathBuf {
             compiler.current_dir(&folder).args(args.split(' ')).arg(source).succeeds()
         };
         build(llvm_tool("clang"), "-shared -fPIC -o faults.so", &source("faults.c"));
+        build(llvm_tool("clang"), "-shared -fPIC -o workers.so", &source("workers.c"));
+        for edit in [3, 4] {
+            let args = format!("-O2 -DEDITED={edit} -o neighbour{edit}");
+            build(olsycl_cxx(), &args, &source("neighbour.cpp"));
+        }
         build(olsycl_cxx(), "-O2 -c", &source("program.cpp"));
         for amount in 1..=2 {
             let callee = folder.join("callee.cpp");
@@ -38,16 +44,18 @@ impl User {
     pub fn new() -> Self {
         let user = Self(tempdir().unwrap());
         fs::create_dir_all(user.helper().parent().unwrap()).unwrap();
-        user.before_each_compile("");
+        // The loader splits its list at spaces, which the checkout's path may have.
+        std::os::unix::fs::symlink(built("workers.so"), user.path("workers.so")).unwrap();
+        user.before_each_start("");
         user
     }
 
     /// Has the code generator run this shell code first.
-    pub fn before_each_compile(&self, code: &str) {
-        let text = "unset LD_PRELOAD LD_LIBRARY_PATH; sh -c 'echo >>compiles'";
+    pub fn before_each_start(&self, code: &str) {
+        let text = "unset LD_PRELOAD LD_LIBRARY_PATH; sh -c 'echo >>starts'";
         fs::write(
             self.path("helper.sh"),
-            format!("{text}\n{code}\nexec \"$REAL_HELPER\" \"$@\"\n"),
+            format!("{text}\n{code}\nLD_PRELOAD=./workers.so exec \"$REAL_HELPER\" \"$@\"\n"),
         )
         .unwrap();
         // A link, since a file that another thread's child holds open for writing cannot be run.
@@ -67,7 +75,8 @@ impl User {
         let mut command = on_cpu(program);
         command.current_dir(&self.0).env("OLSYCL_CACHE_DIR", self.path("cache"));
         command.env("OLSYCL_PREFIX", self.path("prefix"));
-        command.env("REAL_HELPER", stage().join(HELPER));
+        command.env("REAL_HELPER", stage().join(HELPER)).env("USER_FOLDER", self.0.path());
+        command.env("OLSYCL_COMPILE_THREADS", "1");
         command
     }
 
@@ -81,6 +90,22 @@ impl User {
         let _ = std::os::unix::fs::symlink(built("faults.so"), self.path("faults.so"));
         program.env("LD_PRELOAD", "./faults.so").env("FAULT", fault);
         program
+    }
+
+    /// How often the helper has been started.
+    pub fn starts(&self) -> usize {
+        fs::read(self.path("starts")).map_or(0, |log| log.len())
+    }
+
+    /// How many processes of the user's helpers are alive.
+    pub fn helpers(&self) -> usize {
+        let variable = format!("USER_FOLDER={}\0", self.0.path().display());
+        let is_ours = |process: &PathBuf| {
+            let read = |name| fs::read(process.join(name)).unwrap_or_default();
+            let has = |name, text: &str| String::from_utf8_lossy(&read(name)).contains(text);
+            has("cmdline", "olsycl-codegen") && has("environ", &variable)
+        };
+        fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path()).filter(is_ours).count()
     }
 
     /// How many compiles there have been since the last call.

@@ -38,7 +38,7 @@ fn build(name: &str, flags: &[&str]) -> PathBuf {
 /// What an LLVM tool says of a program's kernels, compiled for a common processor.
 fn examine_kernels(program: &Path, tool: &str, flags: &[&str]) -> String {
     let target = device_image::Target::Cpu { processor: "x86-64-v3".into() };
-    let job = device_image::job::Job::Compile { target, kernel: None, group_size: None };
+    let job = device_image::job::Job::compile(target);
     let answer = test_support::run_codegen(job, vec![&images_in(program)[0].to_bytes()]).unwrap();
     let folder = test_support::tempdir().unwrap();
     std::fs::write(folder.path().join("kernels.so"), &answer.code[0].bytes).unwrap();

@@ -4,31 +4,27 @@ use crate::error::Error;
 use crate::llvm::Value;
 use crate::portable::builtins::Builtin;
 use crate::program::Program;
+use crate::sources::Source;
 use crate::{amd, cpu, cuda};
+use device_image::job::Compile;
 use device_image::{Code, Image, Target};
+use std::rc::Rc;
 
-pub fn compile(
-    image: &[u8],
-    others: &[&[u8]],
-    target: Target,
-    kernel: Option<String>,
-    group_size: Option<[u32; 3]>,
-    fallbacks: &cpu::Fallbacks,
-) -> Result<Image, Error> {
+pub fn compile(own: &Source, others: &[Rc<Source>], job: Compile) -> Result<Image, Error> {
     let program = || {
-        let mut program = Program::load(Image::parse(image)?, others, kernel)?;
+        let mut program = Program::load(own, others, &job.kernels)?;
         for attributes in program.signatures.iter_mut().map(|signature| &mut signature.attributes) {
-            attributes.work_group_size = attributes.work_group_size.or(group_size);
+            attributes.work_group_size = attributes.work_group_size.or(job.version.key.group_size);
         }
         for call in Builtin::Architecture.calls_in_module(&program.module) {
-            call.replace(Value::i64(target.architecture()));
+            call.replace(Value::i64(job.target.architecture()));
         }
         Ok(program)
     };
-    let (kernels, bytes) = match &target {
-        Target::Cpu { processor } => cpu::compile(processor, program, fallbacks)?,
+    let (kernels, bytes) = match &job.target {
+        Target::Cpu { processor } => cpu::compile(processor, program, &job.scalar)?,
         Target::Hip { processor } => amd::compile(processor, program)?,
         Target::Cuda { sm } => cuda::compile(*sm, program)?,
     };
-    Ok(Image { code: vec![Code { target, kernels, bytes }], ..Image::default() })
+    Ok(Image { code: vec![Code { target: job.target, kernels, bytes }], ..Image::default() })
 }

@@ -1,6 +1,6 @@
 //! Why a job fails.
 
-use device_image::job::{BAD_INPUT_STATUS, INTERNAL_STATUS, REFUSAL_STATUS};
+use device_image::job::{BAD_INPUT_STATUS, INTERNAL_STATUS, REFUSAL_STATUS, UNKNOWN_IMAGE_STATUS};
 use kernel_desc::readable_name;
 
 #[derive(Debug, thiserror::Error)]
@@ -9,6 +9,8 @@ pub enum Error {
     Request(std::io::Error),
     #[error("{0}")]
     BadInput(String),
+    #[error("the job has only the header of an image")]
+    UnknownImage,
     #[error("kernel `{}` {problem}", readable_name(kernel))]
     Kernel { kernel: String, problem: String },
     #[error("{0}")]
@@ -33,6 +35,7 @@ impl Error {
     pub fn status(&self) -> u8 {
         match self {
             Self::BadInput(_) => BAD_INPUT_STATUS,
+            Self::UnknownImage => UNKNOWN_IMAGE_STATUS,
             Self::Llvm(_) | Self::Link(_) => INTERNAL_STATUS,
             Self::Request(_) | Self::Kernel { .. } | Self::Target(_) => REFUSAL_STATUS,
         }

@@ -1,7 +1,7 @@
 //! The code generator: the only program of ours that links LLVM.
 //!
-//! It runs as a helper process, which reads one [`Request`] from standard input and writes an
-//! [`Image`] to standard output. `docs/internals/code-generation.md` describes it.
+//! It runs as a helper process. Its [`server`] forks workers, and each [`worker`] answers one
+//! [`Request`] after another with an image. `docs/internals/code-generation.md` describes it.
 //!
 //! # The three jobs
 //!
@@ -25,6 +25,7 @@ mod compile;
 mod cpu;
 mod cuda;
 mod error;
+mod fatal;
 mod gpu;
 mod graph;
 mod import;
@@ -33,56 +34,40 @@ mod llvm;
 mod package;
 mod portable;
 mod program;
+mod server;
+mod sources;
+mod worker;
 
-use device_image::Image;
-use device_image::job::{INTERNAL_STATUS, Job, Request, SCALAR_FLAG};
+use device_image::job::{INTERNAL_STATUS, Request, SERVE_FLAG};
 use error::Error;
 use std::io::{self, Read, Write};
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    if std::env::args_os().nth(1).is_some_and(|flag| flag == "--version") {
+    let arguments: Vec<String> =
+        std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+    if arguments.first().is_some_and(|flag| flag == "--version") {
         println!("olsycl-codegen {}", env!("CARGO_PKG_VERSION"));
         return ExitCode::SUCCESS;
     }
     llvm::report_crashes();
     std::panic::set_hook(Box::new(|panic| {
-        eprintln!("the code generator {}", panic.to_string().replace('\n', " "));
-        std::process::exit(INTERNAL_STATUS.into());
+        let message = format!("the code generator {}", panic.to_string().replace('\n', " "));
+        fatal::exit(INTERNAL_STATUS, &message);
     }));
-    match serve() {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("{error}");
-            ExitCode::from(error.status())
-        }
-    }
+    let result = match &arguments[..] {
+        [flag, client] if flag == SERVE_FLAG => server::serve(client).map_err(Error::Request),
+        _ => answer_standard_input(),
+    };
+    result.unwrap_or_else(|error| fatal::exit(error.status(), &error.to_string()));
+    ExitCode::SUCCESS
 }
 
-fn serve() -> Result<(), Error> {
+fn answer_standard_input() -> Result<(), Error> {
     let mut bytes = Vec::new();
     io::stdin().read_to_end(&mut bytes).map_err(Error::Request)?;
-    let answer = answer(Request::decode(&bytes).map_err(Error::Request)?)?;
+    let request = Request::decode(&bytes).map_err(Error::Request)?;
+    let answer = worker::answer(request, &mut sources::Sources::default())?;
     let mut output = io::stdout().lock();
     output.write_all(&answer.to_bytes()).and_then(|()| output.flush()).map_err(Error::Request)
-}
-
-fn answer(request: Request<'_>) -> Result<Image, Error> {
-    let Some((input, others)) = request.inputs.split_first() else {
-        return Err(Error::BadInput("the job has no input".into()));
-    };
-    match request.job {
-        Job::Package { kernels, exports } => package::package(input, kernels, &exports),
-        Job::Import => import::import(input),
-        Job::Compile { target, kernel, group_size } => {
-            compile::compile(input, others, target, kernel, group_size, &scalar_kernels())
-        }
-    }
-}
-
-/// The kernels that the arguments keep scalar, each with the reason.
-fn scalar_kernels() -> cpu::Fallbacks {
-    let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let named = arguments.chunks_exact(3).filter(|words| words[0] == SCALAR_FLAG);
-    named.map(|words| (words[1].clone(), words[2].clone())).collect()
 }

@@ -8,9 +8,11 @@ use crate::portable::{
     LOCAL_SPACE, captured_arrays, checks, divergence, hierarchical, library, local_memory,
     range_kernels, scopes, spec_constants,
 };
-use device_image::{Global, Image};
+use crate::sources::Source;
+use device_image::Global;
 use kernel_desc::{Iteration, Signature, readable_name};
 use std::collections::HashSet;
+use std::rc::Rc;
 
 /// The kernels to compile, in a module that defines all that they need.
 #[derive(Clone)]
@@ -22,17 +24,19 @@ pub struct Program {
 }
 
 impl Program {
-    /// Reads only the functions that are needed, so a kernel costs the same in any image.
-    pub fn load(image: Image, others: &[&[u8]], only: Option<String>) -> Result<Self, Error> {
-        let mut signatures: Vec<_> = image.kernels.into_iter().map(|k| k.signature).collect();
-        signatures.extend(image.constructor.map(|name| Signature::new(name, [])));
-        let mut globals = image.globals;
-        if let Some(name) = only {
-            signatures.retain(|signature| signature.name == name);
-            globals.clear();
-            if signatures.is_empty() {
-                return Err(Error::kernel(&name, "is not in the image"));
-            }
+    /// Loads the kernels with these `names`, or with none, all that `own` holds. It reads only the
+    /// functions that are needed, so a kernel costs the same in any image.
+    pub fn load(own: &Source, others: &[Rc<Source>], names: &[String]) -> Result<Self, Error> {
+        let image = &own.image;
+        let find = |name: &String| {
+            own.signature(name).cloned().ok_or_else(|| Error::kernel(name, "is not in the image"))
+        };
+        let mut signatures = names.iter().map(find).collect::<Result<Vec<_>, _>>()?;
+        let mut globals = Vec::new();
+        if names.is_empty() {
+            signatures.extend(image.kernels.iter().map(|kernel| kernel.signature.clone()));
+            signatures.extend(image.constructor.iter().map(|name| Signature::new(name, [])));
+            globals.clone_from(&image.globals);
         }
 
         let module = Module::empty();
@@ -42,7 +46,7 @@ impl Program {
         for global in &globals {
             module.add_variable(&global.name, Type::int(8), 0);
         }
-        library::link(&module, &image.ir)?;
+        library::link(&module, &own.ir_for(names))?;
         let program = Self { module, signatures, globals };
         for signature in &program.signatures {
             let kernel = program.module.function(&signature.name);
@@ -68,9 +72,8 @@ impl Program {
         })
     }
 
-    fn link_imports(&self, own: &[u8], others: &[&[u8]]) -> Result<(), Error> {
-        let others =
-            others.iter().map(|bytes| Image::parse(bytes)).collect::<Result<Vec<_>, _>>()?;
+    fn link_imports(&self, own: &[u8], others: &[Rc<Source>]) -> Result<(), Error> {
+        let others = || others.iter().map(|other| &other.image);
         let mut tried = HashSet::new();
         loop {
             let mut wanted: HashSet<String> = self.missing().map(Value::name).collect();
@@ -80,7 +83,7 @@ impl Program {
             }
             // An imported function may call back into the kernel's own image.
             library::link(&self.module, own)?;
-            for image in others.iter().filter(|i| i.exports.iter().any(|e| wanted.contains(e))) {
+            for image in others().filter(|i| i.exports.iter().any(|e| wanted.contains(e))) {
                 library::link(&self.module, &image.ir)?;
             }
         }

@@ -11,7 +11,7 @@ use crate::invocation::{Invocation, Language, Mode, Role, SourceFile, flags};
 use crate::pch::Prefix;
 use crate::report::{DeviceGlobal, MistakeKind, ReportedKernel, describe_kernel, describe_mistake};
 use crate::unit::TranslationUnit;
-use crate::{ccache, compare, dpcpp, embed, interrupt};
+use crate::{ccache, compare, dpcpp, embed, finish, interrupt};
 use device_image::Image;
 use device_image::job::{Job, Request};
 use kernel_desc::readable_name;
@@ -122,7 +122,7 @@ fn finish_for_targets(unit: &TranslationUnit, image: &mut Image) -> Result<()> {
         return Ok(());
     }
     if image.imports.is_empty() {
-        return embed::add_finished_code(image, &[], wanted, &unit.source.path);
+        return finish::add_finished_code(image, &[], wanted, &unit.source.path);
     }
     if unit.invocation.mode != Mode::Link {
         console::note(&format!(

@@ -1,40 +1,9 @@
 //! Puts a device image into an object file, by writing C++ that the host pass compiles.
-//!
-//! With `--targets`, the image first gets finished code for those devices beside its portable IR.
 
-use crate::console;
-use crate::error::{DriverError, Result};
 use crate::report::DeviceGlobal;
-use device_image::job::CompileInputs;
-use device_image::{Image, SECTION, SourceLines, Target};
+use device_image::{Image, SECTION, SourceLines};
 use std::fmt::Write;
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
-
-/// Compiles `image`, which comes from `file`, for each of `targets` and adds the code to it. The
-/// images in `program` supply the functions that it imports.
-pub fn add_finished_code(
-    image: &mut Image,
-    program: &[Image],
-    targets: &[Target],
-    file: &Path,
-) -> Result<()> {
-    let inputs = CompileInputs::new(image, program);
-    for target in targets {
-        let answer = codegen_client::run_cached(&inputs.request(target.clone()))
-            .map_err(|reason| DriverError::Codegen { file: file.into(), reason })?
-            .image;
-        for kernel in answer.code.iter().flat_map(|code| &code.kernels) {
-            if let Some(problem) = &kernel.unsupported {
-                let name = kernel_desc::readable_name(&kernel.name);
-                let warning = format!("{}: warning: kernel `{name}` {problem}\n", file.display());
-                console::print(warning.as_bytes());
-            }
-        }
-        image.code.extend(answer.code);
-    }
-    Ok(())
-}
 
 /// What the host pass reads before the source: the descriptors, then the image and its registration.
 pub fn host_prelude(integration_header: &str, image: &Image, globals: &[DeviceGlobal]) -> String {

@@ -35,6 +35,7 @@ mod depfile;
 mod dpcpp;
 mod embed;
 mod error;
+mod finish;
 mod interrupt;
 mod invocation;
 mod link;

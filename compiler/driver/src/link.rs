@@ -8,7 +8,7 @@ use crate::clang::{Clang, Pass, joined};
 use crate::console::{self, Diagnostic};
 use crate::error::{DriverError, Result, write_file};
 use crate::invocation::{Invocation, Language, response_file};
-use crate::{embed, interrupt};
+use crate::{embed, finish, interrupt};
 use codegen_client::Install;
 use device_image::Image;
 use kernel_desc::{KernelInfo, SourcePosition};
@@ -123,7 +123,7 @@ fn finished_object(
     for image in images.iter().filter(|i| !i.imports.is_empty() && !i.kernels.is_empty()) {
         if symbols.insert(embed::finished_symbol(image)) {
             let mut copy = image.clone();
-            embed::add_finished_code(&mut copy, images, &invocation.targets, program)?;
+            finish::add_finished_code(&mut copy, images, &invocation.targets, program)?;
             finished.push(copy);
         }
     }

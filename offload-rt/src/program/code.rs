@@ -1,14 +1,16 @@
 //! Gets finished code out of an image: what it embeds, or what the code generator makes of it.
 
+use super::ahead::Ahead;
 use crate::backend::Module;
 use crate::kernel::{KernelVariant, VariantCompiler};
 use crate::thread::affinity::unpinned;
 use crate::timeline::{Activity, Span};
 use crate::{Device, Error, Result, failure, reclaim};
-use codegen_client::run_cached;
-use device_image::job::{Job, Request, is_importable};
-use device_image::{CompiledKernel, Image};
-use kernel_desc::readable_name;
+use codegen_client::JobResult;
+use device_image::job::{Compile, is_importable};
+use device_image::version::{Key, Version};
+use device_image::{CompiledKernel, Image, LazyImage};
+use kernel_desc::{Iteration, Signature, readable_name};
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
@@ -18,7 +20,7 @@ pub(super) fn portable_image(bytes: &[u8]) -> Result<Option<Image>> {
         Ok(Some(Image::parse(bytes)?))
     } else if is_importable(bytes) {
         let span = Span::start();
-        let answer = unpinned(|| run_cached(&Request { job: Job::Import, inputs: vec![bytes] }))?;
+        let answer = unpinned(|| codegen_client::import(bytes))?;
         span.end(|| Activity::import(answer.was_cached));
         Ok(Some(answer.image))
     } else {
@@ -29,89 +31,127 @@ pub(super) fn portable_image(bytes: &[u8]) -> Result<Option<Image>> {
 /// An image and those that define its imports, as one device sees them.
 pub(super) struct ProgramImages {
     device: &'static Device,
-    pub image: Arc<Image>,
-    libraries: Vec<Arc<Image>>,
-    /// By name, each kernel's place in the image and the best embedded code that has it.
-    kernels: HashMap<String, (usize, Option<usize>)>,
+    /// The program's own comes first.
+    images: Arc<[Arc<LazyImage>]>,
+    /// By a kernel's name, the best embedded code that has it.
+    embedded_kernels: HashMap<String, usize>,
     /// The best embedded code of all.
     pub embedded: Option<usize>,
-    /// The images as the code generator takes them.
-    inputs: OnceLock<Vec<Vec<u8>>>,
+    /// Made when the cache first lacks a kernel.
+    ahead: OnceLock<Arc<Ahead>>,
 }
 
 impl ProgramImages {
     pub fn new(
         device: &'static Device,
-        image: Arc<Image>,
-        libraries: Vec<Arc<Image>>,
+        image: Arc<LazyImage>,
+        libraries: Vec<Arc<LazyImage>>,
     ) -> Result<Self> {
-        let driver = device.driver()?;
-        let ranks = image.code.iter().map(|code| driver.rank(&code.target));
+        let (driver, code) = (device.driver()?, &image.outline().code);
+        let ranks = code.iter().map(|code| driver.rank(&code.target));
         let mut suited: Vec<_> = ranks.zip(0..).filter(|(rank, _)| rank.is_some()).collect();
         suited.sort_unstable();
-        if suited.is_empty() && image.ir.is_empty() {
+        if suited.is_empty() && !image.has_ir() {
             return Err(failure!(
                 InvalidBinary,
                 "the image has neither portable IR nor code for {device}; rebuild it"
             ));
         }
-        let names = image.kernels.iter().map(|kernel| kernel.signature.name.clone());
-        let mut kernels: HashMap<_, _> = names.zip((0..).map(|index| (index, None))).collect();
-        for &(_, index) in &suited {
-            for compiled in &image.code[index].kernels {
-                kernels.get_mut(&compiled.name).map(|(_, code)| code.replace(index));
-            }
-        }
+        let kernels_of = |&(_, index): &(_, usize)| {
+            code[index].kernels.iter().map(move |compiled| (compiled.name.clone(), index))
+        };
+        let embedded_kernels = suited.iter().flat_map(kernels_of).collect();
         let embedded = suited.last().map(|&(_, index)| index);
-        Ok(Self { device, image, libraries, kernels, embedded, inputs: OnceLock::new() })
+        let images = std::iter::once(image).chain(libraries).collect();
+        Ok(Self { device, images, embedded_kernels, embedded, ahead: OnceLock::new() })
     }
 
-    /// Whether the kernels share state, and so must be compiled together.
-    pub fn is_whole(&self) -> bool {
-        self.images().any(|image| !image.globals.is_empty() || image.constructor.is_some())
+    pub fn image(&self) -> &LazyImage {
+        &self.images[0]
     }
 
-    pub fn images(&self) -> impl Iterator<Item = &Arc<Image>> {
-        std::iter::once(&self.image).chain(&self.libraries)
+    pub fn outlines(&self) -> impl Iterator<Item = &Image> {
+        self.images.iter().map(|image| image.outline())
+    }
+
+    /// Whether `kernel` shares state with others, and so must be compiled together with them.
+    pub fn shares_state(&self, kernel: &device_image::Kernel) -> bool {
+        shares_state(&self.images, kernel)
     }
 
     /// A kernel, and the index of the embedded code to take it from.
-    pub fn kernel(&self, name: &str) -> Option<(&device_image::Kernel, Option<usize>)> {
-        self.kernels.get(name).map(|&(index, code)| (&self.image.kernels[index], code))
+    pub fn kernel(&self, name: &str) -> Result<(device_image::Kernel, Option<usize>)> {
+        let kernel = self.image().kernel(name)?.ok_or_else(|| no_kernel(name))?;
+        Ok((kernel, self.embedded_kernels.get(name).copied()))
     }
 
     /// Loads the embedded code with this index.
     pub fn load(&self, index: usize) -> Result<Arc<LoadedModule>> {
-        let code = &self.image.code[index];
+        let code = &self.image().outline().code[index];
         LoadedModule::new(self.device, &code.bytes, &code.kernels)
     }
 
-    /// Generates and loads code for one kernel, or for everything.
-    pub fn compile(
-        &self,
-        kernel: Option<&str>,
-        group_size: Option<[u32; 3]>,
-    ) -> Result<Arc<LoadedModule>> {
-        let span = Span::start();
-        let inputs = self.inputs.get_or_init(|| self.images().map(|i| i.to_bytes()).collect());
-        let job = Job::Compile {
-            target: self.device.driver()?.target(),
-            kernel: kernel.map(str::to_owned),
-            group_size,
-        };
-        let request = Request { job, inputs: inputs.iter().map(Vec::as_slice).collect() };
-        let mut answer = unpinned(|| run_cached(&request))?;
-        let code = (answer.image.code.pop())
-            .ok_or_else(|| failure!(CompileFailure, "the code generator answered without code"))?;
-        let loaded = LoadedModule::new(self.device, &code.bytes, &code.kernels)?;
-        span.end(|| Activity::compile(kernel, &self.device.info().selector, answer.was_cached));
+    /// Generates and loads code for everything.
+    pub fn compile_whole(&self) -> Result<Arc<LoadedModule>> {
+        let (span, job) = (Span::start(), Compile::whole(self.device.driver()?.target()));
+        let answer = unpinned(|| codegen_client::compile(&self.images, &job))?;
+        let loaded = self.load_answer(&answer)?;
+        span.end(|| Activity::compile(None, &self.device.info().selector, answer.was_cached));
         Ok(loaded)
     }
+
+    fn load_answer(&self, answer: &JobResult) -> Result<Arc<LoadedModule>> {
+        let code = (answer.image.code.first())
+            .ok_or_else(|| failure!(CompileFailure, "the code generator answered without code"))?;
+        LoadedModule::new(self.device, &code.bytes, &code.kernels)
+    }
+
+    fn ahead(&self) -> Result<&Arc<Ahead>> {
+        if let Some(ahead) = self.ahead.get() {
+            return Ok(ahead);
+        }
+        let (images, embedded) = (Arc::clone(&self.images), self.embedded_kernels.clone());
+        let guess = move |kernel: &device_image::Kernel, latest: &Version| {
+            let is_alone = !shares_state(&images, kernel);
+            let version =
+                if has_any_size(&kernel.signature) { latest } else { &Version::default() };
+            (is_alone && !embedded.contains_key(&kernel.signature.name)).then(|| version.clone())
+        };
+        let selector = &self.device.info().selector;
+        let ahead = Ahead::new(Arc::clone(&self.images), selector, Box::new(guess))?;
+        Ok(self.ahead.get_or_init(|| ahead))
+    }
+}
+
+pub(super) fn has_any_size(signature: &Signature) -> bool {
+    signature.iteration == Iteration::Groups && signature.attributes.work_group_size.is_none()
+}
+
+fn shares_state(images: &[Arc<LazyImage>], kernel: &device_image::Kernel) -> bool {
+    let outlines = || images.iter().map(|image| image.outline());
+    let may_use_globals =
+        kernel.code.as_ref().is_none_or(|code| code.uses_globals || code.uses_imports);
+    outlines().any(|image| image.constructor.is_some())
+        || (may_use_globals && outlines().any(|image| !image.globals.is_empty()))
 }
 
 impl VariantCompiler for ProgramImages {
     fn compile_variant(&self, name: &str, group_size: Option<[u32; 3]>) -> Result<KernelVariant> {
-        self.compile(Some(name), group_size)?.variant(name)
+        let (span, target) = (Span::start(), self.device.driver()?.target());
+        let version = Version { key: Key { group_size }, ..Version::default() };
+        let job = Compile { kernels: vec![name.into()], version, ..Compile::whole(target) };
+        let is_guessed = self.ahead.get().is_some_and(|ahead| ahead.has_guessed(name));
+        let cached = (!is_guessed).then(|| codegen_client::find_compiled(&self.images, &job));
+        let answer = match cached.flatten() {
+            Some(image) => JobResult { image, was_cached: true },
+            None => {
+                let ahead = self.ahead()?;
+                unpinned(|| ahead.compile(&job, |guess| *guess == job.version))?.1
+            }
+        };
+        let variant = self.load_answer(&answer)?.variant(name)?;
+        span.end(|| Activity::compile(Some(name), &self.device.info().selector, answer.was_cached));
+        Ok(variant)
     }
 }
 

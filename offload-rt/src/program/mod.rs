@@ -1,14 +1,14 @@
 //! Programs: device code in any accepted format, compiled and loaded as its symbols are needed.
 
+mod ahead;
 mod code;
 
 use crate::allocation::GlobalEntry;
 use crate::kernel::{Geometry, Kernel, KernelCode, VariantCompiler};
 use crate::sync::{Mutex, lock};
 use crate::{Allocation, Device, MemoryKind, Queue, Result, failure, reclaim};
-use code::{LoadedModule, ProgramImages, no_kernel};
-use device_image::Image;
-use kernel_desc::Iteration;
+use code::{LoadedModule, ProgramImages, has_any_size};
+use device_image::{Image, LazyImage};
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
@@ -57,13 +57,23 @@ impl Program {
         image: Arc<Image>,
         libraries: Vec<Arc<Image>>,
     ) -> Result<Arc<Self>> {
+        let lazy = |image| Arc::new(LazyImage::from(image));
+        Self::from_lazy_image(device, lazy(image), libraries.into_iter().map(lazy).collect())
+    }
+
+    /// As [`from_image`](Self::from_image), and only the kernels that are asked for are read.
+    pub fn from_lazy_image(
+        device: &'static Device,
+        image: Arc<LazyImage>,
+        libraries: Vec<Arc<LazyImage>>,
+    ) -> Result<Arc<Self>> {
         Ok(Self::new(device, Some(Arc::new(ProgramImages::new(device, image, libraries)?)), None))
     }
 
     /// Whether `bytes` are a whole program in a format that `device` can load.
     pub fn accepts(device: &'static Device, bytes: &[u8]) -> bool {
         device.driver().is_ok_and(|driver| match code::portable_image(bytes) {
-            Ok(Some(image)) => ProgramImages::new(device, Arc::new(image), Vec::new()).is_ok(),
+            Ok(Some(image)) => Self::from_image(device, Arc::new(image), Vec::new()).is_ok(),
             Ok(None) => driver.check_native(bytes).is_ok(),
             Err(_) => false,
         })
@@ -91,7 +101,7 @@ impl Program {
 
     /// The image that it was made from, unless that was in a vendor's format.
     pub fn image(&self) -> Option<&Arc<Image>> {
-        self.source.as_ref().map(|source| &source.image)
+        self.source.as_ref()?.image().whole().ok()
     }
 
     /// The kernel with this symbol. It is compiled the first time that it is asked for, or at
@@ -117,7 +127,7 @@ impl Program {
             return Ok(*global);
         }
         let declared = self.source.as_ref().map(|source| {
-            let mut globals = source.images().flat_map(|image| &image.globals);
+            let mut globals = source.outlines().flat_map(|image| &image.globals);
             globals.find(|global| global.name == name).map(|g| g.size as usize).ok_or_else(missing)
         });
         let declared = declared.transpose()?;
@@ -132,14 +142,12 @@ impl Program {
     }
 
     fn load_kernel(&self, source: &Arc<ProgramImages>, name: &str) -> Result<Kernel> {
-        let (kernel, embedded) = source.kernel(name).ok_or_else(|| no_kernel(name))?;
-        let signature = kernel.signature.clone();
-        let has_any_size = signature.iteration == Iteration::Groups
-            && signature.attributes.work_group_size.is_none();
+        let (kernel, embedded) = source.kernel(name)?;
+        let (shares_state, signature) = (source.shares_state(&kernel), kernel.signature);
         let variant = match (embedded, self.device.driver()?.limits_if_specializing()) {
-            _ if source.is_whole() => self.whole()?.variant(name)?,
+            _ if shares_state => self.whole()?.variant(name)?,
             (Some(index), _) => self.embedded(source, index)?.variant(name)?,
-            (None, Some(limits)) if has_any_size => {
+            (None, Some(limits)) if has_any_size(&signature) => {
                 let code = KernelCode::by_size(Arc::<ProgramImages>::clone(source));
                 return Ok(Kernel::new(name, self.device, Some(signature), limits, code));
             }
@@ -160,9 +168,9 @@ impl Program {
         if let (None, Some(source)) = (&modules.whole, &self.source) {
             let loaded = match source.embedded {
                 Some(index) => source.load(index),
-                None => source.compile(None, None),
+                None => source.compile_whole(),
             }?;
-            if let Some(name) = &source.image.constructor {
+            if let Some(name) = &source.image().outline().constructor {
                 let variant = Arc::clone(&loaded).variant(name)?;
                 let constructor = Arc::new(Kernel::of_variant(name, self.device, None, variant));
                 let once = Geometry::Groups { count: [1; 3], size: [1; 3] };

@@ -55,6 +55,12 @@ impl Activity {
         Self { category: "compile", name: format!("compile {what}"), details }
     }
 
+    /// Compiling a kernel that the program may need next.
+    pub(crate) fn compile_ahead(kernel: &str, device: &str) -> Self {
+        let name = format!("compile {} ahead", readable_name(kernel));
+        Self { category: "compile", name, details: json!({"device": device, "cached": false}) }
+    }
+
     /// Translating bitcode or SPIR-V into an image.
     pub(crate) fn import(was_cached: bool) -> Self {
         Self { category: "compile", name: "import".into(), details: json!({"cached": was_cached}) }

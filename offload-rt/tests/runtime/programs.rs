@@ -71,7 +71,7 @@ fn under_perf_equal_programs_keep_their_variables_apart() {
 }
 
 #[test]
-fn the_cpu_compiles_for_a_few_group_sizes_and_then_for_any() {
+fn one_compile_serves_small_launches_of_every_group_size() {
     let cache = tempdir().unwrap();
     in_child(&[("OLSYCL_CACHE_DIR", cache.path().to_str().unwrap())], || {
         let compiles = || {
@@ -83,15 +83,15 @@ fn the_cpu_compiles_for_a_few_group_sizes_and_then_for_any() {
         let (queue, kernel) = (Queue::new(cpu()).unwrap(), program.kernel("group_size").unwrap());
         assert_eq!((kernel.limits().max_group_size, compiles()), (8192, 0));
         drop(program);
-        for (width, expected) in [(8, 1), (8, 1), (3, 2), (64, 3), (1, 4), (7, 5), (9, 5), (3, 5)] {
+        for width in [8, 8, 3, 64, 1, 7, 9, 3] {
             let mut out = vec![0u32; 4 * width];
             let groups = Geometry::Groups { count: [2, 1, 1], size: [width as u64, 2, 1] };
             queue
                 .wait(launch(&queue, &kernel, &[out.as_mut_ptr() as usize], groups).unwrap())
                 .unwrap();
-            assert_eq!((out, compiles()), (vec![width as u32; 4 * width], expected));
+            assert_eq!((out, compiles()), (vec![width as u32; 4 * width], 1));
         }
-        assert_eq!((kernel.footprint().unwrap().static_local_bytes, compiles()), (0, 5));
+        assert_eq!((kernel.footprint().unwrap().static_local_bytes, compiles()), (0, 1));
     });
 }
 

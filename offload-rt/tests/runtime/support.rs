@@ -56,7 +56,7 @@ pub fn image_of(target: Target, bytes: Vec<u8>, kernels: &[(&str, usize, Iterati
     let described = kernels.iter().map(|&(name, words, iteration)| {
         let mut signature = Signature::new(name, vec![word; words]);
         signature.iteration = iteration;
-        device_image::Kernel { signature, info: None }
+        device_image::Kernel::from(signature)
     });
     let compiled = kernels.iter().map(|&(name, _, iteration)| CompiledKernel {
         unsupported: None,

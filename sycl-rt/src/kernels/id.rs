@@ -3,7 +3,6 @@
 use super::images::ImageModule;
 use crate::device::{Device, aspect_name};
 use crate::error::{Result, c_string, failure};
-use device_image::Image;
 use kernel_desc::{KernelInfo, Signature, SourcePosition, readable_name};
 use offload_rt::{Kernel, traced};
 use std::ffi::{CStr, CString};
@@ -14,26 +13,25 @@ const LARGEST_SHOWN: usize = 3;
 
 pub struct KernelId {
     module: Weak<ImageModule>,
-    image: Arc<Image>,
-    index: usize,
+    kernel: device_image::Kernel,
     name: OnceLock<CString>,
     attributes: OnceLock<CString>,
 }
 
 impl KernelId {
-    pub(super) fn new(module: Weak<ImageModule>, image: &Arc<Image>, index: usize) -> Self {
+    pub(super) fn new(module: Weak<ImageModule>, kernel: device_image::Kernel) -> Self {
         let (name, attributes) = Default::default();
-        Self { module, image: Arc::clone(image), index, name, attributes }
+        Self { module, kernel, name, attributes }
     }
 
     #[inline]
     pub fn signature(&self) -> &Signature {
-        &self.image.kernels[self.index].signature
+        &self.kernel.signature
     }
 
     /// The descriptors that the image was built for, with the captures' names.
     pub fn info(&self) -> Option<&KernelInfo> {
-        self.image.kernels[self.index].info.as_ref()
+        self.kernel.info.as_ref()
     }
 
     pub fn readable_name(&self) -> String {

@@ -6,7 +6,7 @@ use crate::device::Device;
 use crate::error::{Error, Result, failure};
 use crate::shared::Shared;
 use crate::{async_error, schedule};
-use device_image::Image;
+use device_image::{ImageError, LazyImage};
 use kernel_desc::readable_name;
 use offload_rt::Program;
 use offload_rt::sync::lock;
@@ -112,7 +112,7 @@ pub fn all_kernels() -> Result<Vec<Shared<KernelId>>> {
     let mut kernels = Vec::new();
     for module in modules_near(None) {
         match module.kernels() {
-            Ok(own) => kernels.extend_from_slice(own),
+            Ok(own) => kernels.extend(own),
             Err(_) if !lock(&MODULES).iter().any(|loaded| Arc::ptr_eq(loaded, &module)) => {}
             Err(error) => return Err(error),
         }
@@ -135,9 +135,13 @@ pub struct ImageModule {
 }
 
 struct Parsed {
-    image: Arc<Image>,
-    kernels: Vec<Shared<KernelId>>,
-    by_name: HashMap<String, usize>,
+    image: Arc<LazyImage>,
+    /// By name, those that have been asked for.
+    kernels: Mutex<HashMap<String, Shared<KernelId>>>,
+}
+
+fn unreadable(error: ImageError) -> Error {
+    failure!(Build, "{error}")
 }
 
 impl ImageModule {
@@ -155,30 +159,39 @@ impl ImageModule {
         if schedule::is_exiting() {
             // Threads that the program has not joined may be in the middle of a submit.
             std::mem::forget((prepared, self));
+        } else if let Some(Ok(parsed)) = self.parsed.get() {
+            parsed.image.withdraw();
         }
     }
 
     fn parsed(self: &Arc<Self>) -> Result<&Parsed> {
         let parse = || {
             let ImageRecord { bytes, size, .. } = *self.record;
-            // SAFETY: the object that registered the record holds these bytes.
+            // SAFETY: the object that registered the record holds these bytes until `unload`.
             let bytes = unsafe { std::slice::from_raw_parts(bytes as *const u8, size) };
-            let image = Arc::new(Image::parse(bytes).map_err(|error| failure!(Build, "{error}"))?);
-            let id = |index| Shared::new(KernelId::new(Arc::downgrade(self), &image, index));
-            let kernels = (0..image.kernels.len()).map(id).collect();
-            let names = image.kernels.iter().map(|kernel| kernel.signature.name.clone());
-            Ok(Parsed { kernels, by_name: names.zip(0..).collect(), image })
+            let image = Arc::new(LazyImage::open(bytes).map_err(unreadable)?);
+            Ok(Parsed { image, kernels: Mutex::default() })
         };
         self.parsed.get_or_init(parse).as_ref().map_err(Error::clone)
     }
 
-    pub(super) fn kernels(self: &Arc<Self>) -> Result<&[Shared<KernelId>]> {
-        Ok(&self.parsed()?.kernels)
+    pub(super) fn kernels(self: &Arc<Self>) -> Result<Vec<Shared<KernelId>>> {
+        let parsed = self.parsed()?;
+        let kernels = &parsed.image.whole().map_err(unreadable)?.kernels;
+        Ok(kernels.iter().map(|kernel| self.id_of(parsed, kernel)).collect())
     }
 
     pub(super) fn kernel(self: &Arc<Self>, name: &str) -> Result<Option<Shared<KernelId>>> {
         let parsed = self.parsed()?;
-        Ok(parsed.by_name.get(name).map(|index| parsed.kernels[*index].clone()))
+        if let Some(known) = lock(&parsed.kernels).get(name) {
+            return Ok(Some(known.clone()));
+        }
+        Ok(parsed.image.kernel(name).map_err(unreadable)?.map(|kernel| self.id_of(parsed, &kernel)))
+    }
+
+    fn id_of(self: &Arc<Self>, parsed: &Parsed, kernel: &device_image::Kernel) -> Shared<KernelId> {
+        let new = || Shared::new(KernelId::new(Arc::downgrade(self), kernel.clone()));
+        lock(&parsed.kernels).entry(kernel.signature.name.clone()).or_insert_with(new).clone()
     }
 
     pub(super) fn program(self: &Arc<Self>, device: &'static Device) -> Result<Arc<Program>> {
@@ -187,7 +200,7 @@ impl ImageModule {
         }
         let image = Arc::clone(&self.parsed()?.image);
         let (libraries, is_complete) = self.libraries(&image);
-        let program = Program::from_image(device.offload, image, libraries)?;
+        let program = Program::from_lazy_image(device.offload, image, libraries)?;
         if !is_complete {
             // A library that is loaded later may supply the rest.
             return Ok(program);
@@ -197,7 +210,8 @@ impl ImageModule {
 
     /// The images that define what `image` imports, and what they import, and whether that is all.
     /// A function that none defines is an error only in a kernel that calls it.
-    fn libraries(&self, image: &Arc<Image>) -> (Vec<Arc<Image>>, bool) {
+    fn libraries(&self, image: &LazyImage) -> (Vec<Arc<LazyImage>>, bool) {
+        let image = image.outline();
         if image.imports.is_empty() {
             return (Vec::new(), true);
         }

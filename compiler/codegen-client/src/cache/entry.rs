@@ -119,7 +119,8 @@ impl CacheEntry {
         })
     }
 
-    fn read<T>(&self, parse: impl Fn(&[u8]) -> Option<T>) -> Option<T> {
+    /// Reads the record, unless it is missing or damaged, or `parse` rejects it.
+    pub fn read<T>(&self, parse: impl Fn(&[u8]) -> Option<T>) -> Option<T> {
         let bytes = self.read_file(&self.key)?;
         let (checksum, record) = bytes.split_first_chunk()?;
         (*checksum == self.checksum(record)).then(|| parse(record))?

@@ -21,7 +21,7 @@ mod strategy;
 mod widen;
 
 use crate::error::Error;
-use crate::link::{self, Linker};
+use crate::link;
 use crate::llvm::{Machine, Module, Output, Place, Value};
 use crate::portable::builtins::{self, Builtin};
 use crate::portable::debugging::is_for_stepping;
@@ -33,23 +33,20 @@ use item::{Item, gpu_features, lockstep, stepping, traps};
 use kernel_desc::Signature;
 use loops::cohorts;
 use regions::{Regions, entry};
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use strategy::{Strategy, SubGroups};
 
 const MATHS: Choice = Choice { everything: false, approximate: ("plain_", &["cos", "sin"]) };
 
-/// The kernels whose vector code could not be compiled before, each with the reason.
-pub type Fallbacks = HashMap<String, String>;
-
+/// `fallbacks` are the kernels whose vector code could not be compiled, each with the reason.
 pub fn compile(
     processor: &str,
     load: impl FnOnce() -> Result<Program, Error>,
-    fallbacks: &Fallbacks,
+    fallbacks: &BTreeMap<String, String>,
 ) -> Result<(Vec<CompiledKernel>, Vec<u8>), Error> {
     let machine = Machine::cpu(processor).ok_or_else(|| {
         Error::Target(format!("`{processor}` is no processor that LLVM knows on this architecture"))
     })?;
-    let linker = Linker::start(&link::host_libraries())?;
     let program = load()?;
     machine.adopt(&program.module);
     nvvm::link(&program.module)?;
@@ -75,7 +72,7 @@ pub fn compile(
             kernel.remarks.iter_mut().for_each(|remark| *remark += &format!(": {reason}"));
         }
     }
-    Ok((kernels, linker.link(&object)?))
+    Ok((kernels, link::for_host(&object)?))
 }
 
 /// The kernels, and the object file that holds them.

@@ -8,7 +8,10 @@ use llvm_sys::core::LLVMSetTarget;
 use llvm_sys::support::LLVMParseCommandLineOptions;
 use llvm_sys::target::*;
 use llvm_sys::target_machine::*;
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::ptr::null_mut;
+use std::sync::LazyLock;
 
 /// One processor of one architecture.
 pub struct Machine {
@@ -31,8 +34,11 @@ impl Machine {
         if processor != "native" {
             return Self::new(&triple, processor, "");
         }
-        let features = owned_text(ffi!(LLVMGetHostCPUFeatures()));
-        Self::new(&triple, &owned_text(ffi!(LLVMGetHostCPUName())), &features)
+        // In a virtual machine, each question to the processor is slow.
+        static HOST: LazyLock<[String; 2]> = LazyLock::new(|| {
+            [ffi!(LLVMGetHostCPUName()), ffi!(LLVMGetHostCPUFeatures())].map(owned_text)
+        });
+        Self::new(&triple, &HOST[0], &HOST[1])
     }
 
     /// The same processor, for code that keeps to the order of its source.
@@ -79,6 +85,14 @@ impl Machine {
         features: &str,
         level: LLVMCodeGenOptLevel,
     ) -> Option<Self> {
+        thread_local! {
+            /// Machines belong to no context, and take about as long to make as a small kernel.
+            static MADE: RefCell<HashMap<String, LLVMTargetMachineRef>> = RefCell::default();
+        }
+        let name = format!("{triple} {processor} {features} {level:?}");
+        if let Some(raw) = MADE.with_borrow(|made| made.get(&name).copied()) {
+            return Some(Self { raw });
+        }
         let [triple, processor, features] = [triple, processor, features].map(c_string);
         let (mut target, mut message) = (null_mut(), null_mut());
         if ffi!(LLVMGetTargetFromTriple(triple.as_ptr(), &mut target, &mut message)) != 0
@@ -95,6 +109,7 @@ impl Machine {
             LLVMRelocMode::LLVMRelocPIC,
             LLVMCodeModel::LLVMCodeModelDefault,
         ));
+        MADE.with_borrow_mut(|made| made.insert(name, raw));
         Some(Self { raw })
     }
 

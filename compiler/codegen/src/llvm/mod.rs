@@ -1,6 +1,6 @@
 //! A thin wrapper over LLVM's C API, shaped for writing passes.
 //!
-//! Everything lives in one context per thread, which is never freed. [`Value`], [`Block`] and their
+//! Everything lives in one context, which is freed when the job ends. [`Value`], [`Block`] and their
 //! kin are plain copyable handles. The compiler does not check two rules, so passes must keep them:
 //! a handle is not kept while LLVM's own passes run, since they may free anything but an external
 //! function; and a method is called only on the kind of value that it names. Breaking either crashes
@@ -23,6 +23,7 @@ mod builder;
 mod context;
 mod control;
 mod debug_info;
+mod extract;
 pub mod frames;
 mod function;
 mod global;
@@ -40,7 +41,8 @@ pub use atomic::{Ordering, Scope, Update};
 pub use attributes::Place;
 pub use block::Block;
 pub use builder::Builder;
-pub use context::{blaming_input, report_crashes};
+pub use context::{blaming_input, end_job, report_crashes};
+pub use extract::Extractor;
 pub use function::Function;
 pub use global::Variable;
 pub use instruction::{Compare, Opcode};

@@ -20,10 +20,10 @@ const PORTABLE_TRIPLE: &str = "nvptx64-nvidia-cuda";
 pub(super) const PORTABLE_LAYOUT: &str =
     "e-p6:32:32-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64";
 
-/// A module. It is never freed, since the process ends with its job.
+/// A module. It is freed when its job ends.
 pub struct Module(pub(super) LLVMModuleRef);
 
-fn buffer(bytes: &[u8]) -> LLVMMemoryBufferRef {
+pub(super) fn buffer(bytes: &[u8]) -> LLVMMemoryBufferRef {
     ffi!(LLVMCreateMemoryBufferWithMemoryRangeCopy(
         bytes.as_ptr().cast(),
         bytes.len(),
@@ -76,6 +76,14 @@ impl Module {
 
     pub fn to_bitcode(&self) -> Vec<u8> {
         owned_bytes(ffi!(LLVMWriteBitcodeToMemoryBuffer(self.0)))
+    }
+
+    pub fn to_text(&self) -> String {
+        owned_text(ffi!(LLVMPrintModuleToString(self.0)))
+    }
+
+    pub fn has_debug_info(&self) -> bool {
+        ffi!(LLVMGetNamedMetadataNumOperands(self.0, c"llvm.dbg.cu".as_ptr())) > 0
     }
 
     pub fn verify(&self) -> Result<(), String> {

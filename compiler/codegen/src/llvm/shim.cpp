@@ -14,7 +14,14 @@
 
 using namespace llvm;
 
+namespace {
+// Holds discarded instructions until the context, which owns it, is freed.
+thread_local BasicBlock *discarded = nullptr;
+} // namespace
+
 extern "C" {
+
+void olsyclForgetDiscarded() { discarded = nullptr; }
 
 LLVMBasicBlockRef olsyclSplitBlock(LLVMValueRef first) {
   auto *instruction = unwrap<Instruction>(first);
@@ -51,11 +58,12 @@ void olsyclCloneBlocks(const LLVMBasicBlockRef *blocks, size_t count, LLVMBasicB
 void olsyclDiscard(LLVMValueRef value) {
   auto *instruction = unwrap<Instruction>(value);
   LLVMContext &context = instruction->getContext();
-  // Like the context, this is the thread's own and is never freed.
-  thread_local BasicBlock *const discarded = BasicBlock::Create(
-      context, "",
-      Function::Create(FunctionType::get(Type::getVoidTy(context), false),
-                       GlobalValue::InternalLinkage, "", new Module("discarded", context)));
+  if (discarded == nullptr) {
+    discarded = BasicBlock::Create(
+        context, "",
+        Function::Create(FunctionType::get(Type::getVoidTy(context), false),
+                         GlobalValue::InternalLinkage, "", new Module("discarded", context)));
+  }
   if (!instruction->getType()->isVoidTy()) {
     instruction->replaceAllUsesWith(PoisonValue::get(instruction->getType()));
   }

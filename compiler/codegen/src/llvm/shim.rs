@@ -1,4 +1,4 @@
-//! The functions of `shim.cpp` and `amd.cpp`.
+//! The functions of `shim.cpp`, `extract.cpp` and `amd.cpp`.
 
 use llvm_sys::prelude::*;
 use llvm_sys::target_machine::{LLVMTargetMachineRef, LLVMTargetRef};
@@ -11,6 +11,12 @@ unsafe extern "C" {
         count: usize,
         clones: *mut LLVMBasicBlockRef,
     );
+    pub fn olsyclForgetDiscarded();
+    pub fn olsyclExtract(
+        source: LLVMModuleRef,
+        names: *const *const c_char,
+        count: usize,
+    ) -> LLVMMemoryBufferRef;
     pub fn olsyclDiscard(instruction: LLVMValueRef);
     pub fn olsyclEraseBlocks(blocks: *const LLVMBasicBlockRef, count: usize);
     pub fn olsyclMoveBody(from: LLVMValueRef, to: LLVMValueRef);

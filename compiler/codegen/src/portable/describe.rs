@@ -2,7 +2,9 @@
 
 use super::builtins::Builtin;
 use super::references::References;
-use super::{CONSTANT_SPACE, GLOBAL_SPACE, LOCAL_SPACE, flatten, library, spec_constants};
+use super::{
+    CONSTANT_SPACE, GLOBAL_SPACE, LOCAL_SPACE, fingerprints, flatten, library, spec_constants,
+};
 use crate::error::Error;
 use crate::llvm::{Function, Module, Type, Value};
 use device_image::{Global, Image, Kernel};
@@ -23,7 +25,7 @@ pub fn image(module: &Module, mut slots: Slots) -> Result<Image, Error> {
             let mut signature = Signature::new(&name, args(function)?);
             signature.iteration = if is_range { Iteration::Range } else { Iteration::Groups };
             signature.spec_constants = slots.remove(&name).unwrap_or_default();
-            image.kernels.push(Kernel { signature, info: None });
+            image.kernels.push(Kernel::from(signature));
         } else if function.is_exported() {
             image.exports.push(name);
         }
@@ -39,6 +41,7 @@ pub fn image(module: &Module, mut slots: Slots) -> Result<Image, Error> {
         }
     }
     image.ir = module.to_bitcode();
+    fingerprints::add(&mut image, module);
     Ok(image)
 }
 

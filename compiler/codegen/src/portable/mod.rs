@@ -7,6 +7,7 @@ pub mod checks;
 pub mod debugging;
 pub mod describe;
 pub mod divergence;
+mod fingerprints;
 pub mod flatten;
 pub mod hierarchical;
 pub mod library;

@@ -130,7 +130,7 @@ fn damaged_input_is_blamed_and_never_crashes() {
     ] {
         assert!(is_blamed(run(Job::Import, &[junk]).unwrap_err()), "{junk:?}");
     }
-    let job = Job::Compile { target: native(), kernel: None, group_size: None };
+    let job = Job::compile(native());
     assert!(is_blamed(run(job, &[&sound]).unwrap_err()));
 
     let mut random = fastrand::Rng::with_seed(1);

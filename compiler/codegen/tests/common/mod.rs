@@ -3,7 +3,7 @@
 #![allow(dead_code, reason = "each test program uses a part")]
 
 use device_image::cpu_abi::{Entry, Grid, MEMORY_ALIGN, ThreadMemory};
-use device_image::job::Job;
+use device_image::job::{Compile, Job};
 use device_image::{Code, Image, Target};
 use std::ops::Range;
 use std::path::Path;
@@ -23,7 +23,8 @@ pub fn run(job: Job, inputs: &[&[u8]]) -> Result<Image, Failure> {
 
 pub fn compile(images: &[&Image], target: Target, kernel: Option<&str>) -> Result<Code, Failure> {
     let bytes: Vec<_> = images.iter().map(|image| image.to_bytes()).collect();
-    let job = Job::Compile { target, kernel: kernel.map(str::to_owned), group_size: None };
+    let kernels = kernel.into_iter().map(str::to_owned).collect();
+    let job = Job::Compile(Compile { kernels, ..Compile::whole(target) });
     Ok(run(job, &bytes.iter().map(Vec::as_slice).collect::<Vec<_>>())?.code.remove(0))
 }
 

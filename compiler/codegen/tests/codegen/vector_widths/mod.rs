@@ -36,7 +36,7 @@ fn package(text: &str, sub_group_size: Option<u32>) -> Image {
 fn compile(image: &Image, lanes: u32) -> Result<Code, test_support::Failure> {
     let mut helper = std::process::Command::new(common::HELPER);
     helper.env(LANES_VARIABLE, lanes.to_string());
-    let job = Job::Compile { target: common::native(), kernel: None, group_size: None };
+    let job = Job::compile(common::native());
     Ok(test_support::ask_helper(helper, job, vec![&image.to_bytes()])?.code.remove(0))
 }
 

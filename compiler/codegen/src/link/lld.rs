@@ -1,12 +1,9 @@
-//! Links an object into a shared object, with lld.
+//! Links an object into a shared object with lld, which is a process of its own.
 
 use crate::error::Error;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-
-/// The libraries that CPU code calls: maths, C, and the compiler's helpers for `half` and `__int128`.
-const LIBRARIES: [&str; 4] = ["libm", "libc", "libgcc_s", "ld"];
 
 /// A linker that waits for its object. It takes as long to start as a small kernel does to
 /// compile, so the two overlap.
@@ -52,18 +49,4 @@ impl Drop for Linker {
             let _ = unused.kill().and_then(|()| unused.wait());
         }
     }
-}
-
-/// LLVM needs the same libraries, so the loader has already found them for this process.
-pub fn host_libraries() -> Vec<PathBuf> {
-    let maps = std::fs::read_to_string("/proc/self/maps").unwrap_or_default();
-    let files = || maps.lines().filter_map(|line| Some(Path::new(&line[line.find('/')?..])));
-    let named = |file: &Path, stem: &str| {
-        file.file_name().is_some_and(|n| n.to_string_lossy().split(['.', '-']).next() == Some(stem))
-    };
-    LIBRARIES
-        .iter()
-        .filter_map(|stem| files().find(|file| named(file, stem)))
-        .map(Path::to_owned)
-        .collect()
 }

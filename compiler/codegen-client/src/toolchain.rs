@@ -11,14 +11,24 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex, PoisonError};
 use xxhash_rust::xxh3::Xxh3;
 
 const LLVM_LIBRARY: &str = "libLLVM.so.22.1";
 
-/// The first part of a cache key. It is computed for each request, since the install may be
-/// upgraded while a program runs.
-pub(super) fn toolchain_hash() -> Xxh3 {
+static HASH: Mutex<Option<u128>> = Mutex::new(None);
+
+/// The first part of a cache key.
+pub(crate) fn hash() -> u128 {
+    *HASH.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(compute)
+}
+
+/// Makes [`hash`] that of a helper which starts now.
+pub(crate) fn refresh() {
+    *HASH.lock().unwrap_or_else(PoisonError::into_inner) = Some(compute());
+}
+
+fn compute() -> u128 {
     // SAFETY: it gives a static C string.
     let c_library = unsafe { CStr::from_ptr(libc::gnu_get_libc_version()) };
     let parts = [
@@ -34,7 +44,7 @@ pub(super) fn toolchain_hash() -> Xxh3 {
         key.update(&part.len().to_le_bytes());
         key.update(&part);
     }
-    key
+    key.digest128()
 }
 
 /// The LLVM library that the helper will load. If that is unknown, the loader's cache stands in for

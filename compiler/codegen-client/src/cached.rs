@@ -1,0 +1,92 @@
+//! Runs jobs through the cache, under keys that hold only what the answer depends on.
+
+use crate::cache::{CacheEntry, CacheKind};
+use crate::helper::{CodegenError, run};
+use crate::toolchain;
+use device_image::job::{Compile, Job, Request};
+use device_image::{Image, ImageError, LazyImage};
+use std::sync::Arc;
+use xxhash_rust::xxh3::{Xxh3, xxh3_128};
+
+/// The answer to a job.
+#[derive(Debug)]
+pub struct JobResult {
+    /// The job's result.
+    pub image: Image,
+    /// Whether the image came from the cache.
+    pub was_cached: bool,
+}
+
+/// Translates bitcode or SPIR-V into an image.
+pub fn import(bytes: &[u8]) -> Result<JobResult, CodegenError> {
+    let request = Request { job: Job::Import, inputs: vec![bytes] };
+    through_cache(xxh3_128(&request.encode()), || run(&request))
+}
+
+/// Compiles kernels of the first of `images`, whose imports the others define.
+pub fn compile(images: &[Arc<LazyImage>], job: &Compile) -> Result<JobResult, CodegenError> {
+    through_cache(job_hash(images, job)?, || {
+        let inputs = images.iter().map(|image| image.stored().map(|bytes| &**bytes));
+        run(&Request { job: Job::Compile(job.clone()), inputs: inputs.collect::<Result<_, _>>()? })
+    })
+}
+
+/// What [`compile`] would give, if the cache has it.
+pub fn find_compiled(images: &[Arc<LazyImage>], job: &Compile) -> Option<Image> {
+    entry(toolchain::hash(), job_hash(images, job).ok()?)?.read(|bytes| Image::parse(bytes).ok())
+}
+
+/// It covers whole images only where the kernels' own code is not known.
+fn job_hash(images: &[Arc<LazyImage>], job: &Compile) -> Result<u128, ImageError> {
+    let mut hash = Xxh3::new();
+    let mut add = |part: &[u8]| [&part.len().to_le_bytes(), part].map(|bytes| hash.update(bytes));
+    add(&serde_json::to_vec(job)?);
+    let (mut is_known, mut uses_imports) = (!job.kernels.is_empty(), false);
+    for name in &job.kernels {
+        match images[0].kernel(name)?.and_then(|kernel| Some((kernel.code?, kernel.signature))) {
+            Some(own) => {
+                add(&serde_json::to_vec(&own)?);
+                uses_imports |= own.0.uses_imports;
+            }
+            None => is_known = false,
+        }
+    }
+    // An imported function may call back into the kernel's own image.
+    for image in images.iter().filter(|_| uses_imports || !is_known) {
+        match &image.outline().exported_code {
+            Some(code) if is_known => add(code.hash.as_bytes()),
+            None if is_known && image.outline().exports.is_empty() => continue,
+            _ => add(image.header()),
+        };
+    }
+    Ok(hash.digest128())
+}
+
+fn entry(toolchain: u128, job: u128) -> Option<CacheEntry> {
+    let key = xxh3_128([toolchain, job].map(u128::to_le_bytes).as_flattened());
+    CacheEntry::open(CacheKind::Code, key).ok()
+}
+
+fn through_cache(
+    job: u128,
+    run: impl FnOnce() -> Result<Image, CodegenError>,
+) -> Result<JobResult, CodegenError> {
+    let toolchain = toolchain::hash();
+    let entry = entry(toolchain, job);
+    let found = entry.as_ref().map(|entry| entry.read_or_lock(|bytes| Image::parse(bytes).ok()));
+    let writer = match found {
+        Some(Ok(image)) => return Ok(JobResult { image, was_cached: true }),
+        other => other.and_then(Result::err),
+    };
+    let image = run()?;
+    if let Some(writer) = writer.filter(|_| toolchain::hash() == toolchain) {
+        writer.write(&image.to_bytes());
+    }
+    Ok(JobResult { image, was_cached: false })
+}
+
+impl From<ImageError> for CodegenError {
+    fn from(error: ImageError) -> Self {
+        Self::BadInput(error.to_string())
+    }
+}
