@@ -173,7 +173,6 @@ void mistakes_are_refused(queue &q, long *value) {
   CHECK_THROWS(errc::invalid, q.ext_oneapi_get_graph());
   CHECK_THROWS(errc::invalid, graph.begin_recording(foreign));
   CHECK_THROWS(errc::invalid, foreign.ext_oneapi_graph(graph.finalize()));
-  CHECK_THROWS(errc::feature_not_supported, graph.finalize(options::updatable()));
   graph.end_recording(q);
   graph.begin_recording(q);
   other.begin_recording(second);

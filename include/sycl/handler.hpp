@@ -305,6 +305,7 @@ public:
       : group(olsycl_command_begin(queue)) {
     group.depends_on(after);
   }
+  explicit submission(olsycl_command *begun) : group(begun) {}
   ~submission() {
     if (!submitted_)
       olsycl_command_abandon(group.command());
@@ -315,6 +316,13 @@ public:
     olsycl_event done;
     check(olsycl_command_submit(group.command(), &done));
     return internals::make<event>(done);
+  }
+
+  // Ends a command group of `command_graph::add`.
+  shared finish_node() {
+    shared choices;
+    check(olsycl_command_to_choices(group.command(), choices.out()));
+    return choices;
   }
 
   handler group;

@@ -31,12 +31,15 @@ enum property_flag : unsigned {
   compute_index_flag = 1U << 17,
   bad_compute_index_flag = 1U << 18,
   device_read_only_flag = 1U << 19,
+  depends_on_flag = 1U << 20,
+  depends_on_all_leaves_flag = 1U << 21,
 };
 
 struct property_values {
   unsigned flags = 0;
   std::mutex *mutex = nullptr;
-  shared context;
+  // The context of context_bound, or the nodes of depends_on.
+  shared object;
 };
 
 struct any_property {};
@@ -82,9 +85,9 @@ public:
   context_bound(const context &bound);
   context get_context() const;
 
-  void store(detail::property_values &values) const { values.context = context_; }
+  void store(detail::property_values &values) const { values.object = context_; }
   static context_bound load(const detail::property_values &values) {
-    return context_bound(values.context);
+    return context_bound(values.object);
   }
 
 private:

@@ -11,6 +11,8 @@
 namespace sycl {
 inline namespace _V1 {
 
+template <class T, int N> class vec;
+
 class sub_group {
 public:
   using id_type = id<1>;
@@ -40,6 +42,22 @@ public:
 
   void barrier(access::fence_space = access::fence_space::global_and_local) const noexcept {
     detail::this_item::sync_sub_group();
+  }
+
+  // DPC++'s block transfers, in which the work-items take consecutive elements in turn.
+  template <class Pointer> auto load(Pointer from) const { return from[get_local_linear_id()]; }
+  template <int N, class Pointer> auto load(Pointer from) const {
+    vec<decltype(load(from)), N> values;
+    for (int i = 0; i != N; ++i)
+      values[i] = from[i * width() + get_local_linear_id()];
+    return values;
+  }
+  template <class Pointer, class T> void store(Pointer to, const T &value) const {
+    to[get_local_linear_id()] = value;
+  }
+  template <int N, class Pointer, class T> void store(Pointer to, const vec<T, N> &values) const {
+    for (int i = 0; i != N; ++i)
+      to[i * width() + get_local_linear_id()] = values[i];
   }
 
   friend bool operator==(const sub_group &lhs, const sub_group &rhs) noexcept {

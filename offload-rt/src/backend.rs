@@ -241,6 +241,19 @@ pub(crate) trait Stream: Send + Sync {
         Ok(None)
     }
 
+    /// During a capture, the driver's nodes that the next operation would follow.
+    fn capture_ends(&self) -> Result<Vec<usize>> {
+        Ok(Vec::new())
+    }
+
+    /// During a capture, makes the next operation follow just these nodes.
+    ///
+    /// # Safety
+    /// [`capture_ends`](Self::capture_ends) gave each of them during this capture.
+    unsafe fn set_capture_ends(&self, _nodes: &[usize]) -> Result<()> {
+        Ok(())
+    }
+
     /// Runs what a stream of the same device captured.
     ///
     /// # Safety

@@ -17,6 +17,8 @@ pub(crate) struct Step {
     pub operation: Operation,
     /// The arguments or the pattern.
     pub payload: AlignedBytes,
+    /// The positions in its recording of the steps that it must follow, all before its own.
+    after: Vec<usize>,
 }
 
 impl Step {
@@ -41,7 +43,14 @@ impl Step {
     }
 }
 
-/// Commands for one device, in order. Each is checked as a queue would check it, but none runs.
+/// The commands of a [`Recording`] with which some part of it ends.
+#[derive(Clone, Default)]
+pub struct Ends(Vec<usize>);
+
+/// Commands for one device. Each is checked as a queue would check it, but none runs.
+///
+/// A command follows the one that was added before it, except where [`append`](Self::append)
+/// starts a branch.
 #[derive(Clone)]
 pub struct Recording {
     device: &'static Device,
@@ -65,7 +74,7 @@ impl Recording {
         let args = kernel.check_arguments(self.device, args, local_bytes)?;
         if let Some(shape) = kernel.check_shape(geometry, local_bytes)? {
             let operation = Operation::Launch(Arc::clone(kernel), shape);
-            self.steps.push(Step { operation, payload: AlignedBytes::new(args) });
+            self.push(operation, args);
         }
         Ok(())
     }
@@ -81,26 +90,41 @@ impl Recording {
             .map(|fill| self.transfer(fill, pattern))
     }
 
-    /// Adds the commands of `later`, which is for the same device.
-    pub fn append(&mut self, later: &Self) {
+    /// Adds the commands of `later`, which is for the same device and has no branches. They follow
+    /// only the parts that `after` names, so a GPU may run them beside any others.
+    pub fn append<'a>(&mut self, later: &Self, after: impl IntoIterator<Item = &'a Ends>) -> Ends {
         assert!(self.device == later.device, "the recordings are for different devices");
-        self.steps.extend_from_slice(&later.steps);
+        let mut ends: Vec<usize> = after.into_iter().flat_map(|ends| &ends.0).copied().collect();
+        ends.sort_unstable();
+        ends.dedup();
+        for step in &later.steps {
+            let after = std::mem::replace(&mut ends, vec![self.steps.len()]);
+            self.steps.push(Step { after, ..step.clone() });
+        }
+        Ends(ends)
     }
 
     fn transfer(&mut self, transfer: Transfer, pattern: &[u8]) {
         if transfer.size > 0 {
-            let operation = Operation::Transfer(transfer);
-            self.steps.push(Step { operation, payload: AlignedBytes::new(pattern) });
+            self.push(Operation::Transfer(transfer), pattern);
         }
+    }
+
+    fn push(&mut self, operation: Operation, payload: &[u8]) {
+        let after = Vec::from_iter(self.steps.len().checked_sub(1));
+        self.steps.push(Step { operation, payload: AlignedBytes::new(payload), after });
     }
 
     /// Prepares the commands so far for [`Queue::replay`](crate::Queue::replay).
     pub fn finish(&self) -> Result<Arc<Graph>> {
         let device = self.device;
         let stream = device.driver()?.open_stream()?;
+        let mut next = 0;
         let prepare = |steps: &[Step]| {
-            // SAFETY: a stream that is capturing runs nothing.
-            let mut issue = || steps.iter().try_for_each(|step| unsafe { step.issue(&*stream) });
+            let first = next;
+            next += steps.len();
+            // SAFETY: the stream calls this while it is capturing.
+            let mut issue = || unsafe { issue_captured(&*stream, steps, first) };
             let wanted = steps[0].can_be_captured(device);
             let captured = if wanted { stream.capture(&mut issue)? } else { None };
             Ok(Segment { captured, steps: steps.into() })
@@ -110,6 +134,32 @@ impl Recording {
         let segments: Vec<Segment> = segments.map(prepare).collect::<Result<_>>()?;
         let is_captured = segments.iter().all(|segment| segment.captured.is_some());
         Ok(Arc::new(Graph { device, segments, is_captured }))
+    }
+}
+
+/// Gives the driver `steps`, which start at position `first`, and the edges among them. Segments run
+/// one after another, so no edge to an earlier step is needed.
+///
+/// # Safety
+/// The stream is capturing, and so runs nothing.
+unsafe fn issue_captured(stream: &dyn Stream, steps: &[Step], first: usize) -> Result<()> {
+    // SAFETY: as the caller promises, and every node comes from this capture.
+    unsafe {
+        if steps[1..].iter().zip(first..).all(|(step, previous)| step.after.contains(&previous)) {
+            return steps.iter().try_for_each(|step| step.issue(stream));
+        }
+        let mut nodes: Vec<Vec<usize>> = Vec::with_capacity(steps.len());
+        let mut is_leaf = vec![true; steps.len()];
+        for step in steps {
+            let earlier = step.after.iter().filter_map(|at| at.checked_sub(first));
+            earlier.clone().for_each(|at| is_leaf[at] = false);
+            stream.set_capture_ends(&Vec::from_iter(earlier.flat_map(|at| &nodes[at]).copied()))?;
+            step.issue(stream)?;
+            nodes.push(stream.capture_ends()?);
+        }
+        // HIP takes a branch that the capture does not end with for a mistake.
+        let leaves = nodes.into_iter().zip(is_leaf).filter(|(_, is_leaf)| *is_leaf);
+        stream.set_capture_ends(&Vec::from_iter(leaves.flat_map(|(nodes, _)| nodes)))
     }
 }
 

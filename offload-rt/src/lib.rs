@@ -86,7 +86,7 @@ use error::failure;
 pub use error::{Error, ErrorKind, Result, warn};
 pub use executor::{MAX_FAULTS, Scope, Submitter};
 pub use fork::{is_forked, refuse_if_forked};
-pub use graph::{Graph, Recording};
+pub use graph::{Ends, Graph, Recording};
 pub use info::{DeviceInfo, DeviceKind, FloatSupport};
 pub use kernel::{Geometry, Kernel};
 pub use memory::{alloc, copy, fill, free, register, unregister};

@@ -183,7 +183,7 @@ impl Queue {
         self.defer(Command::Adopt(Arc::clone(&other.state), tickets), &[])
     }
 
-    /// Runs the graph's commands in order, under one ticket.
+    /// Runs the graph's commands, under one ticket.
     ///
     /// # Safety
     /// Each of them is sound, as if it were submitted now. No other thread is submitting the graph,

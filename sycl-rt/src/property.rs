@@ -7,6 +7,7 @@ pub enum Property {
     EnableProfiling = 0x2,
     UseHostPtr = 0x8,
     BuffersOutliveGraph = 0x80,
+    NoCycleCheck = 0x100,
     UpdatableGraph = 0x200,
     ProfiledGraph = 0x400,
     DiscardEvents = 0x800,

@@ -73,8 +73,8 @@ public:
   shared create(const property_list &properties) const {
     const property_values &values = internals::of(properties);
     void *const mutex = values.mutex ? values.mutex->native_handle() : nullptr;
-    const olsycl_buffer_source source = {data_,        bytes_,       alignof(T),           kind_,
-                                         values.flags, owner_.get(), values.context.get(), mutex};
+    const olsycl_buffer_source source = {data_,        bytes_,       alignof(T),          kind_,
+                                         values.flags, owner_.get(), values.object.get(), mutex};
     shared buffer;
     check(olsycl_buffer_create(&source, buffer.out()));
     return buffer;

@@ -322,6 +322,42 @@ olsycl_status olsycl_graph_finalize(struct olsycl_object *graph, unsigned proper
 // Gives the graph that the queue is recording to, or null.
 void olsycl_queue_graph(struct olsycl_object *queue, struct olsycl_object **graph);
 olsycl_status olsycl_command_replay(struct olsycl_command *, struct olsycl_object *executable);
+size_t olsycl_graph_id(struct olsycl_object *graph);
+olsycl_status olsycl_graph_print(struct olsycl_object *graph, const char *path, int is_verbose);
+
+// Begins a command for a node. It is filled, made into choices, and then abandoned. Choices are the
+// commands that a node can stand for, of which one is active.
+olsycl_status olsycl_graph_command(struct olsycl_object *graph, struct olsycl_command **);
+olsycl_status olsycl_command_to_choices(struct olsycl_command *, struct olsycl_object **choices);
+olsycl_status olsycl_choices_join(struct olsycl_object *const *parts, size_t count,
+                                  struct olsycl_object **choices);
+size_t olsycl_choices_active(struct olsycl_object *choices);
+olsycl_status olsycl_choices_activate(struct olsycl_object *choices, size_t index);
+
+enum olsycl_relation {
+  OLSYCL_NODES_ALL,
+  OLSYCL_NODES_ROOTS,
+  OLSYCL_NODES_LEAVES,
+  OLSYCL_NODES_PREDECESSORS,
+  OLSYCL_NODES_SUCCESSORS,
+};
+
+// A node is its number in its graph.
+olsycl_status olsycl_graph_add(struct olsycl_object *graph, struct olsycl_object *choices,
+                               const size_t *after, size_t count, size_t *node);
+olsycl_status olsycl_graph_add_edge(struct olsycl_object *graph, size_t from, size_t to);
+// Calls `visit` with each node in this olsycl_relation to the graph, or to `node`.
+void olsycl_graph_nodes(struct olsycl_object *graph, unsigned relation, size_t node,
+                        struct olsycl_callback *visit);
+// A sycl::ext::oneapi::experimental::node_type.
+int olsycl_graph_node_type(struct olsycl_object *graph, size_t node);
+olsycl_status olsycl_graph_resize(struct olsycl_object *graph, size_t node,
+                                  const struct olsycl_geometry *);
+// With null `nodes`, it updates all.
+olsycl_status olsycl_graph_update(struct olsycl_object *executable, struct olsycl_object *graph,
+                                  const size_t *nodes, size_t count);
+// The graph that the event's command was recorded to. The event's ticket is its node.
+olsycl_status olsycl_event_graph(struct olsycl_event, struct olsycl_object **graph);
 
 #ifdef __cplusplus
 }

@@ -100,6 +100,31 @@ static TABLE: Table = Table {
     }),
     launch,
 
+    // The stricter modes would make calls such as `hipMalloc` fail meanwhile.
+    begin_capture: entry!(|stream: usize| {
+        hipStreamBeginCapture(stream as _, hipStreamCaptureMode::hipStreamCaptureModeRelaxed)
+    }),
+    capture_ends: entry!(|stream: usize, nodes: &mut *const usize, count: &mut usize| {
+        let mut state = hipStreamCaptureStatus::hipStreamCaptureStatusNone;
+        let nodes = std::ptr::from_mut(nodes).cast();
+        hipStreamGetCaptureInfo_v2(stream as _, &mut state, &mut 0, &mut null_mut(), nodes, count)
+    }),
+    set_capture_ends: entry!(|stream: usize, nodes: *const usize, count: usize| {
+        let replace = hipStreamUpdateCaptureDependenciesFlags::hipStreamSetCaptureDependencies;
+        hipStreamUpdateCaptureDependencies(stream as _, nodes as _, count, replace as u32)
+    }),
+    end_capture: entry!(|stream: usize, graph: &mut usize| {
+        hipStreamEndCapture(stream as _, out(graph))
+    }),
+    instantiate_graph: entry!(|executable: &mut usize, graph: usize| {
+        hipGraphInstantiate(out(executable), graph as _, null_mut(), null_mut(), 0)
+    }),
+    launch_graph: entry!(|executable: usize, stream: usize| {
+        hipGraphLaunch(executable as _, stream as _)
+    }),
+    destroy_graph: entry!(|graph: usize| hipGraphDestroy(graph as _)),
+    destroy_executable: entry!(|executable: usize| hipGraphExecDestroy(executable as _)),
+
     create_event: entry!(|event: &mut usize, timed: bool| {
         let flags = if timed { hipEventDefault } else { hipEventDisableTiming };
         hipEventCreateWithFlags(out(event), flags)

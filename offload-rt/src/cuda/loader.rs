@@ -43,7 +43,7 @@ entry_points! {
     cuModuleLoadDataEx cuModuleUnload cuModuleGetFunction cuModuleGetGlobal_v2
     cuFuncGetAttribute cuFuncSetAttribute cuOccupancyMaxPotentialBlockSize cuLaunchKernel
     cuStreamBeginCapture_v2 cuStreamEndCapture cuGraphInstantiateWithFlags cuGraphDestroy
-    cuGraphLaunch cuGraphExecDestroy;
+    cuGraphLaunch cuGraphExecDestroy cuStreamGetCaptureInfo_v2 cuStreamUpdateCaptureDependencies;
     optional: cuFuncGetParamInfo
 }
 

@@ -126,6 +126,27 @@ impl Stream for CudaStream {
         Ok(Some(Box::new(CudaGraph::capture(self, issue)?)))
     }
 
+    fn capture_ends(&self) -> Result<Vec<usize>> {
+        let (mut state, mut nodes, mut count) = (0u32, std::ptr::null(), 0);
+        let (state, none) = ((&raw mut state).cast(), std::ptr::null_mut());
+        // SAFETY: the call only writes its answers, and the list lasts until the stream's next call.
+        unsafe {
+            self.call(|stream| {
+                cu!(cuStreamGetCaptureInfo_v2(stream, state, &mut 0, none, &mut nodes, &mut count))
+            })?;
+            Ok((0..count).map(|index| nodes.add(index).read() as usize).collect())
+        }
+    }
+
+    unsafe fn set_capture_ends(&self, nodes: &[usize]) -> Result<()> {
+        const REPLACE: u32 = 1;
+        let list = if nodes.is_empty() { std::ptr::null_mut() } else { nodes.as_ptr() as *mut _ };
+        // SAFETY: the caller vouches for the nodes, and the driver only reads the list.
+        Ok(self.call(|stream| unsafe {
+            cu!(cuStreamUpdateCaptureDependencies(stream, list, nodes.len(), REPLACE))
+        })?)
+    }
+
     unsafe fn replay(&self, captured: &dyn Captured) -> Result<()> {
         // SAFETY: as the caller promises.
         Ok(unsafe { own::<CudaGraph>(captured)?.launch(self) }?)

@@ -82,6 +82,7 @@ fn describe(table: &'static Table, ordinal: i32, version: i32) -> Status<FoundDe
         ordinal,
         processor,
         properties: found,
+        has_graphs: version >= super::graph::OLDEST_RUNTIME,
         peers: Default::default(),
         clock: Default::default(),
     };

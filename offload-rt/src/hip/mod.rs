@@ -4,6 +4,7 @@ mod api;
 mod discover;
 mod event;
 mod function;
+mod graph;
 mod memory;
 mod module;
 mod stream;
@@ -26,6 +27,7 @@ struct Gpu {
     /// Such as `gfx90a`.
     processor: String,
     properties: Properties,
+    has_graphs: bool,
     peers: Peers,
     clock: Clock<event::HipEvent>,
 }

@@ -4,9 +4,10 @@ use super::Gpu;
 use super::api::{INVALID_PITCH, NOT_READY, Status, answer, on};
 use super::event::HipEvent;
 use super::function::HipFunction;
+use super::graph::HipGraph;
 use super::table::RowCopy;
 use crate::Result;
-use crate::backend::{Function, LaunchShape, Marker, Rows, Stream, own};
+use crate::backend::{Captured, Function, LaunchShape, Marker, Rows, Stream, own};
 use crate::gpu::event::{EventMarker, EventPool};
 use crate::gpu::fill::{self, Word};
 use std::sync::Arc;
@@ -92,6 +93,32 @@ impl Stream for HipStream {
             unsafe { on!(self.gpu, prefetch(self.handle, address, size, self.gpu.ordinal)) }?;
         }
         Ok(())
+    }
+
+    fn capture(&self, issue: &mut dyn FnMut() -> Result<()>) -> Result<Option<Box<dyn Captured>>> {
+        if !self.gpu.has_graphs {
+            return Ok(None);
+        }
+        Ok(Some(Box::new(HipGraph::capture(self, issue)?)))
+    }
+
+    fn capture_ends(&self) -> Result<Vec<usize>> {
+        let (mut nodes, mut count) = (std::ptr::null(), 0);
+        // SAFETY: the call only writes its answers, and the list is read before any other.
+        unsafe {
+            on!(self.gpu, capture_ends(self.handle, &mut nodes, &mut count))?;
+            Ok((0..count).map(|index| nodes.add(index).read()).collect())
+        }
+    }
+
+    unsafe fn set_capture_ends(&self, nodes: &[usize]) -> Result<()> {
+        // SAFETY: the caller vouches for the nodes, and HIP only reads the list.
+        Ok(unsafe { on!(self.gpu, set_capture_ends(self.handle, nodes.as_ptr(), nodes.len())) }?)
+    }
+
+    unsafe fn replay(&self, captured: &dyn Captured) -> Result<()> {
+        // SAFETY: as the caller promises.
+        unsafe { own::<HipGraph>(captured)?.launch(self) }
     }
 
     fn record(&self, timed: bool) -> Result<Arc<dyn Marker>> {

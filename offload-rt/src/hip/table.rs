@@ -103,6 +103,16 @@ pub struct Table {
     pub prefetch: unsafe extern "C" fn(usize, address: usize, size: usize, device: i32) -> Code,
     pub launch: unsafe extern "C" fn(stream: usize, &Launch) -> Code,
 
+    pub begin_capture: unsafe extern "C" fn(stream: usize) -> Code,
+    /// The list lasts until the stream's next call.
+    pub capture_ends: unsafe extern "C" fn(usize, &mut *const usize, count: &mut usize) -> Code,
+    pub set_capture_ends: unsafe extern "C" fn(usize, nodes: *const usize, count: usize) -> Code,
+    pub end_capture: unsafe extern "C" fn(stream: usize, graph: &mut usize) -> Code,
+    pub instantiate_graph: unsafe extern "C" fn(executable: &mut usize, graph: usize) -> Code,
+    pub launch_graph: unsafe extern "C" fn(executable: usize, stream: usize) -> Code,
+    pub destroy_graph: unsafe extern "C" fn(usize) -> Code,
+    pub destroy_executable: unsafe extern "C" fn(usize) -> Code,
+
     pub create_event: unsafe extern "C" fn(&mut usize, timed: bool) -> Code,
     pub destroy_event: unsafe extern "C" fn(usize) -> Code,
     pub record_event: unsafe extern "C" fn(event: usize, stream: usize) -> Code,

@@ -71,6 +71,26 @@ impl Requirement {
         all.filter(is_new).cloned().collect()
     }
 
+    pub fn writes(&self) -> bool {
+        self.access.writes()
+    }
+
+    /// The same for a buffer and its sub-buffers, and for no other that is alive.
+    pub fn storage_id(&self) -> usize {
+        self.storage() as usize
+    }
+
+    /// Whether it shares a byte with `other`, which has the same storage.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        overlaps(&self.buffer.view.span, &other.buffer.view.span)
+    }
+
+    /// Whether it has every byte of `other`, which has the same storage.
+    pub fn covers(&self, other: &Self) -> bool {
+        let (own, other) = (&self.buffer.view.span, &other.buffer.view.span);
+        own.start <= other.start && other.end <= own.end
+    }
+
     fn storage(&self) -> *const Storage {
         Arc::as_ptr(&self.buffer.view.storage)
     }

@@ -16,9 +16,19 @@ use std::mem::MaybeUninit;
 
 /// `olsycl_geometry`.
 #[repr(C)]
-struct LaunchGeometry {
+pub(super) struct LaunchGeometry {
     count: [u64; 3],
     group_size: [u64; 3],
+}
+
+impl LaunchGeometry {
+    #[inline]
+    pub(super) fn geometry(&self) -> Geometry {
+        match *self {
+            Self { count, group_size: [0, 0, 0] } => Geometry::Range(count),
+            Self { count, group_size } => Geometry::Groups { count, size: group_size },
+        }
+    }
 }
 
 /// `olsycl_constant`.
@@ -166,11 +176,7 @@ unsafe extern "C" fn olsycl_command_launch(
 ) -> Status {
     // SAFETY: the record is that of the object's type.
     let object = unsafe { slice(object, kernel.object_size as usize) };
-    let geometry = match *shape {
-        LaunchGeometry { count, group_size: [0, 0, 0] } => Geometry::Range(count),
-        LaunchGeometry { count, group_size } => Geometry::Groups { count, size: group_size },
-    };
-    status(|| command.launch(kernel.prepared()?, object, geometry))
+    status(|| command.launch(kernel.prepared()?, object, shape.geometry()))
 }
 
 #[unsafe(no_mangle)]

@@ -1,12 +1,15 @@
-//! Command groups that are recorded to a graph, and those that replay one.
+//! Command groups that become a graph's nodes, and those that replay a graph.
 
 use super::Command;
 use crate::buffer::{LockedBuffers, Requirement};
 use crate::error::{Result, failure};
 use crate::event::{Event, EventSource};
-use crate::graph::{Executable, Graph, RecordedCommand, RecordedTask, ReplayStep};
+use crate::graph::{
+    Choices, Executable, Graph, NodeType, Origin, RecordedCommand, RecordedTask, ReplayStep,
+};
 use crate::memory::ScratchMemory;
-use crate::schedule::{Scheduled, SyncPoint};
+use crate::queue::Queue;
+use crate::schedule::{Order, Scheduled, SyncPoint};
 use crate::shared::Shared;
 use crate::work::{Action, ConstantsBuffer, Launch};
 use offload_rt::sync::lock;
@@ -16,6 +19,32 @@ use std::mem;
 use std::sync::atomic::Ordering::Acquire;
 use std::sync::{Arc, Mutex};
 
+/// What a command that becomes a node has besides.
+pub(super) struct Capture {
+    graph: Arc<Graph>,
+    /// Whether it comes from `command_graph::add`, and not from a queue that is recording.
+    is_explicit: bool,
+    /// The nodes whose events it depends on.
+    after: Vec<usize>,
+    /// Scratch memory that it need not share, so that it can run beside other nodes.
+    own_scratch: Option<ScratchMemory>,
+}
+
+impl Capture {
+    #[cold]
+    pub fn recorded(graph: Arc<Graph>) -> Box<Self> {
+        Box::new(Self { graph, is_explicit: false, after: Vec::new(), own_scratch: None })
+    }
+
+    pub fn with_scratch(
+        &mut self,
+        take: impl FnOnce(&mut ScratchMemory, &offload_rt::Queue) -> Result<usize>,
+    ) -> Result<usize> {
+        let own = self.own_scratch.as_mut();
+        self.graph.workspace.prepare(|shared, lane| take(own.unwrap_or(shared), lane))
+    }
+}
+
 impl Command {
     pub fn replay(&mut self, executable: Shared<Executable>) -> Result<()> {
         executable.target.check_queue(&self.queue.context, self.device())?;
@@ -24,28 +53,113 @@ impl Command {
         Ok(())
     }
 
-    /// Depends on a command that was recorded to `graph`, which makes this queue record to it too.
-    pub(super) fn follow_recorded(&mut self, graph: Option<Arc<Graph>>) -> Result<()> {
-        let graph = graph.filter(|graph| graph.is_recording.load(Acquire)).ok_or_else(|| {
+    /// Begins a command group of `command_graph::add`, which [`finish_node`](Self::finish_node)
+    /// finishes.
+    pub fn begin_node(graph: &Arc<Graph>) -> Result<Box<Self>> {
+        graph.check_not_recording()?;
+        let (context, device) = (&graph.target.context, graph.target.device);
+        let builder = match graph.builder.get() {
+            Some(builder) => builder,
+            None => {
+                let queue = Shared::new(Queue::new(Some(context.clone()), device, None, 0)?);
+                graph.builder.get_or_init(|| Box::new(queue))
+            }
+        };
+        let queue: &Shared<Queue> = builder.downcast_ref().expect("only this function sets it");
+        // SAFETY: the graph owns the queue, and the program is inside a call on the graph until the
+        // command has ended.
+        let mut command = unsafe { Self::begin(queue.as_borrowed()) };
+        // The CPU runs a graph's nodes one at a time.
+        let own_scratch = (device.offload.info().kind == DeviceKind::Gpu).then(Default::default);
+        let graph = Arc::clone(graph);
+        command.recording =
+            Some(Box::new(Capture { graph, is_explicit: true, after: Vec::new(), own_scratch }));
+        Ok(command)
+    }
+
+    pub fn finish_node(&mut self) -> Result<Arc<Choices>> {
+        self.finish_launch()?;
+        self.deferred_error.take().map_or(Ok(()), Err)?;
+        if self.order != Order::AsSubmitted {
+            return Err(failure!(
+                Invalid,
+                "a barrier cannot be added to a graph, only recorded; add an empty node with \
+                 property::node::depends_on_all_leaves instead"
+            ));
+        }
+        let capture = self.recording.take().expect("`begin_node` made the command");
+        self.take_choices(*capture)
+    }
+
+    /// Depends on a node of `graph`, which makes this queue record to it too.
+    pub(super) fn follow_recorded(&mut self, graph: Option<Arc<Graph>>, node: usize) -> Result<()> {
+        let is_explicit = self.recording.as_ref().is_some_and(|capture| capture.is_explicit);
+        let is_open = |graph: &Arc<Graph>| is_explicit || graph.is_recording.load(Acquire);
+        let graph = graph.filter(is_open).ok_or_else(|| {
             failure!(
                 Invalid,
                 "a command depends on the event of a recorded command, whose recording has ended; \
                  depend on the event of ext_oneapi_graph instead"
             )
         })?;
-        match &self.recording {
-            Some(own) if Arc::ptr_eq(own, &graph) => Ok(()),
-            Some(_) => Err(failure!(Invalid, "a recorded command depends on one of another graph")),
-            None if self.work.uses_scratch => Err(failure!(
-                FeatureNotSupported,
-                "a command group that joins a recording through depends_on must call it before \
-                 its kernel with reductions"
-            )),
-            None => self.queue.begin_recording(&graph).map(|()| self.recording = Some(graph)),
+        let capture = match &mut self.recording {
+            Some(own) if Arc::ptr_eq(&own.graph, &graph) => own,
+            Some(_) => {
+                return Err(failure!(
+                    Invalid,
+                    "a recorded command depends on one of another graph"
+                ));
+            }
+            None if self.work.uses_scratch => {
+                return Err(failure!(
+                    FeatureNotSupported,
+                    "a command group that joins a recording through depends_on must call it before \
+                     its kernel with reductions"
+                ));
+            }
+            none => {
+                self.queue.begin_recording(&graph)?;
+                none.insert(Capture::recorded(graph))
+            }
+        };
+        capture.after.push(node);
+        Ok(())
+    }
+
+    /// Adds the command to the graph that its queue is recording to. The event's ticket is the
+    /// node's number.
+    pub(super) fn record(&mut self, capture: Capture) -> Result<Event> {
+        let graph = Arc::clone(&capture.graph);
+        let choices = self.take_choices(capture)?;
+        let order = if self.scheduler().is_in_order { Order::Barrier } else { self.order };
+        let node = graph.add(
+            choices,
+            Vec::new(),
+            Origin::Queue { recorder: &self.queue.recorder, order },
+        )?;
+        let recorded_to = Some(Arc::downgrade(&graph));
+        Ok(Event {
+            source: Shared::new(EventSource { recorded_to, ..EventSource::of(self.scheduler()) }),
+            ticket: node as u64,
+        })
+    }
+
+    fn node_type(&self) -> NodeType {
+        match &self.work.action {
+            _ if self.replayed.is_some() => NodeType::Subgraph,
+            _ if self.order != Order::AsSubmitted => NodeType::ExtOneapiBarrier,
+            Action::Launch(_) => NodeType::Kernel,
+            Action::Copy { .. } => NodeType::Memcpy,
+            Action::Fill(_) if self.work.bytes.len() == 1 => NodeType::Memset,
+            Action::Fill(_) => NodeType::Memfill,
+            Action::Prefetch { bytes: 0, .. } => NodeType::Memadvise,
+            Action::Prefetch { .. } => NodeType::Prefetch,
+            Action::Host(_) => NodeType::HostTask,
+            Action::Nothing | Action::Replay(_) => NodeType::Empty,
         }
     }
 
-    pub(super) fn record(&mut self, graph: &Arc<Graph>) -> Result<Event> {
+    fn take_choices(&mut self, mut capture: Capture) -> Result<Arc<Choices>> {
         if !self.after.is_empty() {
             return Err(failure!(
                 Invalid,
@@ -56,25 +170,23 @@ impl Command {
         if !self.work.streams.is_empty() {
             return Err(failure!(FeatureNotSupported, "a kernel with a stream cannot be recorded"));
         }
-        match self.replayed.take() {
-            Some(inner) => {
-                let mut requirements = inner.steps.iter().flat_map(|step| &step.requirements);
-                requirements.try_for_each(|each| graph.note_use(each))?;
-                graph.add(inner.nodes.iter().cloned());
-            }
-            None => graph.add([Arc::new(self.take_node(graph)?)]),
+        let scratch = self.work.uses_scratch.then(|| capture.with_scratch(ScratchMemory::counter));
+        let command = self.take_command(&capture.graph, scratch.transpose()?)?;
+        if let (Some(own), Some(_)) = (capture.own_scratch, command.scratch) {
+            capture.graph.workspace.keep(own);
         }
-        let recorded_to = Some(Arc::downgrade(graph));
-        Ok(Event {
-            source: Shared::new(EventSource { recorded_to, ..EventSource::of(self.scheduler()) }),
-            ticket: 0,
-        })
+        capture.after.sort_unstable();
+        Ok(Choices::of(command, capture.after))
     }
 
-    fn take_node(&mut self, graph: &Graph) -> Result<RecordedCommand> {
+    fn take_command(&mut self, graph: &Graph, scratch: Option<usize>) -> Result<RecordedCommand> {
+        let (kind, inner) = (self.node_type(), self.replayed.take().map(|graph| graph.plan()));
         let mut requirements = mem::take(&mut self.requirements);
+        requirements.extend(
+            inner.iter().flat_map(|plan| &plan.steps).flat_map(|step| step.requirements.clone()),
+        );
         requirements.iter().try_for_each(|each| graph.note_use(each))?;
-        if !self.is_on_host {
+        if !self.is_on_host && inner.is_none() {
             Requirement::fix_addresses(&mut requirements, self.space())?;
         }
         let buffers = LockedBuffers::new(&requirements);
@@ -86,27 +198,34 @@ impl Command {
             graph.workspace.prepare(|_, lane| self.work.upload_constants(lane, &mut constants))?;
             graph.workspace.keep(constants);
         }
-        let task = match mem::take(&mut self.work.action) {
-            Action::Host(task) => RecordedTask::Host(Some(Arc::new(Mutex::new(task)))),
+        let (launch, details) = match &self.work.action {
+            Action::Launch(launch) => {
+                (Some((launch.clone(), self.work.bytes.clone())), String::new())
+            }
+            Action::Copy { to, from } => {
+                (None, format!("{} bytes from {:#x} to {:#x}", from.bytes(), from.start, to.start))
+            }
+            Action::Fill(to) => (None, format!("{} bytes at {:#x}", to.bytes(), to.start)),
+            _ => (None, String::new()),
+        };
+        let task = match (mem::take(&mut self.work.action), inner) {
+            (_, Some(plan)) => RecordedTask::Subgraph(Arc::clone(&plan.entries)),
+            (Action::Host(task), _) => RecordedTask::Host(Some(Arc::new(Mutex::new(task)))),
             _ if self.is_on_host => RecordedTask::Host(None),
-            action => RecordedTask::Device(self.recording_of(action, graph)?),
+            (action, _) => RecordedTask::Device(self.recording_of(action, scratch)?),
         };
         let (workspace, kept) = (Arc::clone(&graph.workspace), mem::take(&mut self.kept));
-        Ok(RecordedCommand { task, requirements, workspace, kept })
+        Ok(RecordedCommand { kind, task, requirements, workspace, kept, scratch, launch, details })
     }
 
-    fn recording_of(&self, action: Action, graph: &Graph) -> Result<Recording> {
+    fn recording_of(&self, action: Action, counter: Option<usize>) -> Result<Recording> {
         let (mut recording, bytes) = (Recording::new(self.device().offload), &self.work.bytes);
         // A failed kernel may leave any value in the counter, and the CPU runs more kernels after a
         // failure.
-        if self.work.uses_scratch && self.device().offload.info().kind == DeviceKind::Cpu {
-            let zero = 0u32.to_ne_bytes();
-            recording.fill(
-                graph.workspace.prepare(ScratchMemory::counter)?,
-                &zero,
-                zero.len(),
-                Rows::ONE,
-            )?;
+        if let Some(counter) = counter
+            && self.device().offload.info().kind == DeviceKind::Cpu
+        {
+            recording.fill(counter, &[0], size_of::<u32>(), Rows::ONE)?;
         }
         match action {
             Action::Launch(Launch { kernel, geometry, local_bytes, .. }) => {
@@ -130,19 +249,20 @@ impl Command {
         &mut self,
         executable: &Executable,
     ) -> Result<(Scheduled, Option<SyncPoint>)> {
+        let plan = executable.plan();
         let (ends_on_host, mut device_end) =
-            (executable.steps.last().is_some_and(ReplayStep::is_on_host), None);
-        self.kept.extend_from_slice(&executable.kept);
-        let workspaces = executable.workspaces.iter();
+            (plan.steps.last().is_some_and(ReplayStep::is_on_host), None);
+        self.kept.extend_from_slice(&plan.kept);
+        let workspaces = plan.workspaces.iter();
         let mut turns: SmallVec<[_; 2]> = workspaces.map(|each| lock(&each.last_replay)).collect();
         self.after.extend(turns.iter().map(|turn| SyncPoint::clone(turn)));
-        let (first, rest) = executable.steps.split_first().expect("there is at least one");
+        let (first, rest) = plan.steps.split_first().expect("there is at least one");
         let mut schedule = |step: &ReplayStep| -> Result<Scheduled> {
             (self.work.action, self.is_on_host) = (step.action(), step.is_on_host());
             let scheduled = self.schedule_with_buffers(&step.requirements)?;
             let end = self.scheduler().end_of(&scheduled);
             if let SyncPoint::Held(node) = &end {
-                executable.workspaces.iter().for_each(|each| node.keep(Arc::clone(each) as _));
+                plan.workspaces.iter().for_each(|each| node.keep(Arc::clone(each) as _));
             }
             turns.iter_mut().for_each(|turn| **turn = end.clone());
             if ends_on_host && !step.is_on_host() {

@@ -11,13 +11,14 @@ use crate::context::Context;
 use crate::device::Device;
 use crate::error::{Error, Result, failure};
 use crate::event::EventSource;
-use crate::graph::{Executable, Graph};
+use crate::graph::Executable;
 use crate::kernels::{GlobalRecord, KernelId, PreparedKernel};
 use crate::memory::ScratchMemory;
 use crate::queue::Queue;
 use crate::schedule::{Order, Scheduler, SyncPoint};
 use crate::shared::{Borrowed, Callback, Shared};
 use crate::work::{Action, Constants, Launch, OpaqueEvent, Region, StreamBuffer, Work};
+use graph::Capture;
 use kernel_desc::Binding;
 use offload_rt::Geometry;
 use offload_rt::sync::lock;
@@ -46,8 +47,8 @@ pub struct Command {
     /// The kernels of the bundle in use.
     bundle: Option<Vec<Shared<KernelId>>>,
     kept: Vec<Shared<()>>,
-    /// The graph to record the command to, instead of running it.
-    recording: Option<Arc<Graph>>,
+    /// Present if the command becomes a graph's node instead of running.
+    recording: Option<Box<Capture>>,
     replayed: Option<Shared<Executable>>,
     /// An error from `depend`, whose entry point cannot fail. The submit reports it.
     deferred_error: Option<Error>,
@@ -65,7 +66,7 @@ impl Command {
         // SAFETY: as the caller promises, and a spare command's queue is only ever replaced.
         let queue = unsafe { queue.unbound() };
         let span = Span::start();
-        let recording = queue.recorder.graph();
+        let recording = queue.recorder.graph().map(Capture::recorded);
         // `try_with`, because static destructors submit after thread-local variables are destroyed.
         if let Ok(Some(mut spare)) = SPARE.try_with(Cell::take) {
             (spare.queue, spare.span, spare.recording) = (queue, span, recording);
@@ -117,8 +118,10 @@ impl Command {
 
     pub fn depend(&mut self, source: &Shared<EventSource>, ticket: u64) {
         if let Some(graph) = &source.recorded_to {
-            self.deferred_error =
-                self.follow_recorded(graph.upgrade()).err().or(self.deferred_error.take());
+            self.deferred_error = self
+                .follow_recorded(graph.upgrade(), ticket as usize)
+                .err()
+                .or(self.deferred_error.take());
             return;
         }
         let mut point = source.end(ticket);
@@ -264,8 +267,8 @@ impl Command {
         take: impl FnOnce(&mut ScratchMemory, &offload_rt::Queue) -> Result<usize>,
     ) -> Result<usize> {
         self.work.uses_scratch = true;
-        match &self.recording {
-            Some(graph) => graph.workspace.prepare(take),
+        match &mut self.recording {
+            Some(capture) => capture.with_scratch(take),
             None => {
                 let lanes = &self.scheduler().lanes;
                 take(&mut lock(&lanes.scratch), &lanes.first)

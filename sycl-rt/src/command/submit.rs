@@ -46,8 +46,8 @@ impl Command {
     fn dispatch(&mut self) -> Result<Event> {
         self.finish_launch()?;
         self.deferred_error.take().map_or(Ok(()), Err)?;
-        if let Some(graph) = self.recording.take() {
-            return self.record(&graph);
+        if let Some(capture) = self.recording.take() {
+            return self.record(*capture);
         }
         let replayed = self.replayed.take();
         let is_profiled =
@@ -138,7 +138,7 @@ impl Command {
     }
 
     /// Applies what a command group may set after its kernel: a bundle, local memory and constants.
-    fn finish_launch(&mut self) -> Result<()> {
+    pub(super) fn finish_launch(&mut self) -> Result<()> {
         let (Some(kernel), Action::Launch(launch)) = (self.kernel, &mut self.work.action) else {
             return Ok(());
         };

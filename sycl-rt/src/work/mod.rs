@@ -44,6 +44,7 @@ pub enum Action {
     Host(HostTask),
 }
 
+#[derive(Clone)]
 pub struct Launch {
     pub kernel: Arc<Kernel>,
     pub geometry: Geometry,

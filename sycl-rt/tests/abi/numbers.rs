@@ -6,11 +6,13 @@ use syn::{Expr, Item, Lit};
 use test_support::{Run, checkout, llvm_tool, tempdir};
 
 /// A source, an item in it, and how C++ spells each of its names.
-const ITEMS: [(&str, &str, &str); 7] = [
+const ITEMS: [(&str, &str, &str); 9] = [
     ("kernel-desc/src/descriptor.rs", "ParamKind", "sycl::detail::kernel_param_kind_t::kind_*"),
     ("sycl-rt/src/error.rs", "Errc", "sycl::errc::*"),
     ("sycl-rt/src/device.rs", "ASPECTS", "sycl::aspect::*"),
     ("sycl-rt/src/property.rs", "Property", "sycl::detail::*_flag"),
+    ("sycl-rt/src/graph/node.rs", "NodeType", "sycl::ext::oneapi::experimental::node_type::*"),
+    ("sycl-rt/src/graph/modifiable.rs", "Relation", "OLSYCL_NODES_*"),
     ("sycl-rt/src/buffer/mod.rs", "SourceKind", "OLSYCL_BUFFER_*"),
     ("sycl-rt/src/buffer/mod.rs", "PLACEHOLDER", "OLSYCL_HANDLE_*"),
     ("sycl-rt/src/buffer/mod.rs", "NO_INIT", "OLSYCL_HANDLE_*"),
@@ -51,7 +53,7 @@ fn text(expression: &Expr) -> String {
 #[test]
 fn numbers_match_the_headers() {
     let mut source =
-        "#include <sycl/device.hpp>\n#include <sycl/properties.hpp>\n#include <sycl/detail/kernel_desc.hpp>\n".to_owned();
+        "#include <sycl/ext/oneapi/experimental/graph.hpp>\n#include <sycl/detail/kernel_desc.hpp>\n".to_owned();
     for (file, wanted, pattern) in ITEMS {
         let items = syn::parse_file(&read(file)).unwrap().items;
         let numbers = items.iter().find_map(|item| numbers(item, wanted));

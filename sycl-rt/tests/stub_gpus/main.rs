@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
-use test_support::{Run, assert_mentions, checkout, command, olsycl_cxx, stub_cuda, tempdir};
+use test_support::{
+    Run, assert_mentions, checkout, command, olsycl_cxx, stub_cuda, stub_hip, tempdir,
+};
 
 fn build() -> PathBuf {
     let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join("stub-gpu-scenarios");
@@ -23,9 +25,20 @@ fn on_stub_gpus(scenario: &str) -> Command {
 
 /// The driver calls of a scenario, which must misuse and leak nothing.
 fn driver_log(scenario: &str) -> String {
+    log_of(&mut on_stub_gpus(scenario))
+}
+
+/// The same on the stub HIP runtime of this release, which logs CUDA's names.
+fn hip_log(scenario: &str, [major, minor]: [u32; 2]) -> String {
+    let mut run = on_stub_gpus(scenario);
+    run.env("LD_LIBRARY_PATH", stub_hip()).env("OLSYCL_DEVICES", "hip,cpu");
+    log_of(run.env("STUB_HIP_VERSION", (major * 10_000_000 + minor * 100_000).to_string()))
+}
+
+fn log_of(run: &mut Command) -> String {
     let folder = tempdir().unwrap();
     let path = folder.path().join("log");
-    assert_eq!(on_stub_gpus(scenario).env("STUB_CUDA_LOG", &path).succeeds(), "");
+    assert_eq!(run.env("STUB_CUDA_LOG", &path).succeeds(), "");
     let log = std::fs::read_to_string(path).unwrap();
     assert!(!log.contains("misuse") && log.contains("live memory=0 pins=0"), "{log}");
     log
@@ -66,6 +79,19 @@ fn independent_commands_of_an_out_of_order_queue_overlap() {
 fn a_replay_is_one_driver_call() {
     let log = driver_log("replays");
     assert_eq!((streak(&log, "cuLaunchKernel"), streak(&log, "cuGraphLaunch")), (100, 10), "{log}");
+}
+
+#[test]
+fn hip_replays_its_own_graphs_from_rocm_5_6_on() {
+    let launches = |release| hip_log("replays", release).matches("cuGraphLaunch").count();
+    assert_eq!([[5, 2], [5, 6], [6, 3]].map(launches), [0, 20, 20]);
+}
+
+#[test]
+fn a_graphs_branches_run_side_by_side() {
+    for log in [driver_log("branches"), hip_log("branches", [6, 3])] {
+        assert_eq!(log.matches("cuGraphLaunch").count(), 1, "{log}");
+    }
 }
 
 #[test]

@@ -7,7 +7,10 @@ using namespace sycl;
 using ints = std::vector<int>;
 
 class stub_fault;
-class stub_wait;
+struct stub_wait {
+  int *flag;
+  void operator()() const { *flag = 0; }
+};
 
 namespace {
 
@@ -108,9 +111,7 @@ void launches_with_buffers(queue &gpu) {
   gpu.wait();
 }
 
-event block(queue &gpu, int *flag) {
-  return gpu.single_task<stub_wait>([=] { *flag = 0; });
-}
+event block(queue &gpu, int *flag) { return gpu.single_task(stub_wait{flag}); }
 
 // While a kernel blocks, the commands that do not depend on it finish, and the others do not.
 void overlap(queue &gpu) {
@@ -128,6 +129,26 @@ void overlap(queue &gpu) {
   __atomic_store_n(flag, 1, __ATOMIC_RELEASE);
   gpu.wait();
   CHECK(flag[1] == 5 && flag[2] == 8);
+  free(flag, gpu);
+  free(memory, gpu);
+}
+
+// While one branch blocks, the other finishes. It is added last, and alone can unblock the first.
+void branches(queue &gpu) {
+  namespace graphs = ext::oneapi::experimental;
+  using graphs::property::node::depends_on;
+  int *const flag = malloc_host<int>(2, gpu), *const memory = malloc_device<int>(4, gpu);
+  flag[0] = flag[1] = 0;
+  graphs::command_graph graph(gpu);
+  const auto root = graph.add([&](handler &h) { h.fill(memory, 1, 4); });
+  const auto blocked =
+      graph.add([&](handler &h) { h.single_task(stub_wait{flag}); }, depends_on(root));
+  graph.add([&](handler &h) { h.ext_oneapi_fill2d(memory + 1, 2, 5, 1, 2); }, depends_on(blocked));
+  graph.add([&](handler &h) { h.copy(memory, flag, 1); }, depends_on(root));
+  graph.add([&](handler &h) { h.copy(memory + 3, flag + 1, 1); },
+            graphs::property::node::depends_on_all_leaves());
+  gpu.ext_oneapi_graph(graph.finalize()).wait();
+  CHECK_EQ(flag[1], 5);
   free(flag, gpu);
   free(memory, gpu);
 }
@@ -198,6 +219,8 @@ int main(int, char **arguments) {
     overlap(second);
   } else if (scenario == "replays") {
     replays(second);
+  } else if (scenario == "branches") {
+    branches(second);
   } else if (scenario == "large-arguments") {
     large_arguments(first, cpu);
   } else {

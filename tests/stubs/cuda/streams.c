@@ -33,6 +33,16 @@ Context *context_of(const Stream *stream) { return stream->object.context; }
 
 Graph **capture_of(Stream *stream) { return &stream->capture; }
 
+uint64_t position_of(const Stream *stream) { return stream->queued; }
+
+Stream *stream_beside(const Stream *stream) {
+  static Object *hidden;
+  Stream *made = calloc(1, sizeof *made);
+  made->object = (Object){hidden, stream->object.context};
+  hidden = &made->object;
+  return made;
+}
+
 static void *serve(void *argument) {
   Stream *stream = argument;
   lock();
@@ -207,14 +217,17 @@ static void run_wait(const Operation *wait, Stream *stream) {
   await_position(wait->source, wait->count);
 }
 
+void follow(Stream *stream, const Stream *other, uint64_t position) {
+  if (other && other != stream && other->done < position)
+    enqueue(stream, (Operation){.run = run_wait, .source = other, .count = position});
+}
+
 EXPORT cuStreamWaitEvent(Stream *stream, const Event *event, unsigned flags) {
   ENTER_STREAM(stream);
   if (!is_alive(EVENT, event))
     return INVALID_HANDLE;
   if (flags != 0)
     return INVALID_VALUE;
-  if (!is_complete(event))
-    enqueue(stream,
-            (Operation){.run = run_wait, .source = event->stream, .count = event->position});
+  follow(stream, event->stream, event->position);
   return SUCCESS;
 }

@@ -127,5 +127,11 @@ Graph **capture_of(Stream *stream);
 int check_stream(const Stream *stream);
 Context *context_of(const Stream *stream);
 void enqueue(Stream *stream, Operation operation);
+/* How many operations it has been given. */
+uint64_t position_of(const Stream *stream);
+/* Holds `stream` until `other` has done that many. */
+void follow(Stream *stream, const Stream *other, uint64_t position);
+/* A stream of the driver's own, in the same context. */
+Stream *stream_beside(const Stream *stream);
 void drain(const Stream *stream);
 void drain_all(void);

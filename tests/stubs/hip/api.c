@@ -9,6 +9,7 @@
 #pragma GCC visibility pop
 
 #include <stdio.h>
+#include <stdlib.h>
 
 /* Handles are opaque on both sides. */
 int cuInit(unsigned), cuDeviceGetCount(int *), cuDevicePrimaryCtxRetain(Context **, int);
@@ -27,6 +28,11 @@ int cuStreamCreate(void *, unsigned), cuStreamDestroy(void *), cuStreamQuery(voi
 int cuStreamSynchronize(void *), cuStreamWaitEvent(void *, void *, unsigned);
 int cuEventCreate(void *, unsigned), cuEventDestroy(void *), cuEventRecord(void *, void *);
 int cuEventQuery(void *), cuEventSynchronize(void *), cuEventElapsedTime(float *, void *, void *);
+int cuStreamBeginCapture_v2(void *, unsigned), cuStreamEndCapture(void *, void *);
+int cuStreamGetCaptureInfo_v2(void *, void *, void *, void *, void *, size_t *);
+int cuStreamUpdateCaptureDependencies(void *, void *, size_t, unsigned);
+int cuGraphInstantiateWithFlags(void *, void *, uint64_t), cuGraphLaunch(void *, void *);
+int cuGraphDestroy(void *), cuGraphExecDestroy(void *);
 int cuModuleLoadDataEx(void *, const void *, unsigned, const int *, void **),
     cuModuleUnload(void *);
 int cuModuleGetFunction(void *, void *, const char *);
@@ -50,7 +56,8 @@ const char *hipGetErrorString(hipError_t code) {
 }
 
 hipError_t hipRuntimeGetVersion(int *version) {
-  *version = HIP_VERSION;
+  const char *setting = getenv("STUB_HIP_VERSION");
+  *version = setting ? (int)strtol(setting, NULL, 10) : 60300000;
   return hipSuccess;
 }
 
@@ -180,6 +187,35 @@ hipError_t hipStreamSynchronize(hipStream_t stream) { return cuStreamSynchronize
 hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned flags) {
   return cuStreamWaitEvent(stream, event, flags);
 }
+
+hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode mode) {
+  return cuStreamBeginCapture_v2(stream, mode);
+}
+
+hipError_t hipStreamGetCaptureInfo_v2(hipStream_t stream, hipStreamCaptureStatus *state,
+                                      unsigned long long *id, hipGraph_t *graph,
+                                      const hipGraphNode_t **nodes, size_t *count) {
+  return cuStreamGetCaptureInfo_v2(stream, state, id, (void *)graph, (void *)nodes, count);
+}
+
+hipError_t hipStreamUpdateCaptureDependencies(hipStream_t stream, hipGraphNode_t *nodes,
+                                              size_t count, unsigned flags) {
+  return cuStreamUpdateCaptureDependencies(stream, (void *)nodes, count, flags);
+}
+
+hipError_t hipStreamEndCapture(hipStream_t stream, hipGraph_t *graph) {
+  return cuStreamEndCapture(stream, (void *)graph);
+}
+
+hipError_t hipGraphInstantiate(hipGraphExec_t *executable, hipGraph_t graph, hipGraphNode_t *wrong,
+                               char *log, size_t log_bytes) {
+  (void)wrong, (void)log, (void)log_bytes;
+  return cuGraphInstantiateWithFlags((void *)executable, graph, 0);
+}
+
+hipError_t hipGraphLaunch(hipGraphExec_t graph, hipStream_t on) { return cuGraphLaunch(graph, on); }
+hipError_t hipGraphDestroy(hipGraph_t graph) { return cuGraphDestroy(graph); }
+hipError_t hipGraphExecDestroy(hipGraphExec_t graph) { return cuGraphExecDestroy(graph); }
 
 hipError_t hipEventCreateWithFlags(hipEvent_t *event, unsigned flags) {
   return cuEventCreate((void *)event, flags);

@@ -1,8 +1,7 @@
-// The queue-recording part of sycl_ext_oneapi_graph. docs/guide/graphs.md says what is and is not
-// here.
+// sycl_ext_oneapi_graph. docs/guide/graphs.md says what is and is not here.
 #pragma once
 
-#include <sycl/queue.hpp>
+#include <sycl/ext/oneapi/experimental/graph_node.hpp>
 
 #define SYCL_EXT_ONEAPI_GRAPH 1
 
@@ -18,19 +17,63 @@ struct updatable : sycl::detail::property_base<sycl::detail::updatable_graph_fla
 struct enable_profiling : sycl::detail::property_base<sycl::detail::profiled_graph_flag> {};
 } // namespace property::graph
 
-// A member of the rest of the extension.
-#define __OLSYCL_ONLY_RECORDING(name)                                                              \
-  template <class... T> int name(T &&...) const {                                                  \
-    static_assert(sycl::detail::unsupported<sizeof...(T)>,                                         \
-                  "olsycl does not support command_graph::" #name "; it builds graphs only with "  \
-                  "begin_recording and end_recording, and has no nodes to edit or update");        \
-    return 0;                                                                                      \
+template <class T> class dynamic_parameter {
+  static_assert(sycl::detail::unsupported<sizeof(T)>,
+                "olsycl does not support dynamic_parameter, which needs set_arg; use a "
+                "dynamic_command_group, or update the whole graph");
+};
+
+class dynamic_command_group {
+public:
+  template <graph_state State, class Functions = std::vector<std::function<void(handler &)>>>
+  dynamic_command_group(const command_graph<State> &graph, const Functions &functions)
+      : graph_id_(graph.get_id()) {
+    std::vector<decltype(graph.choices_of(*std::begin(functions)))> parts;
+    for (const auto &function : functions)
+      parts.push_back(graph.choices_of(function));
+    // A `shared` is only its pointer.
+    const auto *const list = reinterpret_cast<olsycl_object *const *>(parts.data());
+    sycl::detail::check(olsycl_choices_join(list, parts.size(), impl_.out()));
   }
+
+  std::size_t get_active_index() const { return olsycl_choices_active(impl_.get()); }
+  void set_active_index(std::size_t index) {
+    sycl::detail::check(olsycl_choices_activate(impl_.get(), index));
+  }
+
+  __OLSYCL_REFERENCE_SEMANTICS(dynamic_command_group, impl_.get())
+
+  template <graph_state> friend class command_graph;
+  sycl::detail::shared impl_;
+  std::size_t graph_id_;
+};
 
 template <> class command_graph<graph_state::executable> {
 public:
-  __OLSYCL_ONLY_RECORDING(update)
-  __OLSYCL_ONLY_RECORDING(get_required_mem_size)
+  void update(const node &changed) {
+    sycl::detail::check(
+        olsycl_graph_update(impl_.get(), changed.graph_.get(), &changed.number_, 1));
+  }
+
+  template <class Node = node> void update(const std::vector<Node> &changed) {
+    if (changed.empty())
+      return;
+    std::vector<decltype(Node::number_)> numbers;
+    for (const Node &each : changed)
+      numbers.push_back(each.number_in(changed[0].graph_));
+    sycl::detail::check(
+        olsycl_graph_update(impl_.get(), changed[0].graph_.get(), numbers.data(), numbers.size()));
+  }
+
+  template <graph_state State> void update(const command_graph<State> &source) {
+    static_assert(State == graph_state::modifiable, "a graph is updated from a modifiable one");
+    sycl::detail::check(
+        olsycl_graph_update(impl_.get(), sycl::detail::internals::of(source).get(), nullptr, 0));
+  }
+
+  // No command allocates memory that a graph would own.
+  std::size_t get_required_mem_size() const noexcept { return 0; }
+
   __OLSYCL_REFERENCE_SEMANTICS(command_graph, impl_.get())
 
   explicit command_graph(sycl::detail::internals) {}
@@ -70,13 +113,35 @@ public:
   }
 
   bool empty() const { return olsycl_graph_is_empty(impl_.get()) != 0; }
+  std::size_t get_id() const noexcept { return olsycl_graph_id(impl_.get()); }
 
-  __OLSYCL_ONLY_RECORDING(add)
-  __OLSYCL_ONLY_RECORDING(make_edge)
-  __OLSYCL_ONLY_RECORDING(get_nodes)
-  __OLSYCL_ONLY_RECORDING(get_root_nodes)
-  __OLSYCL_ONLY_RECORDING(get_id)
-  __OLSYCL_ONLY_RECORDING(print_graph)
+  node add(const property_list &properties = {}) {
+    return add([](handler &) {}, properties);
+  }
+
+  template <class Function, std::enable_if_t<std::is_invocable_v<Function &, handler &>, int> = 0>
+  node add(Function function, const property_list &properties = {}) {
+    return add_node(choices_of(function), properties);
+  }
+
+  node add(const dynamic_command_group &group, const property_list &properties = {}) {
+    if (group.graph_id_ != get_id())
+      sycl::detail::throw_error(errc::invalid, "the dynamic_command_group is for another graph");
+    return add_node(group.impl_, properties);
+  }
+
+  void make_edge(const node &from, const node &to) {
+    sycl::detail::check(
+        olsycl_graph_add_edge(impl_.get(), from.number_in(impl_), to.number_in(impl_)));
+  }
+
+  auto get_nodes() const { return node::select<node>(impl_, OLSYCL_NODES_ALL); }
+  auto get_root_nodes() const { return node::select<node>(impl_, OLSYCL_NODES_ROOTS); }
+
+  void print_graph(const std::string &path, bool verbose = false) const {
+    sycl::detail::check(olsycl_graph_print(impl_.get(), path.c_str(), verbose));
+  }
+
   __OLSYCL_REFERENCE_SEMANTICS(command_graph, olsycl_graph_identity(impl_.get()))
 
   command_graph(sycl::detail::internals, sycl::detail::shared graph) : impl_(std::move(graph)) {}
@@ -84,12 +149,38 @@ public:
     sycl::detail::check(olsycl_graph_create(owner, of(where), of(properties).flags, impl_.out()));
   }
 
+  friend dynamic_command_group;
+
+  template <class Function> sycl::detail::shared choices_of(Function &function) const {
+    static_cast<void>(&sycl::detail::finish_before_unloading<sizeof(Function) != 0>);
+    olsycl_command *begun = nullptr;
+    sycl::detail::check(olsycl_graph_command(impl_.get(), &begun));
+    sycl::detail::submission command(begun);
+    function(command.group);
+    return command.finish_node();
+  }
+
+  node add_node(const sycl::detail::shared &choices, const property_list &properties) {
+    using Node = std::enable_if_t<State == graph_state::modifiable, node>;
+    std::vector<decltype(Node::number_)> after;
+    if (properties.has_property<property::node::depends_on>()) {
+      const auto named = properties.get_property<property::node::depends_on>();
+      for (const Node &each : named.get_dependencies<Node>())
+        after.push_back(each.number_in(impl_));
+    }
+    if (properties.has_property<property::node::depends_on_all_leaves>())
+      for (const Node &each : node::select<Node>(impl_, OLSYCL_NODES_LEAVES))
+        after.push_back(each.number_);
+    std::size_t number = 0;
+    sycl::detail::check(
+        olsycl_graph_add(impl_.get(), choices.get(), after.data(), after.size(), &number));
+    return {impl_, number};
+  }
+
   template <class T> static auto &of(T &object) { return sycl::detail::internals::of(object); }
 
   sycl::detail::shared impl_;
 };
-
-#undef __OLSYCL_ONLY_RECORDING
 
 } // namespace ext::oneapi::experimental
 
@@ -123,4 +214,7 @@ detail::modifiable_graph queue::ext_oneapi_get_graph() const {
 
 template <sycl::ext::oneapi::experimental::graph_state State>
 struct std::hash<sycl::ext::oneapi::experimental::command_graph<State>>
+    : sycl::detail::identity_hash {};
+template <>
+struct std::hash<sycl::ext::oneapi::experimental::dynamic_command_group>
     : sycl::detail::identity_hash {};
