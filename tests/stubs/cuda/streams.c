@@ -123,6 +123,14 @@ EXPORT cuStreamDestroy(Stream *stream) {
 }
 ALIAS(cuStreamDestroy_v2, cuStreamDestroy);
 
+EXPORT cuStreamGetCtx(const Stream *stream, Context **context) {
+  ENTER(false);
+  if (check_stream(stream) != SUCCESS)
+    return check_stream(stream);
+  *context = context_of(stream);
+  return SUCCESS;
+}
+
 EXPORT cuStreamQuery(const Stream *stream) {
   ENTER_STREAM(stream);
   return stream->first ? NOT_READY : SUCCESS;

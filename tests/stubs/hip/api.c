@@ -180,6 +180,13 @@ hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned flags) {
   return cuStreamCreate((void *)stream, flags);
 }
 
+int hipGetStreamDeviceId(hipStream_t stream) {
+  for (int device = 0; device < device_count; ++device)
+    if (devices[device] == context_of((Stream *)stream))
+      return device;
+  return -1;
+}
+
 hipError_t hipStreamDestroy(hipStream_t stream) { return cuStreamDestroy(stream); }
 hipError_t hipStreamQuery(hipStream_t stream) { return cuStreamQuery(stream); }
 hipError_t hipStreamSynchronize(hipStream_t stream) { return cuStreamSynchronize(stream); }
