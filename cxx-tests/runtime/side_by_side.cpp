@@ -61,7 +61,13 @@ void await(const int &place, int value) {
     std::this_thread::yield();
 }
 
-// Each kernel here is launched once, and a kernel's first launch counts as long.
+// Gives 0. The first launch of a kernel with a loop counts as long.
+int read_slowly(const int *zero) {
+  int value = *zero;
+  while (value > 1)
+    value = value % 2 == 0 ? value / 2 : 3 * value + 1;
+  return value;
+}
 
 void independent_commands_overtake() {
   queue q(cpu_selector_v);
@@ -77,7 +83,7 @@ void independent_commands_overtake() {
     const int index = 500;
     const event blocked = q.submit([&](handler &h) {
       const accessor out(first, h, write_only);
-      h.single_task([=] { out[0] = data[0] = *zero + data[999] + 1; });
+      h.single_task([=] { out[0] = data[0] = read_slowly(zero) + data[999] + 1; });
     });
     barred_page::await();
 
@@ -119,7 +125,7 @@ void dependent_commands_wait() {
   std::fill_n(data, 16, 0);
   *pointer = data;
   const int *zero = closed.zero();
-  const event blocked = q.single_task([=] { data[0] = *zero + data[1] + 1; });
+  const event blocked = q.single_task([=] { data[0] = read_slowly(zero) + data[1] + 1; });
   barred_page::await();
   // The program names none of these dependencies but the fourth.
   q.single_task([=] { data[2] = data[0] + 1; });
@@ -143,7 +149,7 @@ void a_fault_stays_with_its_command() {
   int *data = malloc_shared<int>(3, q);
   std::fill_n(data, 3, 0);
   const int *zero = closed.zero();
-  const event blocked = q.single_task([=] { data[0] = *zero; });
+  const event blocked = q.single_task([=] { data[0] = read_slowly(zero); });
   barred_page::await();
   const event trap = q.single_task([=] {
     if (data[1] == 0)

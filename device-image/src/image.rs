@@ -240,6 +240,9 @@ pub struct CompiledKernel {
     /// On the CPU, all that it does to memory that other launches can reach, if that is known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub accesses: Option<Vec<crate::Access>>,
+    /// On the CPU, about the most instructions that a work-item executes, if it has no loop.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_steps: Option<u32>,
     /// The size of its sub-groups.
     pub sub_group_size: u32,
     /// On a GPU, whether the launch's range follows the kernel's own parameters, as three

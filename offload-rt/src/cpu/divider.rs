@@ -5,12 +5,15 @@ use super::thread_pool::{Chunks, threads_repaid};
 use super::workers::{self, WATCHDOG};
 use crate::backend::LaunchShape;
 use crate::{Result, now_ns};
+use device_image::CompiledKernel;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
 /// Less work than this is done sooner by one thread than by telling the others.
 const SPREAD_NS: u64 = 4_000;
+/// A launch of at most this many instructions is sure to take about that or less.
+const LIGHT_STEPS: u32 = 8192;
 /// A sample that takes this long overrules the estimate. A shorter one is mostly noise.
 const HEAVY_SAMPLE_NS: u64 = SPREAD_NS / 2;
 /// A kernel's peak cost falls by one part in this many at each launch that is spread.
@@ -33,6 +36,8 @@ const UNMEASURED: u64 = u64::MAX;
 /// Divides the launches of one kernel.
 pub(super) struct Divider {
     may_wait: bool,
+    /// The most work-items that are light whatever the arguments, and so need no timing.
+    light_items: u64,
     /// What is left of [`EAGER_LAUNCHES`].
     eager_launches: AtomicU32,
     /// What a work-item has lately cost. It rises at once and falls by halves.
@@ -48,10 +53,10 @@ pub(super) struct Divider {
 }
 
 impl Divider {
-    /// `may_wait` says whether the kernel's groups could wait for each other.
-    pub fn new(may_wait: bool) -> Self {
+    pub fn new(compiled: &CompiledKernel) -> Self {
         Self {
-            may_wait,
+            may_wait: compiled.may_wait.unwrap_or(true),
+            light_items: compiled.max_steps.map_or(0, |steps| LIGHT_STEPS / steps.max(1)).into(),
             eager_launches: AtomicU32::new(0),
             item_picos: AtomicU64::new(UNMEASURED),
             peak_picos: AtomicU64::new(0),
@@ -63,6 +68,9 @@ impl Divider {
     /// About how long this many work-items would take one thread.
     #[inline]
     pub fn expected_nanos(&self, items: u64) -> u64 {
+        if items <= self.light_items {
+            return 0;
+        }
         self.steady_picos.load(Relaxed).saturating_mul(items) / PICOS_PER_NS
     }
 
@@ -74,8 +82,9 @@ impl Divider {
         part: impl Fn(u64, u64) -> Result<()> + Sync,
     ) -> Result<()> {
         let units: u64 = shape.grid.count.iter().product();
+        let group_items: u64 = shape.grid.group_size.iter().product();
         let threads = thread_count() as u64;
-        if threads == 1 {
+        if threads == 1 || units * group_items <= self.light_items {
             return part(0, units);
         }
         if units == 1 {
@@ -89,7 +98,6 @@ impl Divider {
             return self.run_together(shape, units, &part);
         }
 
-        let group_items: u64 = shape.grid.group_size.iter().product();
         let known = self.item_picos.load(Relaxed);
         let unit_picos = known.saturating_mul(group_items);
         if unit_picos.saturating_mul(units) >= SPREAD_NS * PICOS_PER_NS {

@@ -41,7 +41,7 @@ impl CpuFunction {
             item_state_bytes: compiled.item_state_bytes,
             sub_group_size: compiled.sub_group_size,
             stack_bytes: compiled.stack_bytes.unwrap_or(RECURSION_BYTES),
-            divider: Divider::new(compiled.may_wait.unwrap_or(true)),
+            divider: Divider::new(compiled),
             accesses: compiled.accesses.clone(),
         }
     }

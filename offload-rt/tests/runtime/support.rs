@@ -67,6 +67,7 @@ pub fn image_of(target: Target, bytes: Vec<u8>, kernels: &[(&str, usize, Iterati
         stack_bytes: Some(1 << 10),
         may_wait: Some(false),
         accesses: None,
+        max_steps: None,
         sub_group_size: 1,
         remarks: Vec::new(),
         takes_range: iteration == Iteration::Range && matches!(target, Target::Cuda { .. }),

@@ -17,6 +17,7 @@ mod loops;
 mod polling;
 mod regions;
 mod stack;
+mod steps;
 mod strategy;
 mod widen;
 
@@ -164,6 +165,7 @@ fn compile_kernel(
     let may_wait = polling::may_wait(item.function);
     // What a kernel waits for may be the host, which may then write anything.
     let accesses = accesses::of(item.function).filter(|_| !may_wait);
+    let max_steps = steps::bound(item.function);
 
     let may_diverge = divergence::settle(item.function);
     if !may_diverge && strategy.sub_groups != SubGroups::Emulated {
@@ -208,6 +210,7 @@ fn compile_kernel(
         stack_bytes: None,
         may_wait: Some(may_wait),
         accesses,
+        max_steps,
         sub_group_size: strategy.sub_group_size,
         remarks: loops.outcomes.iter().map(ToString::to_string).collect(),
         takes_range: false,

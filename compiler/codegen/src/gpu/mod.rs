@@ -29,6 +29,7 @@ pub fn describe(
         stack_bytes: None,
         may_wait: None,
         accesses: None,
+        max_steps: None,
         sub_group_size,
         takes_range: signature.iteration == Iteration::Range,
         remarks: Vec::new(),

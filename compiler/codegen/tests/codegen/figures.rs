@@ -25,6 +25,10 @@ fn stacks_are_bounded_and_waits_are_found() {
         assert_eq!(kernel.may_wait, Some(may_wait), "{name}");
     }
 
+    let steps = |name: &str| code.kernels.iter().find(|it| it.name == name).unwrap().max_steps;
+    assert!(steps("indexes").is_some_and(|steps| (5..30).contains(&steps)));
+    assert_eq!(["calls", "prints", "polls_volatile"].map(steps), [None; 3]);
+
     let accesses = |name: &str| {
         let kernel = code.kernels.iter().find(|kernel| kernel.name == name).unwrap();
         let args = [1000u64, 2000, 7].map(u64::to_ne_bytes).concat();
