@@ -1,8 +1,8 @@
 //! Compares olsycl on an NVIDIA GPU with CUDA itself, and says which of its goals hold.
 
-use crate::programs::{compare, geometric_mean};
+use crate::programs::{compare, geometric_mean, is_simulated};
 use crate::toolchain::Toolchain;
-use test_support::{Bundle, Run};
+use test_support::Bundle;
 
 /// The least speed, as a multiple of the driver's, for the work whose name ends so.
 const CALL_GOALS: [(&str, f64); 6] = [
@@ -34,7 +34,13 @@ fn measure(title: &str, programs: &[&str]) -> Option<Vec<(String, f64)>> {
     let ours = Toolchain::Olsycl { device: "cuda:0" };
     match Bundle::current() {
         Some(Bundle::Packing(_)) => {
-            programs.iter().for_each(|each| _ = ours.build(each).succeeds())
+            for toolchain in [ours, Toolchain::Simulated] {
+                compare(title, programs, &toolchain, None);
+            }
+        }
+        _ if is_simulated() => {
+            compare(title, programs, &Toolchain::Simulated, None);
+            println!("The results are right. The simulator cannot tell whether goals are met.");
         }
         _ if Toolchain::has_gpu_and_nvcc() => {
             return Some(compare(title, programs, &ours, Some(&Toolchain::Nvcc)));

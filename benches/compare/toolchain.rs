@@ -7,9 +7,19 @@ use test_support::{Bundle, Run, checkout, command, llvm_tool, olsycl, olsycl_cxx
 /// Both SYCL compilers get the same flags. DPC++ would otherwise use fast maths.
 const SYCL_FLAGS: [&str; 3] = ["-fsycl", "-O2", "-fp-model=precise"];
 
+/// What a bundle's CPU benchmarks are compiled for. A GPU's host is not an old machine.
+const CPU_TARGETS: &str =
+    if cfg!(target_arch = "x86_64") { "cpu:x86-64-v3,cpu:x86-64-v4" } else { "cpu" };
+
 pub enum Toolchain {
-    Olsycl { device: &'static str },
-    Dpcpp { compiler: PathBuf },
+    Olsycl {
+        device: &'static str,
+    },
+    /// olsycl on the simulated GPU, at sizes that only check the results.
+    Simulated,
+    Dpcpp {
+        compiler: PathBuf,
+    },
     OpenMp,
     Nvcc,
 }
@@ -27,12 +37,17 @@ impl Toolchain {
     }
 
     pub fn is_prebuilt(&self) -> bool {
-        matches!(self, Self::Olsycl { .. }) && Bundle::running().is_some()
+        matches!(self, Self::Olsycl { .. } | Self::Simulated) && Bundle::running().is_some()
+    }
+
+    fn is_for_gpu(&self) -> bool {
+        matches!(self, Self::Olsycl { device: "cuda:0" } | Self::Simulated | Self::Nvcc)
     }
 
     pub fn name(&self) -> &'static str {
         match self {
             Self::Olsycl { .. } => "olsycl",
+            Self::Simulated => "simulated",
             Self::Dpcpp { .. } => "DPC++",
             Self::OpenMp => "OpenMP",
             Self::Nvcc => "nvcc",
@@ -42,10 +57,11 @@ impl Toolchain {
     /// The command that builds this contestant's version of `program`.
     pub fn build(&self, program: &str) -> Command {
         let (mut build, flags, suffix) = match self {
-            Self::Olsycl { .. } => (olsycl_cxx(), &SYCL_FLAGS[..], ".cpp"),
+            Self::Olsycl { .. } | Self::Simulated => (olsycl_cxx(), &SYCL_FLAGS[..], ".cpp"),
             Self::Dpcpp { compiler } => (self.prepared(compiler), &SYCL_FLAGS[..], ".cpp"),
             Self::OpenMp => {
-                (llvm_tool("clang++"), &["-O3", "-march=native", "-fopenmp"][..], "_openmp.cpp")
+                let compiler = Bundle::running().map_or(llvm_tool("clang++"), |_| command("g++"));
+                (compiler, &["-O3", "-march=native", "-fopenmp"][..], "_openmp.cpp")
             }
             Self::Nvcc => {
                 (command("nvcc"), &["-O3", "-std=c++17", "-arch=native", "-lcuda"][..], "_cuda.cu")
@@ -53,7 +69,9 @@ impl Toolchain {
         };
         let source = checkout().join("benches/programs").join(format!("{program}{suffix}"));
         build.args(flags).arg(source).arg("-o").arg(self.executable(program));
-        Bundle::compile_ahead(&mut build);
+        build.args(self.is_for_gpu().then_some("-DFOR_GPU=true"));
+        build.args(matches!(self, Self::Simulated).then_some("-DONLY_CHECK=true"));
+        Bundle::compile_ahead(&mut build, if self.is_for_gpu() { "cuda" } else { CPU_TARGETS });
         build
     }
 
@@ -63,7 +81,8 @@ impl Toolchain {
     }
 
     fn executable(&self, program: &str) -> PathBuf {
-        let name = format!("{program}-{}", self.name());
+        let name =
+            format!("{program}-{}{}", self.name(), if self.is_for_gpu() { "-gpu" } else { "" });
         if let Some(bundle) = Bundle::current() {
             return bundle.program(&name);
         }
@@ -76,6 +95,7 @@ impl Toolchain {
         let mut run = command(program);
         match self {
             Self::Olsycl { device } => drop(run.env("OLSYCL_DEVICES", device)),
+            Self::Simulated => drop(run.env("OLSYCL_DEVICES", "cuda:0")),
             Self::Dpcpp { compiler } => {
                 let bin = compiler.parent().expect("DPCPP is a path");
                 let path = std::env::var("PATH").unwrap_or_default();

@@ -12,8 +12,8 @@ namespace maths = std;
 namespace maths = sycl;
 #endif
 
-constexpr size_t maths_count = ONLY_CHECK ? 1 << 13 : 1 << 20;
-constexpr size_t body_count = ONLY_CHECK ? 256 : 4096, side = ONLY_CHECK ? 96 : 768;
+constexpr size_t maths_count = sized(1 << 13, 1 << 20, 1 << 24);
+constexpr size_t body_count = sized(256, 4096, 1 << 16), side = sized(96, 768, 6144);
 
 inline double maths_input(size_t i) { return static_cast<double>(i % 1000 + 1) / 128; }
 
@@ -49,7 +49,7 @@ inline Body body(size_t i) {
 }
 
 inline void expect_forces(const std::vector<Body> &host, const std::vector<Body> &found) {
-  for (size_t i = 0; i < body_count; i += 13) {
+  for (size_t i = 0; i < body_count; i += sized(13, 13, 211)) {
     const Body wanted = pull(host[i], host.data());
     expect_near("n-body", found[i].x + found[i].y + found[i].z, wanted.x + wanted.y + wanted.z,
                 1e-3);
@@ -71,8 +71,8 @@ ON_BOTH int escape_time(size_t row, size_t column) {
 
 inline void expect_escape_times(const std::vector<int> &found) {
   // Near the set's edge, a fused multiply-add changes the count.
-  double equal = 0;
-  for (size_t i = 0; i < side * side; ++i)
+  double equal = 0, tried = 0;
+  for (size_t i = 0; i < side * side; i += sized(1, 1, 61), ++tried)
     equal += found[i] == escape_time(i / side, i % side);
-  expect_near("mandelbrot", equal, side * side, 0.01);
+  expect_near("mandelbrot", equal, tried, 0.01);
 }

@@ -5,7 +5,7 @@
 
 #include <string>
 
-constexpr int launches = 2000, launches_in_graph = 100;
+constexpr int launches = ONLY_CHECK ? 100 : 2000, launches_in_graph = 100;
 constexpr unsigned items = 64;
 
 // Each thread adds one to its own element.
@@ -56,7 +56,7 @@ constexpr size_t copy_bytes = size_t{64} << 20;
 template <class Copy> void measure_copies(char *host, char *device, Copy copy) {
   for (const size_t bytes : {size_t{4} << 10, copy_bytes}) {
     const std::string name = bytes == copy_bytes ? "copy-64MiB" : "copy-4KiB";
-    const int copies = bytes == copy_bytes ? 4 : 1000;
+    const int many = bytes == copy_bytes ? 4 : 1000, copies = ONLY_CHECK ? 1 : many;
     const auto repeat = [&](const char *way, char *to, const char *from) {
       const auto work = [&] {
         for (int each = 0; each < copies; ++each)

@@ -3,13 +3,13 @@
 
 #include "measure.hpp"
 
-constexpr size_t count = ONLY_CHECK ? 1 << 14 : 1 << 22, group_size = 256;
-constexpr size_t n = ONLY_CHECK ? 64 : 512, tile = 16;
+constexpr size_t count = sized(1 << 14, 1 << 22, 1 << 25), group_size = 256;
+constexpr size_t n = sized(64, 512, 4096), tile = 16;
 
 inline int small(size_t i) { return static_cast<int>(i * 2654435761U >> 7 & 7); }
 
 inline void expect_square(const std::vector<float> &found) {
-  for (size_t i = 0; i < n * n; i += 37) {
+  for (size_t i = 0; i < n * n; i += sized(37, 37, 2371)) {
     int wanted = 0;
     for (size_t k = 0; k < n; ++k)
       wanted += small(i / n * n + k) * small(k * n + i % n);

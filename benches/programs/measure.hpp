@@ -14,6 +14,18 @@
 #define ONLY_CHECK false
 #endif
 
+// On a GPU the kernels must fill the device, and their data must be well beyond its L2 cache, of
+// which an H100 has 50 MB.
+#ifndef FOR_GPU
+#define FOR_GPU false
+#endif
+
+constexpr size_t sized(size_t to_check, size_t for_cpu, size_t for_gpu) {
+  if (ONLY_CHECK)
+    return to_check;
+  return FOR_GPU ? for_gpu : for_cpu;
+}
+
 // Far beyond the caches, for the kernels that are compared with OpenMP and CUDA.
 constexpr size_t stream_elements = size_t{1} << (ONLY_CHECK ? 18 : 25);
 

@@ -3,9 +3,9 @@
 
 #include "measure.hpp"
 
-constexpr size_t side_2d = ONLY_CHECK ? 128 : 2048, side_3d = ONLY_CHECK ? 34 : 162;
-constexpr size_t rows = ONLY_CHECK ? 1 << 11 : 1 << 18;
-constexpr size_t bins = 256, per_item = 32, sample_count = ONLY_CHECK ? 1 << 15 : 1 << 22;
+constexpr size_t side_2d = sized(128, 2048, 8192), side_3d = sized(34, 162, 386);
+constexpr size_t rows = sized(1 << 11, 1 << 18, 1 << 21);
+constexpr size_t bins = 256, per_item = 32, sample_count = sized(1 << 15, 1 << 22, 1 << 27);
 
 inline float noise(size_t i) { return static_cast<float>(i * 2654435761U % 1024) / 1024; }
 

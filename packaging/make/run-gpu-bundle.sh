@@ -2,7 +2,7 @@
 # Runs the GPU bundle that holds it. Arguments choose among its parts; without any, all run.
 set -u
 
-parts="cxx-tests conformance gpu-calls gpu-kernels"
+parts="cxx-tests conformance rust gpu-calls gpu-kernels openmp kernels launches"
 RUN_BUNDLE=$(cd "$(dirname "$0")" && pwd)
 LD_LIBRARY_PATH="$RUN_BUNDLE/target/stage/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
 export RUN_BUNDLE LD_LIBRARY_PATH OLSYCL_DEVICES=cuda
@@ -12,8 +12,8 @@ olsycl="$RUN_BUNDLE/target/stage/bin/olsycl"
 # shellcheck disable=SC2086 # The list is split on purpose.
 [ $# -gt 0 ] || set -- $parts
 for part; do
-  case $part in
-    cxx-tests | conformance | gpu-calls | gpu-kernels) ;;
+  case " $parts " in
+    *" $part "*) ;;
     *) echo "There is no part '$part'; choose among: $parts" >&2 && exit 2 ;;
   esac
 done
@@ -31,6 +31,7 @@ for part; do
   if case $part in
     cxx-tests) "$programs/cxx-tests" ;;
     conformance) "$programs/conformance" "$RUN_BUNDLE/conformance.ptx" ;;
+    rust) "$programs/rust-user" ;;
     *) "$programs/compare" "$part" ;;
   esac then verdict=passed; else verdict=FAILED status=1; fi
   summary="$summary\n$verdict $part"

@@ -104,7 +104,7 @@ fn build_command(case: &Case, program: &Path) -> Command {
     if let Some(compiler) = device_compiler() {
         build.arg("--device-compiler").arg(compiler);
     } else {
-        Bundle::compile_ahead(&mut build);
+        Bundle::compile_ahead(&mut build, "cuda");
     }
     build
 }

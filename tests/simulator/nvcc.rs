@@ -43,6 +43,11 @@ fn memory_benchmarks() {
 }
 
 #[test]
+fn driver_call_benchmarks() {
+    benchmark("gpu_calls", &["sycl-launch-and-wait", "replay", "copy-64MiB-to-host"]);
+}
+
+#[test]
 fn arithmetic_agrees_with_the_host() {
     assert_eq!(run(&build(&source("arithmetic.cu"), "arithmetic")).succeeds(), "");
 }

@@ -36,10 +36,10 @@ impl Bundle {
         }
     }
 
-    /// While packing, has `olsycl++` finish the device code.
-    pub fn compile_ahead(compiler: &mut Command) {
+    /// While packing, has `olsycl++` finish the device code for `targets`.
+    pub fn compile_ahead(compiler: &mut Command, targets: &str) {
         if let Some(Self::Packing(_)) = Self::current() {
-            compiler.arg("--targets=cuda");
+            compiler.arg(format!("--targets={targets}"));
         }
     }
 

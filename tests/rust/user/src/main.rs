@@ -15,7 +15,8 @@ use olsycl::{Device, ErrorKind, Queue, Result};
 type Scenario = fn(&Queue) -> Result<()>;
 
 fn main() -> Result<()> {
-    let scenarios = [types::SCENARIOS, memory::SCENARIOS, described::SCENARIOS].concat();
+    let scenarios =
+        [types::SCENARIOS, memory::SCENARIOS, described::SCENARIOS, &[memory::faults]].concat();
     for scenario in &scenarios {
         scenario(&Queue::new(Device::best()?)?)?;
     }

@@ -12,7 +12,6 @@ pub const SCENARIOS: &[Scenario] = &[
     queues_follow_each_other,
     memory_outlives_its_work,
     threads_share_what_they_read,
-    faults,
 ];
 
 const ROUNDS: i32 = 200_000;
@@ -102,15 +101,16 @@ fn threads_share_what_they_read(queue: &Queue) -> Result<()> {
     Ok(())
 }
 
-fn faults(queue: &Queue) -> Result<()> {
-    // A fault ends a GPU's context.
-    if queue.device().is_gpu() {
-        println!("skipped: a failed assertion on a GPU");
-        return Ok(());
-    }
+/// A fault ends a GPU's context, so this must be the last scenario.
+pub fn faults(queue: &Queue) -> Result<()> {
     let mut value = DeviceMemory::zeroed(queue.device(), 1)?;
     let mut later = DeviceMemory::zeroed(queue.device(), 1)?;
     unsafe { Insist { value: &mut value }.launch(queue)? };
+    if queue.device().is_gpu() {
+        assert_refused(value.to_vec(), ErrorKind::KernelFault, "");
+        assert_refused(later.to_vec(), ErrorKind::KernelFault, "");
+        return Ok(());
+    }
     unsafe { Insist { value: &mut later }.launch(queue)? };
     assert_refused(later.to_vec(), ErrorKind::KernelFault, "insist");
     assert_refused(value.to_vec(), ErrorKind::KernelFault, "insist");
