@@ -4,10 +4,12 @@
 //! Arguments choose among the sections; without any, all run.
 
 mod gpu;
+mod gpu_code;
 mod pool;
 mod programs;
 mod rust;
 mod samples;
+mod sass;
 mod start_up;
 mod toolchain;
 
@@ -22,7 +24,7 @@ fn main() {
     test_support::Bundle::add_harness("compare");
     let chosen: Vec<String> = std::env::args().skip(1).filter(|a| !a.starts_with('-')).collect();
     let (ours, dpcpp) = (Toolchain::Olsycl { device: "cpu" }, Toolchain::dpcpp());
-    let sections: [(&str, &dyn Fn()); 9] = [
+    let sections: [(&str, &dyn Fn()); 10] = [
         ("openmp", &|| {
             compare("Streaming on the CPU", &["stream"], &ours, Some(&Toolchain::OpenMp));
         }),
@@ -34,6 +36,7 @@ fn main() {
             start_up::compare("100 kernels", "many_kernels", &ours, dpcpp.as_ref())
         }),
         ("rust", &rust::compare),
+        ("gpu-code", &gpu_code::compare),
         ("gpu-calls", &gpu::compare_calls),
         ("gpu-kernels", &|| gpu::compare_kernels(&SUITE)),
     ];

@@ -30,17 +30,22 @@ struct Body {
   float x, y, z, mass;
 };
 
-ON_BOTH Body pull(const Body &on, const Body *bodies) {
+template <class InverseRoot>
+ON_BOTH Body pull(const Body &on, const Body *bodies, InverseRoot inverse_root) {
   Body force{};
   for (size_t j = 0; j < body_count; ++j) {
     const float dx = bodies[j].x - on.x, dy = bodies[j].y - on.y, dz = bodies[j].z - on.z;
-    const float inverse = 1 / maths::sqrt(dx * dx + dy * dy + dz * dz + 0.01f);
+    const float inverse = inverse_root(dx * dx + dy * dy + dz * dz + 0.01f);
     const float strength = bodies[j].mass * inverse * inverse * inverse;
     force.x += dx * strength;
     force.y += dy * strength;
     force.z += dz * strength;
   }
   return force;
+}
+
+ON_BOTH Body pull(const Body &on, const Body *bodies) {
+  return pull(on, bodies, [](float square) { return 1 / maths::sqrt(square); });
 }
 
 inline Body body(size_t i) {

@@ -26,8 +26,13 @@ constexpr size_t sized(size_t to_check, size_t for_cpu, size_t for_gpu) {
   return FOR_GPU ? for_gpu : for_cpu;
 }
 
+// Counting instructions needs the kernels to be launched, but not to run.
+#ifndef ONLY_LAUNCH
+#define ONLY_LAUNCH false
+#endif
+
 // Far beyond the caches, for the kernels that are compared with OpenMP and CUDA.
-constexpr size_t stream_elements = size_t{1} << (ONLY_CHECK ? 18 : 25);
+constexpr size_t stream_elements = size_t{1} << (ONLY_CHECK ? 18 : ONLY_LAUNCH ? 20 : 25);
 
 // Prints the median time of `work`, divided by the `operations` that it does. The first runs,
 // which compile and touch pages, do not count.
@@ -46,7 +51,8 @@ template <class Work> void measure(const char *name, Work work, int operations =
 }
 
 inline void expect_near(const char *name, double found, double wanted, double tolerance = 0) {
-  if (!(std::fabs(found - wanted) <= tolerance * std::fmax(1.0, std::fabs(wanted)))) {
+  if (!ONLY_LAUNCH &&
+      !(std::fabs(found - wanted) <= tolerance * std::fmax(1.0, std::fabs(wanted)))) {
     std::fprintf(stderr, "%s gave %.17g, not %.17g\n", name, found, wanted);
     std::exit(1);
   }

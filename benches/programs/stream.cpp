@@ -13,7 +13,10 @@ int main() {
 
   const double scale = 3;
   measure("triad", [&] {
-    queue.parallel_for(stream_elements, [=](sycl::id<1> i) { a[i] = b[i] + scale * c[i]; }).wait();
+    queue
+        .parallel_for<class triad>(stream_elements,
+                                   [=](sycl::id<1> i) { a[i] = b[i] + scale * c[i]; })
+        .wait();
   });
   expect_triad(result.read().data());
 
@@ -21,8 +24,8 @@ int main() {
     const auto sum = sycl::reduction(total.data(), sycl::plus<double>(),
                                      sycl::property::reduction::initialize_to_identity{});
     queue
-        .parallel_for(sycl::range<1>(stream_elements), sum,
-                      [=](sycl::id<1> i, auto &partial) { partial += b[i] * c[i]; })
+        .parallel_for<class dot>(sycl::range<1>(stream_elements), sum,
+                                 [=](sycl::id<1> i, auto &partial) { partial += b[i] * c[i]; })
         .wait();
   });
   expect_dot(total.read()[0]);

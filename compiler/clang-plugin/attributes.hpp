@@ -17,9 +17,9 @@
 
 namespace olsycl {
 
-enum class AttributeKind : uint8_t { WorkGroupSize, SubGroupSize, Aspects };
-inline constexpr std::array<StringRef, 3> attributeNames = {"reqd_work_group_size",
-                                                            "reqd_sub_group_size", "device_has"};
+enum class AttributeKind : uint8_t { WorkGroupSize, SubGroupSize, Aspects, ArgsRestrict };
+inline constexpr std::array<StringRef, 4> attributeNames = {
+    "reqd_work_group_size", "reqd_sub_group_size", "device_has", "kernel_args_restrict"};
 // Accepted, and of no effect.
 inline constexpr std::array<StringRef, 2> hintNames = {"work_group_size_hint", "vec_type_hint"};
 inline constexpr std::array<StringRef, 3> attributeScopes = {"sycl", "intel", "cl"};
@@ -120,10 +120,12 @@ private:
       kind = static_cast<AttributeKind>(known - attributeNames.begin());
     else
       return;
-    inArguments = true;
     location = token.getLocation();
     arguments.clear();
     parentheses = 0;
+    inArguments = kind != AttributeKind::ArgsRestrict;
+    if (!inArguments)
+      repeat();
   }
 
   void readArgument(const Token &token) {
@@ -133,9 +135,14 @@ private:
       return;
     }
     inArguments = false;
-    if (arguments.empty()) {
+    if (arguments.empty())
       readSpecifier(token);
-    } else if (trailing) {
+    else
+      repeat();
+  }
+
+  void repeat() {
+    if (trailing) {
       append(forBody, "__attribute__ ( ( __unused__ ) ) constexpr auto");
       append(forBody, (attributeVariable + Twine(++variables) + " =").str());
       appendValues(forBody);
@@ -190,9 +197,10 @@ private:
     append(tokens, ":: sycl :: detail :: kernel_attribute (");
     append(tokens, std::to_string(static_cast<int>(kind)));
     // The first argument token is the opening parenthesis.
-    if (arguments.size() > 1)
+    if (arguments.size() > 1) {
       append(tokens, ",");
-    llvm::append_range(tokens, llvm::drop_begin(arguments));
+      llvm::append_range(tokens, llvm::drop_begin(arguments));
+    }
     append(tokens, ")");
   }
 

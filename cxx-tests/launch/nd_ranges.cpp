@@ -60,10 +60,7 @@ void positions(queue &q) {
   check_positions<2>(q, {{15, 14}, {5, 7}});
   check_positions<2>(q, {{4, 6}, {2, 3}, {5, 9}});
   check_positions<3>(q, {{6, 10, 21}, {3, 5, 7}});
-  if (check::is_simulated()) {
-    check::skip("over 65,535 groups along y or z, which the GPU back ends still refuse");
-    return;
-  }
+  // More groups than a GPU's grid has along y or z.
   check_positions<2>(q, {{70001, 2}, {1, 2}});
   check_positions<3>(q, {{70001, 1, 1}, {1, 1, 1}});
 }

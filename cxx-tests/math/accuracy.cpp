@@ -121,6 +121,14 @@ constexpr double any_zero = 0.25;
   X(sycl::remquo(x, y, &count), std::remainder(x, y), 0)                                           \
   X((sycl::sincos(x, &second), second), std::cos(x), 4)                                            \
   X(sycl::nextafter(x, y), neighbour<T>(x, y), 0)                                                  \
+  X(sycl::half_precision::divide(x, y), x / y, 8192)                                               \
+  X(sycl::half_precision::recip(x), 1 / x, 8192)                                                   \
+  X(sycl::half_precision::sqrt(x), std::sqrt(x), 8192)                                             \
+  X(sycl::half_precision::exp(x), std::exp(x), 8192)                                               \
+  X(sycl::half_precision::exp10(x), std::pow(10.0L, x), 8192)                                      \
+  X(sycl::half_precision::log(x), std::log(x), 8192)                                               \
+  X(sycl::half_precision::log2(x), std::log2(x), 8192)                                             \
+  X(sycl::half_precision::log10(x), std::log10(x), 8192)                                           \
   X(x / y, x / y, 0.501)
 
 #define COUNT(call, reference, ulps) +1

@@ -121,6 +121,26 @@ template <class Space> void histogram(queue &q, Space space) {
   CHECK(counts[5] == 2100 && counts[6] == 100 && counts[bins] == 100 && last[6] == -1);
 }
 
+// A GPU's work-groups share the integers' results, and fold the others' in several batches.
+template <class Space> void long_spans(queue &q, Space space) {
+  constexpr std::size_t bins = 40;
+  shared_array<int> counts(q, bins, 100);
+  shared_array<long> least(q, bins);
+  shared_array<float> sums(q, bins, 7);
+  q.parallel_for(space, reduction(span<int, bins>(counts.data(), bins), plus<>()),
+                 reduction(span<long, bins>(least.data(), bins), minimum<>(), from_identity),
+                 reduction(span<float, bins>(sums.data(), bins), plus<>()),
+                 [](auto it, auto &count, auto &lowest, auto &sum) {
+                   const auto i = static_cast<long>(linear_id(it));
+                   ++count[i % bins];
+                   lowest[i % bins].combine(-i);
+                   sum[i % bins] += static_cast<float>(i % bins);
+                 })
+      .wait();
+  for (int bin = 0; bin < 40; ++bin)
+    CHECK(counts[bin] == 125 && least[bin] == -960 - bin && sums[bin] == 7 + 25 * bin);
+}
+
 // Rounding makes the sum depend on its order, which must not depend on timing.
 void repeatable_sums(queue &q) {
   constexpr int n = 20011, launches = 20;
@@ -152,5 +172,7 @@ int main() {
   without_an_identity(q, nd_range<1>(1000, 40));
   histogram(q, range(1000));
   histogram(q, nd_range<1>(1000, 40));
+  long_spans(q, range(25, 40));
+  long_spans(q, nd_range<1>(1000, 20));
   repeatable_sums(q);
 }

@@ -8,6 +8,8 @@
 #include "check.hpp"
 #include <sycl/sycl.hpp>
 
+#include <algorithm>
+#include <array>
 #include <list>
 
 using namespace sycl;
@@ -80,6 +82,18 @@ void allocations_belong_to_their_context(queue &q) {
   free(ours, q);
 }
 
+// A GPU has a kernel for these, whose threads here each write several words.
+template <class T> void fill_with_words(queue &q, T value) {
+  constexpr std::size_t count = 900001;
+  T *memory = malloc_device<T>(count + 2, q);
+  std::vector<T> back(count + 2);
+  const event cleared = q.memset(memory, 0, (count + 2) * sizeof(T));
+  q.copy(memory, back.data(), count + 2, q.fill(memory + 1, value, count, cleared)).wait();
+  CHECK(back.front() == T{} && back.back() == T{});
+  CHECK_EQ(std::count(back.begin(), back.end(), value), count);
+  free(memory, q);
+}
+
 void patterns_of_any_size_are_filled(queue &q) {
   using triple = std::array<short, 3>;
   triple *const memory = malloc_device<triple>(1000, q);
@@ -126,6 +140,8 @@ int main() {
   misuse_is_refused(q);
   allocations_belong_to_their_context(q);
   patterns_of_any_size_are_filled(q);
+  fill_with_words(q, 0.1);
+  fill_with_words(q, std::array<double, 2>{0.1, 0.7});
   containers_use_the_allocator(q);
   suspect_pointers_are_named(q);
 }

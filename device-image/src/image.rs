@@ -17,6 +17,16 @@ const CHECKSUM_BYTES: usize = 16;
 /// The function attribute with which a kernel in portable IR asks to stay unoptimised on the CPU.
 pub const UNOPTIMIZED_ATTRIBUTE: &str = "olsycl-unoptimized";
 
+/// The most work-items along an axis of a small launch on a GPU, so that an `int` holds any index.
+pub const MAX_SMALL_EXTENT: u64 = i32::MAX as u64;
+
+/// The most threads that a block of a range kernel has on a GPU: enough to fill every GPU, few
+/// enough to balance.
+pub const MAX_RANGE_BLOCK: u32 = 256;
+
+/// Sub-groups on a GPU have any power of two of work-items from this to the size of a warp.
+pub const MIN_GPU_SUB_GROUP: u32 = 8;
+
 /// Line numbers, by source file.
 pub type SourceLines = BTreeMap<PathBuf, BTreeSet<u32>>;
 
@@ -246,8 +256,18 @@ pub struct CompiledKernel {
     /// The size of its sub-groups.
     pub sub_group_size: u32,
     /// On a GPU, whether the launch's range follows the kernel's own parameters, as three
-    /// 64-bit sizes with x first. Any grid then covers the whole range.
+    /// 64-bit sizes with x first. Any grid then covers the whole range, unless `small_axes` is set.
     pub takes_range: bool,
+    /// On a GPU, set if `entry` runs only small launches: those that fit one grid, and have at most
+    /// [`MAX_SMALL_EXTENT`] work-items along each axis. A range kernel checks its range along this
+    /// many axes, so its blocks must be one thread thick along the others.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub small_axes: Option<u32>,
+    /// On a GPU, the symbol that runs all other launches, if the code has one. For a range kernel it
+    /// takes the range, and any grid will do. Otherwise each grid runs a part of the launch, and six
+    /// 32-bit numbers take the place of the range: the part's first group, then the launch's groups.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub large_entry: Option<String>,
     /// On the CPU, for people: how each stretch between barriers runs, and why.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub remarks: Vec<String>,

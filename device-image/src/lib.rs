@@ -35,6 +35,7 @@ pub use access::{Access, Span, Term};
 pub use embedded::{FindError, SECTION, find_images, find_images_on_disk, may_hold_images};
 pub use image::{
     Code, CompiledKernel, Fingerprint, Global, HEADER_BYTES, Image, ImageError, Kernel, MAGIC,
-    Providers, SourceLines, Target, UNOPTIMIZED_ATTRIBUTE,
+    MAX_RANGE_BLOCK, MAX_SMALL_EXTENT, MIN_GPU_SUB_GROUP, Providers, SourceLines, Target,
+    UNOPTIMIZED_ATTRIBUTE,
 };
 pub use lazy::LazyImage;

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// One way of compiling a kernel. The default is fully optimised, and serves every launch.
+/// One way of compiling a kernel. The default is fully optimised, and serves any ordinary launch.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Version {
@@ -30,4 +30,7 @@ pub enum Tier {
 pub struct Key {
     /// The work-group size, x first, of a kernel that requires none.
     pub group_size: Option<[u32; 3]>,
+    /// On a GPU, a kernel that is compiled on its own runs only small launches, unless this is set.
+    /// [`CompiledKernel`](crate::CompiledKernel) says which those are.
+    pub may_be_large: bool,
 }

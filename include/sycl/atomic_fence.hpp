@@ -20,7 +20,12 @@ constexpr int builtin_scope(memory_scope scope) noexcept {
 class scope_argument {
 public:
   explicit scope_argument(memory_scope scope) noexcept : scope_(builtin_scope(scope)) {
+#ifdef OLSYCL_DEVICE_MEMORY_ATOMICS
+    constexpr int own_memory = 256;
+    announce(scope_ + own_memory);
+#else
     announce(scope_);
+#endif
   }
   ~scope_argument() { announce(__MEMORY_SCOPE_SYSTEM); }
   int value() const noexcept { return scope_; }

@@ -54,18 +54,18 @@ bool none_of_group(Group g, T x, Predicate pred) {
 }
 
 template <class Group, class T, std::enable_if_t<detail::is_sub_group<Group>, int> = 0>
-T shift_group_left(Group g, T x, typename Group::linear_id_type delta = 1) {
-  return detail::this_item::shuffle(x, g.get_local_linear_id() + delta);
+T shift_group_left(Group, T x, typename Group::linear_id_type delta = 1) {
+  return detail::this_item::shuffle(x, detail::this_item::lane() + delta);
 }
 
 template <class Group, class T, std::enable_if_t<detail::is_sub_group<Group>, int> = 0>
-T shift_group_right(Group g, T x, typename Group::linear_id_type delta = 1) {
-  return detail::this_item::shuffle(x, g.get_local_linear_id() - delta);
+T shift_group_right(Group, T x, typename Group::linear_id_type delta = 1) {
+  return detail::this_item::shuffle(x, detail::this_item::lane() - delta);
 }
 
 template <class Group, class T, std::enable_if_t<detail::is_sub_group<Group>, int> = 0>
-T permute_group_by_xor(Group g, T x, typename Group::linear_id_type mask) {
-  return detail::this_item::shuffle(x, g.get_local_linear_id() ^ mask);
+T permute_group_by_xor(Group, T x, typename Group::linear_id_type mask) {
+  return detail::this_item::shuffle(x, detail::this_item::lane() ^ mask);
 }
 
 template <class Group, class T, std::enable_if_t<detail::is_sub_group<Group>, int> = 0>

@@ -14,8 +14,7 @@ std::size_t reserve_local_array(command_group &group, const range<Dimensions> &s
   bool overflows = false;
   for (int d = 0; d < Dimensions; ++d)
     overflows |= __builtin_mul_overflow(bytes, size[d], &bytes);
-  // Programs read arrays of scalars through vectors, as they may on other implementations.
-  constexpr std::size_t align = alignof(T) > 16 ? alignof(T) : 16;
+  constexpr std::size_t align = alignof(T) > local_array_align ? alignof(T) : local_array_align;
   return group.reserve_local(overflows ? SIZE_MAX : bytes, align);
 }
 

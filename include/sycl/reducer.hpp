@@ -9,7 +9,8 @@
 namespace sycl {
 inline namespace _V1 {
 
-// A view of partial results that are the work-item's own, so combining needs no atomics.
+// A view of partial results that are the work-item's own, so that combining needs no atomics, or
+// else its work-group's.
 template <class T, class BinaryOperation, int Dimensions, bool HasIdentity> class reducer {
   using combiner = detail::combiner<T, BinaryOperation, HasIdentity>;
   using partial = typename combiner::partial;
@@ -33,14 +34,19 @@ public:
 
   template <int D = Dimensions, std::enable_if_t<D == 0, int> = 0>
   reducer &combine(const T &value) {
+    if constexpr (detail::combines_atomically<combiner>)
+      if (is_shared_) {
+        detail::combine_atomically<combiner>(partials_, value);
+        return *this;
+      }
     *partials_ = combine_(*partials_, value);
     return *this;
   }
 
   template <int D = Dimensions, std::enable_if_t<D == 1, int> = 0>
   reducer<T, BinaryOperation, 0, HasIdentity> operator[](std::size_t index) {
-    return detail::internals::make<reducer<T, BinaryOperation, 0, HasIdentity>>(combine_,
-                                                                                partials_ + index);
+    return detail::internals::make<reducer<T, BinaryOperation, 0, HasIdentity>>(
+        combine_, partials_ + index, is_shared_);
   }
 
   template <bool Has = HasIdentity, std::enable_if_t<Has, int> = 0> T identity() const {
@@ -73,11 +79,12 @@ public:
 
 private:
   friend detail::internals;
-  reducer(detail::internals, const combiner &with, partial *partials)
-      : combine_(with), partials_(partials) {}
+  reducer(detail::internals, const combiner &with, partial *partials, bool is_shared)
+      : combine_(with), partials_(partials), is_shared_(is_shared) {}
 
   const combiner &combine_;
   partial *partials_;
+  bool is_shared_;
 };
 
 } // namespace _V1

@@ -50,6 +50,10 @@ pub struct Attributes {
     /// `device_has`, as the numbers of `sycl::aspect`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub aspects: Vec<u32>,
+    /// `kernel_args_restrict`: memory that is written through one pointer parameter is reached
+    /// through no other.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub args_restrict: bool,
 }
 
 /// A specialization constant that a kernel reads.

@@ -2,7 +2,7 @@
 
 use crate::{DeviceInfo, Result};
 use device_image::cpu_abi::Grid;
-use device_image::{Access, CompiledKernel, Target};
+use device_image::{Access, CompiledKernel, MAX_SMALL_EXTENT, Target};
 use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
@@ -162,6 +162,11 @@ pub(crate) trait Function: Any + Send + Sync {
     /// Each parameter's bytes in the argument buffer, if the code itself says.
     fn params(&self) -> Option<Vec<Range<usize>>>;
 
+    /// Whether it can run this many work-items, in groups that are within its limits.
+    fn covers(&self, _shape: &LaunchShape) -> bool {
+        true
+    }
+
     /// The work-group size that keeps the device busiest.
     fn best_group_size(&self, local_bytes: u64) -> Result<u32>;
 
@@ -184,6 +189,13 @@ impl LaunchShape {
     /// One work-item.
     pub const SINGLE: Self =
         Self { grid: Grid { count: [1; 3], group_size: [1; 3] }, is_range: false, local_bytes: 0 };
+
+    /// A quick test that nearly all launches pass, after which [`Function::covers`] need not be asked.
+    #[inline(always)]
+    pub fn fits_any_device(&self) -> bool {
+        let Grid { count: [x, y, z], group_size } = self.grid;
+        x * group_size[0] <= MAX_SMALL_EXTENT && y | z <= u16::MAX.into()
+    }
 }
 
 /// Runs operations in order. One thread at a time adds them; any thread may ask and wait.

@@ -57,6 +57,8 @@ pub struct Kernel {
     is_range: bool,
     required_size: Option<[u64; 3]>,
     code: KernelCode,
+    /// For launches that `code` does not cover: what compiles a variant, and that variant.
+    large: Option<(Arc<dyn VariantCompiler>, OnceLock<KernelVariant>)>,
 }
 
 impl Kernel {
@@ -94,7 +96,13 @@ impl Kernel {
             required_size: known.and_then(|k| Some(k.attributes.work_group_size?.map(u64::from))),
             signature,
             code,
+            large: None,
         }
+    }
+
+    /// Lets a launch that is too large for the kernel's code get other code from `compiler`.
+    pub(crate) fn with_large_variant(self, compiler: Arc<dyn VariantCompiler>) -> Self {
+        Self { large: Some((compiler, OnceLock::new())), ..self }
     }
 
     /// Its symbol.
@@ -160,7 +168,36 @@ impl Kernel {
     fn function_for(&self, shape: &LaunchShape) -> Result<&dyn Function> {
         let items = volume(shape.grid.count).zip(volume(shape.grid.group_size));
         let is_large = items.is_none_or(|(groups, size)| groups * size >= LARGE_LAUNCH);
-        self.code.function(&self.name, is_large.then_some(&shape.grid.group_size))
+        let function =
+            self.code.function(&self.name, is_large.then_some(&shape.grid.group_size))?;
+        if shape.fits_any_device() { Ok(function) } else { self.covering(function, shape) }
+    }
+
+    /// `function` or else the variant for large launches, whichever can run a launch of this shape.
+    fn covering<'a>(
+        &'a self,
+        function: &'a dyn Function,
+        shape: &LaunchShape,
+    ) -> Result<&'a dyn Function> {
+        if function.covers(shape) {
+            return Ok(function);
+        }
+        if let Some((compiler, slot)) = &self.large {
+            let variant = match slot.get() {
+                Some(variant) => variant,
+                None => compiler.compile_large(&self.name).map(|new| slot.get_or_init(|| new))?,
+            };
+            if variant.function.covers(shape) {
+                return Ok(&*variant.function);
+            }
+        }
+        let (Grid { count, group_size }, device) = (shape.grid, self.device);
+        Err(self.launch_error(failure!(
+            InvalidGeometry,
+            "{count:?} work-groups of {group_size:?} (x first) are too many for its code on \
+             {device}, whose grids have at most {:?}",
+            device.info().max_group_count
+        )))
     }
 
     /// Issues a launch that has passed the checks. Inlining saves a few nanoseconds on each.
@@ -249,7 +286,7 @@ impl Kernel {
             return Ok(None);
         }
         if !self.is_range || matches!(geometry, Geometry::Groups { .. }) {
-            self.check_groups(count, size).map_err(|error| self.launch_error(error))?;
+            self.check_groups(size).map_err(|error| self.launch_error(error))?;
         }
         if volume(count).zip(volume(size)).and_then(|(a, b)| a.checked_mul(b)).is_none() {
             return Err(self.launch_error(failure!(
@@ -281,7 +318,7 @@ impl Kernel {
     }
 
     #[inline]
-    fn check_groups(&self, count: [u64; 3], size: [u64; 3]) -> Result<()> {
+    fn check_groups(&self, size: [u64; 3]) -> Result<()> {
         let (device, info, most) = (self.device, self.device.info(), self.limits.max_group_size);
         let exceeds = |sizes: [u64; 3], limits: [u64; 3]| (0..3).any(|i| sizes[i] > limits[i]);
         if let Some(required) = self.required_size.filter(|required| *required != size) {
@@ -300,12 +337,6 @@ impl Kernel {
                 InvalidGeometry,
                 "the work-group size is {size:?} (x first), and {device} allows at most {:?}",
                 info.max_group_extent
-            ))
-        } else if !self.is_range && exceeds(count, info.max_group_count) {
-            Err(failure!(
-                InvalidGeometry,
-                "there are {count:?} work-groups (x first), and {device} allows at most {:?}",
-                info.max_group_count
             ))
         } else {
             Ok(())
@@ -361,6 +392,9 @@ pub(crate) struct KernelVariant {
 pub(crate) trait VariantCompiler: Send + Sync {
     /// Code for work-groups of exactly `group_size`, or without one, for any size.
     fn compile_variant(&self, name: &str, group_size: Option<[u32; 3]>) -> Result<KernelVariant>;
+
+    /// Code that also runs the launches which do not fit one grid of a GPU.
+    fn compile_large(&self, name: &str) -> Result<KernelVariant>;
 }
 
 /// A kernel's code.

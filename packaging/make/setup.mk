@@ -24,6 +24,9 @@ NVCC := target/tools/cuda/bin/nvcc
 NVCC_PACKAGES := nvidia-cuda-nvcc==13.0.88 nvidia-nvvm==13.0.88 nvidia-cuda-crt==13.0.88 \
   nvidia-cuda-runtime==13.0.96 nvidia-cuda-cccl==13.0.85
 
+NVDISASM := target/tools/bin/nvdisasm
+NVDISASM_PACKAGE := nvidia-cuda-nvdisasm==13.2.86
+
 .PHONY: setup setup-test setup-lint setup-bench
 setup:
 	$(NEED_PACKAGES) $(BUILD_PACKAGES)
@@ -37,6 +40,7 @@ setup-lint: setup
 
 setup-bench: setup
 	$(NEED_PACKAGES) $(BENCH_PACKAGES)
+	@$(MAKE) --no-print-directory $(NVCC) $(NVDISASM)
 
 $(PTXAS):
 	$(call from-pypi,nvidia,$(PTXAS_PACKAGE))
@@ -45,3 +49,7 @@ $(PTXAS):
 $(NVCC):
 	$(call from-pypi,nvcc,$(NVCC_PACKAGES))
 	ln -sfnr target/tools/nvcc/lib/python*/site-packages/nvidia/cu13 target/tools/cuda
+
+$(NVDISASM):
+	$(call from-pypi,nvdisasm,$(NVDISASM_PACKAGE))
+	install -D target/tools/nvdisasm/lib/python*/site-packages/nvidia/cu13/bin/nvdisasm $@

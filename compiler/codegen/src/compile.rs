@@ -21,10 +21,11 @@ pub fn compile(own: &Source, others: &[Rc<Source>], job: Compile) -> Result<Imag
         }
         Ok(program)
     };
+    let with_large = job.kernels.is_empty() || job.version.key.may_be_large;
     let (kernels, bytes) = match &job.target {
         Target::Cpu { processor } => cpu::compile(processor, program, &job.scalar)?,
-        Target::Hip { processor } => amd::compile(processor, program)?,
-        Target::Cuda { sm } => cuda::compile(*sm, program)?,
+        Target::Hip { processor } => amd::compile(processor, with_large, program)?,
+        Target::Cuda { sm } => cuda::compile(*sm, with_large, program)?,
     };
     Ok(Image { code: vec![Code { target: job.target, kernels, bytes }], ..Image::default() })
 }

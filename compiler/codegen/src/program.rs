@@ -134,6 +134,13 @@ impl Program {
         if is_cpu {
             // All its threads share one coherent memory.
             Builtin::AtomicScope.calls_in_module(&self.module).into_iter().for_each(Value::discard);
+            for call in Builtin::ReducesLanes.calls_in_module(&self.module) {
+                call.replace(Value::i32(0));
+            }
+            for builtin in [Builtin::ReduceLanes, Builtin::Approximate] {
+                let calls = builtin.calls_in_module(&self.module);
+                calls.into_iter().for_each(|call| call.replace(call.operand(0)));
+            }
         }
         self.hide_the_rest();
     }

@@ -59,6 +59,7 @@ pub enum AttributeName {
     ReqdWorkGroupSize,
     ReqdSubGroupSize,
     DeviceHas,
+    KernelArgsRestrict,
 }
 
 #[derive(Debug, Deserialize)]
@@ -158,6 +159,10 @@ fn apply_attribute(attribute: &Attribute, attributes: &mut Attributes) -> Result
         }
         AttributeName::DeviceHas => {
             attributes.aspects.extend(numbers.ok_or("device_has takes values of sycl::aspect")?);
+            true
+        }
+        AttributeName::KernelArgsRestrict => {
+            attributes.args_restrict = true;
             true
         }
     };

@@ -9,8 +9,7 @@ inline namespace _V1 {
 
 namespace detail {
 
-// A float cannot hold a 16-bit float's fused result well enough to round it once.
-template <typename V> using fused_t = std::conditional_t<sizeof(element_t<V>) == 4, float, double>;
+template <typename T, typename> using always = T;
 
 template <typename V> using ints_t = with_t<V, int>;
 
@@ -58,9 +57,12 @@ __OLSYCL_BINARY(powr)
 #undef __OLSYCL_UNARY
 
 __OLSYCL_REAL_BUILTIN(mad, 3)
-__OLSYCL_BUILTIN(fma, 3, real_call, V, detail::fused_t<V>)
 __OLSYCL_BUILTIN(nextafter, 2, real_call, V, detail::element_t<V>)
 __OLSYCL_BUILTIN(ilogb, 1, real_call, detail::ints_t<V>, detail::wide_t<V>)
+
+template <typename... A, typename V = detail::call_t<detail::real_call, 3, A...>> V fma(A... x) {
+  return detail::apply<V, detail::scalar::fused<detail::element_t<V>>>(x...);
+}
 
 template <typename... A, typename V = detail::call_t<detail::real_call, 1, A...>> V cbrt(A... x) {
   return detail::apply<V, detail::scalar::refined_cbrt<detail::wide_t<V>>>(x...);
@@ -100,17 +102,46 @@ V remquo(A x, B y, Pointer quotient) {
   return detail::apply_twofold<V, detail::scalar::remquo<detail::element_t<V>>>(*quotient, x, y);
 }
 
-// These may be less accurate than the ordinary functions, and are the ordinary functions.
+// These are the ordinary functions, but a GPU may be `ulps` out.
+#define __OLSYCL_RELAXED(ulps, name, arity)                                                        \
+  template <typename... A, typename V = detail::call_t<detail::real_call, arity, A...>>            \
+  V name(A... a) {                                                                                 \
+    using T = detail::wide_t<V>;                                                                   \
+    return detail::apply<                                                                          \
+        V, detail::scalar::relaxed<ulps, detail::scalar::name<T>, detail::always<T, A>...>>(a...); \
+  }
+#define __OLSYCL_RELAXED_SET(ulps)                                                                 \
+  __OLSYCL_RELAXED(ulps, cos, 1)                                                                   \
+  __OLSYCL_RELAXED(ulps, divide, 2)                                                                \
+  __OLSYCL_RELAXED(ulps, exp, 1)                                                                   \
+  __OLSYCL_RELAXED(ulps, exp10, 1)                                                                 \
+  __OLSYCL_RELAXED(ulps, exp2, 1)                                                                  \
+  __OLSYCL_RELAXED(ulps, log, 1)                                                                   \
+  __OLSYCL_RELAXED(ulps, log10, 1)                                                                 \
+  __OLSYCL_RELAXED(ulps, log2, 1)                                                                  \
+  __OLSYCL_RELAXED(ulps, recip, 1)                                                                 \
+  __OLSYCL_RELAXED(ulps, sin, 1)                                                                   \
+  __OLSYCL_RELAXED(ulps, sqrt, 1)                                                                  \
+  __OLSYCL_RELAXED(ulps, tan, 1)
+
 namespace native {
-using sycl::cos, sycl::exp, sycl::exp10, sycl::exp2, sycl::log, sycl::log10, sycl::log2, sycl::powr,
-    sycl::rsqrt, sycl::sin, sycl::sqrt, sycl::tan;
-__OLSYCL_REAL_BUILTIN(divide, 2)
-__OLSYCL_REAL_BUILTIN(recip, 1)
+__OLSYCL_RELAXED_SET(detail::scalar::any_error)
+template <typename... A, typename V = detail::call_t<detail::real_call, 2, A...>> V powr(A... a) {
+  return detail::apply<V, detail::scalar::powr<detail::wide_t<V>, detail::scalar::any_error>>(a...);
+}
+template <typename... A, typename V = detail::call_t<detail::real_call, 1, A...>> V rsqrt(A... a) {
+  return detail::apply<V, detail::scalar::rsqrt<detail::wide_t<V>, detail::scalar::any_error>>(
+      a...);
+}
 } // namespace native
 
 namespace half_precision {
-using namespace native;
+__OLSYCL_RELAXED_SET(8192)
+using sycl::powr, sycl::rsqrt;
 } // namespace half_precision
+
+#undef __OLSYCL_RELAXED_SET
+#undef __OLSYCL_RELAXED
 
 } // namespace _V1
 } // namespace sycl

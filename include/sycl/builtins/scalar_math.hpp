@@ -3,6 +3,7 @@
 #pragma once
 
 #include <sycl/builtins/call.hpp>
+#include <sycl/detail/device_builtins.hpp>
 #include <sycl/detail/libm.hpp>
 
 #include <limits>
@@ -44,7 +45,46 @@ template <typename T> T sinpi(T x) { return copysign(T(1), x) * sine_of_half_tur
 template <typename T> T cospi(T x) { return sine_of_half_turns(fabs(x), 1); }
 template <typename T> T tanpi(T x) { return sinpi(x) / cospi(x); }
 
-template <typename T> T rsqrt(T x) { return 1 / sqrt(x); }
+inline constexpr unsigned any_error = ~0U;
+
+inline bool on_gpu() {
+#ifdef __SYCL_DEVICE_ONLY__
+  return __olsycl_is_cpu() == 0;
+#else
+  return false;
+#endif
+}
+
+// Lets a GPU use its own instructions for the operation that gives `result`, if they are `Ulps`
+// out.
+template <unsigned Ulps, typename T> T within(T result) {
+#ifdef __SYCL_DEVICE_ONLY__
+  if (on_gpu())
+    return static_cast<T>(__olsycl_approximate(result, Ulps));
+#endif
+  return result;
+}
+
+template <unsigned Ulps, auto Function, typename... T> auto relaxed(T... x) {
+  return within<Ulps>(Function(x...));
+}
+
+template <typename T, unsigned Ulps = 2> T rsqrt(T x) { return within<Ulps>(1 / sqrt(x)); }
+
+// A float cannot hold a 16-bit float's fused result well enough to round it once.
+template <typename T> auto fused(T a, T b, T c) {
+  if constexpr (sizeof(T) >= 4) {
+    return fma(a, b, c);
+  } else {
+#ifdef __SYCL_DEVICE_ONLY__
+    if (std::is_same_v<T, half> && on_gpu())
+      return __builtin_bit_cast(T, __builtin_fmaf16(__builtin_bit_cast(_Float16, a),
+                                                    __builtin_bit_cast(_Float16, b),
+                                                    __builtin_bit_cast(_Float16, c)));
+#endif
+    return static_cast<T>(fma<double>(a, b, c));
+  }
+}
 
 // The C library's double may be 4 ulp out where 2 are allowed, so one Newton step follows.
 template <typename T> T refined_cbrt(T x) {
@@ -65,7 +105,9 @@ template <typename T> T minmag(T x, T y) {
   return fabs(x) < fabs(y) ? x : fabs(y) < fabs(x) ? y : fmin(x, y);
 }
 
-template <typename T> T powr(T x, T y) {
+template <typename T, unsigned Ulps = 0> T powr(T x, T y) {
+  if (Ulps == any_error && sizeof(T) == 4 && on_gpu())
+    return within<Ulps>(pow(x, y));
   const bool undefined = !(x >= 0) || __builtin_isnan(y) ||
                          (y == 0 && (x == 0 || __builtin_isinf(x))) ||
                          (x == 1 && __builtin_isinf(y));

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <sycl/detail/participants.hpp>
+#include <sycl/functional.hpp>
 #include <sycl/group.hpp>
 
 #include <new>
@@ -71,8 +72,63 @@ T broadcast(group<Dimensions> items, const T &x, std::size_t source) {
   return broadcast_from(items, x, items.get_local_linear_id() == source);
 }
 
+// What `Op` does to `T`s, also if it is a reduction's combiner.
+template <class Op, class T, class = void>
+inline constexpr operation operation_on = operation_of<Op, T>();
+template <class Op, class T>
+inline constexpr operation operation_on<Op, T, std::enable_if_t<Op::has_identity>> =
+    operation_of<typename Op::binary_operation, T>();
+
+// The number by which `reduce_lanes` knows an operation on `T`s, or -1.
+template <class T> constexpr int lane_reduction(operation kind) {
+  if (!std::is_integral_v<T> || std::is_same_v<T, bool> || sizeof(T) > 4)
+    return -1;
+  const int order = std::is_signed_v<T> ? 4 : 6;
+  switch (kind) {
+  case operation::add:
+    return 0;
+  case operation::all_bits:
+    return 1;
+  case operation::any_bit:
+    return 2;
+  case operation::odd_bits:
+    return 3;
+  case operation::min:
+    return order;
+  case operation::max:
+    return order + 1;
+  default:
+    return -1;
+  }
+}
+
+// Makes `x` the fold of the sub-group's values, if the device has an instruction for that.
+template <class T, class Op> bool reduce_at_once([[maybe_unused]] T &x, Op) {
+  if constexpr (constexpr int number = lane_reduction<T>(operation_on<Op, T>); number >= 0)
+    if (this_item::reduces_lanes()) {
+      x = static_cast<T>(this_item::reduce_lanes<number>(static_cast<unsigned>(x)));
+      return true;
+    }
+  return false;
+}
+
+// Whether a GPU's sub-group has all its lanes, so that no step of a fold needs a guard.
+inline bool is_full_warp(lane_set active) {
+  return !this_item::on_cpu() &&
+         active.mask == ~std::uint64_t{0} >> (64 - this_item::sub_group_width());
+}
+
+// The first lane folds in the same order as below. The others swap some operands.
+template <class T, class Op> T reduce_full_warp(T x, Op op) {
+  for (unsigned step = 1; step < this_item::sub_group_width(); step *= 2)
+    x = static_cast<T>(op(x, this_item::shuffle(x, this_item::lane() ^ step)));
+  return x;
+}
+
 // Gives the first of the `active` lanes the fold of their values.
 template <class T, class Op> T reduce_to_first(sub_group lanes, lane_set active, T x, Op op) {
+  if (is_full_warp(active))
+    return reduce_full_warp(x, op);
   if (!active.is_prefix) {
     T all = this_item::shuffle(x, active.first());
     active.for_each_later(
@@ -81,7 +137,7 @@ template <class T, class Op> T reduce_to_first(sub_group lanes, lane_set active,
   }
   const unsigned lane = lanes.get_local_linear_id();
   for (unsigned step = 1; step < this_item::sub_group_width(); step *= 2) {
-    const T later = this_item::shuffle(x, lane + step);
+    const T later = this_item::shuffle(x, this_item::lane() + step);
     if (lane + step < active.count)
       x = static_cast<T>(op(x, later));
   }
@@ -129,14 +185,27 @@ template <class T, class Op> T reduce_teams(const team &own, const T &x, Op op) 
   return *total;
 }
 
-template <class T, class Op> T reduce(sub_group lanes, const T &x, Op op) {
+template <class T, class Op> T reduce(sub_group lanes, T x, Op op) {
+  if (reduce_at_once(x, op))
+    return x;
   const lane_set active = lane_set::active();
+  // The order of operands shows only in a minimum or maximum of NaNs or zeros.
+  constexpr operation kind = operation_on<Op, T>;
+  if constexpr (std::is_arithmetic_v<T> && kind != operation::other &&
+                (std::is_integral_v<T> || (kind != operation::min && kind != operation::max)))
+    if (is_full_warp(active))
+      return reduce_full_warp(x, op);
   return this_item::shuffle(reduce_to_first(lanes, active, x, op), active.first());
+}
+
+// Gives a team's first lane the fold of its values.
+template <class T, class Op> T reduce_team(const team &own, T x, Op op) {
+  return reduce_at_once(x, op) ? x : reduce_to_first(own.lanes, own.active, x, op);
 }
 
 template <int Dimensions, class T, class Op> T reduce(group<Dimensions>, const T &x, Op op) {
   const team own = join_team<Dimensions>();
-  return reduce_teams(own, reduce_to_first(own.lanes, own.active, x, op), op);
+  return reduce_teams(own, reduce_team(own, x, op), op);
 }
 
 inline bool any(sub_group, bool predicate) { return this_item::ballot(predicate) != 0; }
@@ -181,7 +250,7 @@ template <class T, class Op> T scan_lanes(sub_group lanes, lane_set active, T x,
     return through;
   }
   for (unsigned step = 1; step < this_item::sub_group_width(); step *= 2) {
-    const T earlier = this_item::shuffle(x, lane - step);
+    const T earlier = this_item::shuffle(x, this_item::lane() - step);
     if (lane >= step)
       x = static_cast<T>(op(earlier, x));
   }
@@ -205,7 +274,7 @@ template <class T, class Op>
 T make_exclusive(sub_group lanes, lane_set active, const T &inclusive, const T &init, Op op) {
   const unsigned lane = lanes.get_local_linear_id();
   const std::uint64_t below = (active.mask & ((std::uint64_t{1} << lane) - 1)) | 1;
-  const T earlier = active.is_prefix ? this_item::shuffle(inclusive, lane - 1)
+  const T earlier = active.is_prefix ? this_item::shuffle(inclusive, this_item::lane() - 1)
                                      : this_item::shuffle(inclusive, 63 - __builtin_clzll(below));
   return lane == active.first() ? init : static_cast<T>(op(init, earlier));
 }

@@ -1,6 +1,7 @@
 // A binary operation as something that can fold any number of values, none included.
 #pragma once
 
+#include <sycl/atomic_fence.hpp>
 #include <sycl/functional.hpp>
 
 #include <optional>
@@ -62,6 +63,37 @@ template <class T, class Op> struct combiner<T, Op, false> {
 
   Op op;
 };
+
+template <class Combiner>
+inline constexpr operation combiner_operation =
+    operation_of<typename Combiner::binary_operation, typename Combiner::value_type>();
+
+// Whether one atomic instruction does a combiner's work, with the same result in any order.
+template <class Combiner, class T = typename Combiner::partial,
+          operation Kind = combiner_operation<Combiner>>
+inline constexpr bool combines_atomically =
+    std::is_integral_v<T> && (sizeof(T) == 4 || sizeof(T) == 8) &&
+    (Kind == operation::add || Kind == operation::all_bits || Kind == operation::any_bit ||
+     Kind == operation::odd_bits || Kind == operation::min || Kind == operation::max);
+
+// `partial` is in work-group memory.
+template <class Combiner, class T> void combine_atomically(T *partial, T value) {
+  constexpr operation kind = combiner_operation<Combiner>;
+  const scope_argument announced(memory_scope::work_group);
+  constexpr int order = __ATOMIC_RELAXED, scope = __MEMORY_SCOPE_WRKGRP;
+  if constexpr (kind == operation::add)
+    __scoped_atomic_fetch_add(partial, value, order, scope);
+  else if constexpr (kind == operation::all_bits)
+    __scoped_atomic_fetch_and(partial, value, order, scope);
+  else if constexpr (kind == operation::any_bit)
+    __scoped_atomic_fetch_or(partial, value, order, scope);
+  else if constexpr (kind == operation::odd_bits)
+    __scoped_atomic_fetch_xor(partial, value, order, scope);
+  else if constexpr (kind == operation::min)
+    __scoped_atomic_fetch_min(partial, value, order, scope);
+  else
+    __scoped_atomic_fetch_max(partial, value, order, scope);
+}
 
 // A combiner with `Op`'s known identity for `T`, if it has one.
 template <class T, class Op> auto default_combiner(const Op &op) {

@@ -64,10 +64,19 @@ __OLSYCL_COLLECTIVE unsigned __olsycl_shuffle(unsigned value __attribute__((mayb
                                               unsigned lane) noexcept;
 // Bit n is set if work-item n of the sub-group passes a nonzero `predicate`.
 __OLSYCL_COLLECTIVE __UINT64_TYPE__ __olsycl_ballot(unsigned predicate) noexcept;
+// Nonzero if the kernel may call the next function, for which the device then has an instruction.
+__OLSYCL_QUERY unsigned __olsycl_reduces_lanes() noexcept;
+// The fold of the values that the sub-group passes. `operation` is a constant: from 0 on, they are
+// add, and, or, xor, signed minimum and maximum, and unsigned minimum and maximum.
+__OLSYCL_COLLECTIVE unsigned __olsycl_reduce_lanes(unsigned value, unsigned operation) noexcept;
+
+// Gives `result`, and lets the one maths function, division or `1 / sqrt(x)` that computes it be
+// `ulps` out, which is a constant. With all bits set it allows any error. A `float` is widened.
+__OLSYCL_QUERY double __olsycl_approximate(double result, unsigned ulps) noexcept;
 
 // Gives a __MEMORY_SCOPE_* to the atomics and fences that follow, until the next call. It is a
 // hint: where it is no constant once all is inlined, or a branch comes between, they cover the
-// system.
+// system. Adding 256 promises work-group memory or the device's own, and no need of subnormal sums.
 __OLSYCL_DEVICE_FUNCTION void __olsycl_atomic_scope(int scope) noexcept;
 
 // Work-group memory of the call site's own, once everything is inlined. Both are constants once the

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sycl/detail/box_iterator.hpp>
+#include <sycl/detail/device_builtins.hpp>
 #include <sycl/detail/shared.hpp>
 #include <sycl/multi_ptr.hpp>
 
@@ -16,6 +17,10 @@ namespace detail {
 
 // A zero-dimensional accessor is laid out as a one-dimensional one.
 template <int Dimensions> inline constexpr int stored_dimensions = Dimensions > 0 ? Dimensions : 1;
+
+// Programs read local arrays of scalars through vectors, as they may on other implementations, and
+// a GPU loads neighbours together.
+inline constexpr std::size_t local_array_align = 16;
 
 // What an accessor's first word is on the host.
 enum class first_word { handle, local_offset, pointer };
@@ -133,6 +138,9 @@ protected:
 #ifndef __SYCL_DEVICE_ONLY__
     if constexpr (Word == first_word::handle)
       return static_cast<value_type *>(olsycl_accessor_host_data(impl_.word()));
+#else
+    if (is_local && __olsycl_is_cpu() == 0)
+      return static_cast<value_type *>(__builtin_assume_aligned(impl_.data, local_array_align));
 #endif
     return impl_.data;
   }

@@ -67,6 +67,17 @@ template <int Dimensions> std::size_t local_linear_id() noexcept {
                   : linearize(local_id<Dimensions>(), local_size<Dimensions>());
 }
 
+// The work-item's number in its sub-group. A GPU has cheaper shuffles for sources that follow from
+// it.
+inline unsigned lane() noexcept {
+  return static_cast<unsigned>(__OLSYCL_ON_DEVICE(local_index(), 0)) % sub_group_width();
+}
+
+inline bool reduces_lanes() noexcept { return __OLSYCL_ON_DEVICE(reduces_lanes(), 0) != 0; }
+template <unsigned Operation> unsigned reduce_lanes(unsigned value) noexcept {
+  return __OLSYCL_ON_DEVICE(reduce_lanes(value, Operation), value);
+}
+
 // Bit n is set if work-item n of the sub-group passes `true`.
 inline unsigned long long ballot(bool predicate) noexcept {
   return sub_group_width() == 1 ? predicate : __OLSYCL_ON_DEVICE(ballot(predicate), 0);

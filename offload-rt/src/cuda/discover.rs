@@ -3,7 +3,7 @@
 use super::api::{self, Status, cu};
 use super::{Gpu, function};
 use crate::backend::FoundDevice;
-use crate::gpu::info::{common_info, pci_address, text};
+use crate::gpu::info::{common_info, pci_address, sub_group_sizes, text};
 use crate::settings::Selection;
 use crate::{DeviceInfo, Error, Result, failure};
 use cudarc::driver::sys::CUdevice_attribute::{self, *};
@@ -78,7 +78,7 @@ fn describe(ordinal: i32) -> Status<FoundDevice> {
             CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z,
         ])?
         .map(u64::from),
-        sub_group_sizes: vec![function::WARP_SIZE],
+        sub_group_sizes: sub_group_sizes(function::WARP_SIZE),
         local_memory_bytes: get(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?
             .max(get(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK)?)
             .into(),
@@ -100,6 +100,7 @@ fn describe(ordinal: i32) -> Status<FoundDevice> {
         local_memory_bytes: info.local_memory_bytes,
         context: Default::default(),
         peers: Default::default(),
+        fill_kernel: Default::default(),
         clock: Default::default(),
     };
     Ok((info, Some(Box::new(gpu))))

@@ -4,7 +4,7 @@ use super::Gpu;
 use super::api::{self, Handle, Status, cu};
 use super::stream::CudaStream;
 use crate::backend::{Function, LaunchShape};
-use crate::gpu::grid::{self, MAX_ARGUMENT_BYTES};
+use crate::gpu::grid::{Dispatch, Entries, GridLimits, MAX_ARGUMENT_BYTES};
 use crate::{Footprint, KernelLimits, Result, failure};
 use cudarc::driver::sys::CUfunction_attribute::*;
 use cudarc::driver::sys::{self, CUfunc_st};
@@ -22,11 +22,10 @@ const MAX_NATIVE_ARGUMENT_BYTES: usize = 32764;
 
 pub(super) struct CudaFunction {
     gpu: &'static Gpu,
-    handle: Handle<CUfunc_st>,
+    entries: Entries<Handle<CUfunc_st>>,
     limits: KernelLimits,
     footprint: Footprint,
     params: Option<Vec<Range<usize>>>,
-    takes_range: bool,
     /// The dynamic shared memory that the kernel's own variables take.
     own_local_bytes: u64,
     /// The dynamic shared memory that the driver allows without being asked for more.
@@ -37,6 +36,7 @@ impl CudaFunction {
     pub fn new(
         gpu: &'static Gpu,
         handle: Handle<CUfunc_st>,
+        large: Option<Handle<CUfunc_st>>,
         compiled: Option<&CompiledKernel>,
     ) -> Status<Self> {
         let get = |name| {
@@ -55,21 +55,26 @@ impl CudaFunction {
         let footprint = Footprint {
             static_local_bytes,
             private_bytes: get(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)?,
-            sub_group_size: WARP_SIZE,
+            sub_group_size: compiled.map_or(WARP_SIZE, |compiled| compiled.sub_group_size),
         };
         if compiled.is_some_and(|compiled| compiled.stack_bytes == Some(u64::MAX)) {
             super::stack::allow_recursion(gpu, footprint.private_bytes)?;
         }
+        let grid = GridLimits {
+            compute_units: gpu.multiprocessors,
+            block: gpu.max_block,
+            blocks: gpu.max_grid,
+            threads: u64::MAX,
+        };
         Ok(Self {
             gpu,
             limits,
             footprint,
             // SAFETY: the function is loaded.
             params: if compiled.is_none() { unsafe { api::params(handle.0) }? } else { None },
-            takes_range: compiled.is_some_and(|compiled| compiled.takes_range),
             own_local_bytes,
             allowed_local_bytes: get(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)?.into(),
-            handle,
+            entries: Entries::new(handle, large, compiled, grid, limits.max_group_size),
         })
     }
 
@@ -79,26 +84,34 @@ impl CudaFunction {
     pub unsafe fn launch(&self, stream: &CudaStream, shape: &LaunchShape, args: &[u8]) -> Status {
         let local_bytes = shape.local_bytes + self.own_local_bytes;
         self.allow(local_bytes)?;
-        let most =
-            grid::fair_share(shape, self.gpu.multiprocessors).min(self.limits.max_group_size);
-        let ([gx, gy, gz], [bx, by, bz]) =
-            grid::blocks(shape, most, self.gpu.max_block, self.gpu.max_grid);
-        let mut extended = grid::Arguments::new();
-        let args =
-            if self.takes_range { grid::with_range(args, shape, &mut extended) } else { args };
-        let mut length = args.len();
-        let mut extra: [*mut c_void; 5] = [
-            sys::CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT as _,
-            args.as_ptr().cast_mut().cast(),
-            sys::CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT as _,
-            (&raw mut length).cast(),
-            sys::CU_LAUNCH_PARAM_END_AS_INT as _,
-        ];
-        let extra = if args.is_empty() { null_mut() } else { extra.as_mut_ptr() };
-        let (function, local) = (self.handle.0, local_bytes as u32);
-        // SAFETY: the driver copies the arguments before it returns; the caller vouches for them.
-        stream.call(|stream| unsafe {
-            cu!(cuLaunchKernel(function, gx, gy, gz, bx, by, bz, local, stream, null_mut(), extra))
+        self.entries.launch(shape, args, |dispatch| {
+            let Dispatch { entry, grid: [gx, gy, gz], block: [bx, by, bz], args } = dispatch;
+            let mut length = args.len();
+            let mut extra: [*mut c_void; 5] = [
+                sys::CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT as _,
+                args.as_ptr().cast_mut().cast(),
+                sys::CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT as _,
+                (&raw mut length).cast(),
+                sys::CU_LAUNCH_PARAM_END_AS_INT as _,
+            ];
+            let extra = if args.is_empty() { null_mut() } else { extra.as_mut_ptr() };
+            let (function, local) = (entry.0, local_bytes as u32);
+            // SAFETY: the driver copies the arguments before it returns; the caller vouches for them.
+            stream.call(|stream| unsafe {
+                cu!(cuLaunchKernel(
+                    function,
+                    gx,
+                    gy,
+                    gz,
+                    bx,
+                    by,
+                    bz,
+                    local,
+                    stream,
+                    null_mut(),
+                    extra
+                ))
+            })
         })
     }
 
@@ -109,8 +122,10 @@ impl CudaFunction {
             let most = self.limits.max_dynamic_local_bytes + self.own_local_bytes;
             let name = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
             self.gpu.enter()?;
-            // SAFETY: the function is loaded.
-            unsafe { cu!(cuFuncSetAttribute(self.handle.0, name, most as i32)) }?;
+            for entry in std::iter::once(&self.entries.first).chain(&self.entries.large) {
+                // SAFETY: the function is loaded.
+                unsafe { cu!(cuFuncSetAttribute(entry.0, name, most as i32)) }?;
+            }
             self.allowed_local_bytes.store(most, Release);
         }
         Ok(())
@@ -130,6 +145,10 @@ impl Function for CudaFunction {
         self.params.clone()
     }
 
+    fn covers(&self, shape: &LaunchShape) -> bool {
+        self.entries.covers(shape)
+    }
+
     fn best_group_size(&self, local_bytes: u64) -> Result<u32> {
         let local_bytes = local_bytes + self.own_local_bytes;
         // The driver answers for the limit that is in force, which a launch would raise.
@@ -141,7 +160,7 @@ impl Function for CudaFunction {
             cu!(cuOccupancyMaxPotentialBlockSize(
                 &mut blocks,
                 &mut size,
-                self.handle.0,
+                self.entries.first.0,
                 None,
                 bytes,
                 0

@@ -5,6 +5,7 @@ mod binary;
 mod constructors;
 mod discover;
 mod event;
+mod fill;
 mod function;
 mod graph;
 mod loader;
@@ -42,6 +43,8 @@ struct Gpu {
     /// Made on first use, since it costs time and memory that listing devices should not.
     context: OnceLock<Handle<CUctx_st>>,
     peers: Peers,
+    /// Empty if the driver refused it.
+    fill_kernel: OnceLock<Option<fill::FillKernel>>,
     clock: Clock<event::CudaEvent>,
 }
 

@@ -7,8 +7,8 @@ use crate::aligned_bytes::AlignedBytes;
 use crate::backend::{Function, Module};
 use crate::{Error, Result};
 use cudarc::driver::sys::CUjit_option::*;
-use cudarc::driver::sys::CUmod_st;
 use cudarc::driver::sys::CUresult::CUDA_ERROR_NOT_FOUND;
+use cudarc::driver::sys::{CUfunc_st, CUmod_st};
 use device_image::CompiledKernel;
 use std::ffi::{CStr, CString, c_void};
 
@@ -37,6 +37,16 @@ impl CudaModule {
         })?;
         Ok(Self { gpu, handle })
     }
+
+    fn find(&self, entry: &str) -> Result<Option<Handle<CUfunc_st>>> {
+        let Ok(entry) = CString::new(entry) else { return Ok(None) };
+        let mut function = std::ptr::null_mut();
+        self.gpu.enter()?;
+        // SAFETY: the module is loaded.
+        let found =
+            unsafe { cu!(cuModuleGetFunction(&mut function, self.handle.0, entry.as_ptr())) };
+        Ok(answer(found, CUDA_ERROR_NOT_FOUND)?.then_some(Handle(function)))
+    }
 }
 
 impl Drop for CudaModule {
@@ -52,16 +62,10 @@ impl Module for CudaModule {
         entry: &str,
         compiled: Option<&CompiledKernel>,
     ) -> Result<Option<Box<dyn Function>>> {
-        let Ok(entry) = CString::new(entry) else { return Ok(None) };
-        let mut function = std::ptr::null_mut();
-        self.gpu.enter()?;
-        // SAFETY: the module is loaded.
-        let found =
-            unsafe { cu!(cuModuleGetFunction(&mut function, self.handle.0, entry.as_ptr())) };
-        if !answer(found, CUDA_ERROR_NOT_FOUND)? {
-            return Ok(None);
-        }
-        Ok(Some(Box::new(CudaFunction::new(self.gpu, Handle(function), compiled)?)))
+        let Some(function) = self.find(entry)? else { return Ok(None) };
+        let large = compiled.and_then(|compiled| compiled.large_entry.as_deref());
+        let large = large.map_or(Ok(None), |entry| self.find(entry))?;
+        Ok(Some(Box::new(CudaFunction::new(self.gpu, function, large, compiled)?)))
     }
 
     fn global(&self, name: &str) -> Result<Option<(usize, Option<usize>)>> {

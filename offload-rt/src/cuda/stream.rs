@@ -3,6 +3,7 @@
 use super::Gpu;
 use super::api::{Handle, Status, answer, cu};
 use super::event::CudaEvent;
+use super::fill::FillKernel;
 use super::function::CudaFunction;
 use super::graph::CudaGraph;
 use crate::Result;
@@ -68,7 +69,13 @@ impl Stream for CudaStream {
     unsafe fn fill(&self, to: usize, pattern: &[u8], size: usize) -> Result<()> {
         let Some(Word { width, bits }) = Word::of(pattern, to) else {
             // SAFETY: as the caller promises.
-            return unsafe { fill::by_copies(self, to, pattern, size) };
+            return unsafe {
+                let words = super::fill::words(pattern, to);
+                match words.and_then(|words| Some((words, FillKernel::of(self.gpu)?))) {
+                    Some((words, kernel)) => kernel.launch(self, to, words, size),
+                    None => fill::by_copies(self, to, pattern, size),
+                }
+            };
         };
         let (to, count) = (to as u64, size / width);
         // SAFETY: the caller vouches for the range, which is aligned to the word.

@@ -3,6 +3,7 @@
 use super::grid::MAX_ARGUMENT_BYTES;
 use super::memory::NATURAL_ALIGN;
 use crate::{DeviceInfo, DeviceKind, FloatSupport};
+use device_image::MIN_GPU_SUB_GROUP;
 use std::ffi::CStr;
 
 /// The properties of any GPU with this much memory. The back end fills in the rest.
@@ -19,6 +20,12 @@ pub(crate) fn common_info(memory_bytes: u64) -> DeviceInfo {
         double: FloatSupport::IEEE,
         ..DeviceInfo::default()
     }
+}
+
+/// The sizes of sub-group that fit a warp or a wavefront.
+pub(crate) fn sub_group_sizes(warp: u32) -> Vec<u32> {
+    std::iter::successors(Some(MIN_GPU_SUB_GROUP), |size| (*size < warp).then(|| size * 2))
+        .collect()
 }
 
 /// The C string that a driver has written into `buffer`.

@@ -4,7 +4,7 @@ use super::Gpu;
 use super::api::{self, HipError, INVALID_DEVICE, NO_DEVICE, Status, hip};
 use super::table::Table;
 use crate::backend::FoundDevice;
-use crate::gpu::info::{common_info, pci_address, text};
+use crate::gpu::info::{common_info, pci_address, sub_group_sizes, text};
 use crate::settings::Selection;
 use crate::{DeviceInfo, Error, Result, failure};
 use std::mem::MaybeUninit;
@@ -66,7 +66,7 @@ fn describe(table: &'static Table, ordinal: i32, version: i32) -> Status<FoundDe
         max_group_size: found.max_threads,
         max_group_extent: found.max_block,
         max_group_count: found.max_grid.map(u64::from),
-        sub_group_sizes: vec![found.wavefront_size],
+        sub_group_sizes: sub_group_sizes(found.wavefront_size),
         local_memory_bytes: found.local_memory_bytes as u64,
         cache_bytes: found.cache_bytes.into(),
         cache_line_bytes: 64,

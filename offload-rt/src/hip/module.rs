@@ -8,7 +8,7 @@ use crate::aligned_bytes::AlignedBytes;
 use crate::backend::{Function, LaunchShape, Module, Stream};
 use crate::{Result, failure};
 use device_image::CompiledKernel;
-use device_image::amd::{CodeObject, CodeObjectError};
+use device_image::amd::{self, CodeObject, CodeObjectError};
 use std::ffi::CString;
 
 /// The kernel in which LLVM runs a program's global constructors.
@@ -54,6 +54,16 @@ impl HipModule {
         Ok(Self { gpu, handle, metadata, _image: image })
     }
 
+    fn find(&self, entry: &str) -> Result<Option<(usize, &amd::Kernel)>> {
+        let (Some(kernel), Ok(entry)) = (self.metadata.kernel(entry), CString::new(entry)) else {
+            return Ok(None);
+        };
+        let mut function = 0;
+        // SAFETY: the module is loaded.
+        unsafe { on!(self.gpu, find_function(&mut function, self.handle, entry.as_ptr())) }?;
+        Ok(Some((function, kernel)))
+    }
+
     pub fn run_constructors(&self) -> Result<()> {
         let Some(kernel) = self.function(CONSTRUCTORS, None)? else { return Ok(()) };
         if kernel.params().is_some_and(|params| !params.is_empty()) {
@@ -79,13 +89,10 @@ impl Module for HipModule {
         entry: &str,
         compiled: Option<&CompiledKernel>,
     ) -> Result<Option<Box<dyn Function>>> {
-        let (Some(kernel), Ok(entry)) = (self.metadata.kernel(entry), CString::new(entry)) else {
-            return Ok(None);
-        };
-        let mut function = 0;
-        // SAFETY: the module is loaded.
-        unsafe { on!(self.gpu, find_function(&mut function, self.handle, entry.as_ptr())) }?;
-        Ok(Some(Box::new(HipFunction::new(self.gpu, function, kernel, compiled)?)))
+        let Some((function, kernel)) = self.find(entry)? else { return Ok(None) };
+        let large = compiled.and_then(|compiled| compiled.large_entry.as_deref());
+        let large = large.map_or(Ok(None), |entry| self.find(entry))?.map(|(large, _)| large);
+        Ok(Some(Box::new(HipFunction::new(self.gpu, function, large, kernel, compiled)?)))
     }
 
     fn global(&self, name: &str) -> Result<Option<(usize, Option<usize>)>> {

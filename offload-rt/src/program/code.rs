@@ -138,7 +138,7 @@ fn shares_state(images: &[Arc<LazyImage>], kernel: &device_image::Kernel) -> boo
 impl VariantCompiler for ProgramImages {
     fn compile_variant(&self, name: &str, group_size: Option<[u32; 3]>) -> Result<KernelVariant> {
         let (span, target) = (Span::start(), self.device.driver()?.target());
-        let version = Version { key: Key { group_size }, ..Version::default() };
+        let version = Version { key: Key { group_size, ..Key::default() }, ..Version::default() };
         let job = Compile { kernels: vec![name.into()], version, ..Compile::whole(target) };
         let is_guessed = self.ahead.get().is_some_and(|ahead| ahead.has_guessed(name));
         let cached = (!is_guessed).then(|| codegen_client::find_compiled(&self.images, &job));
@@ -152,6 +152,16 @@ impl VariantCompiler for ProgramImages {
         let variant = self.load_answer(&answer)?.variant(name)?;
         span.end(|| Activity::compile(Some(name), &self.device.info().selector, answer.was_cached));
         Ok(variant)
+    }
+
+    fn compile_large(&self, name: &str) -> Result<KernelVariant> {
+        let (span, target) = (Span::start(), self.device.driver()?.target());
+        let version =
+            Version { key: Key { may_be_large: true, ..Key::default() }, ..Version::default() };
+        let job = Compile { kernels: vec![name.into()], version, ..Compile::whole(target) };
+        let answer = unpinned(|| codegen_client::compile(&self.images, &job))?;
+        span.end(|| Activity::compile(Some(name), &self.device.info().selector, answer.was_cached));
+        self.load_answer(&answer)?.variant(name)
     }
 }
 

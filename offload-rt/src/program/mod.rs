@@ -144,16 +144,26 @@ impl Program {
     fn load_kernel(&self, source: &Arc<ProgramImages>, name: &str) -> Result<Kernel> {
         let (kernel, embedded) = source.kernel(name)?;
         let (shares_state, signature) = (source.shares_state(&kernel), kernel.signature);
+        let completed = |kernel: Kernel| match !shares_state && source.image().has_ir() {
+            true => kernel.with_large_variant(Arc::<ProgramImages>::clone(source)),
+            false => kernel,
+        };
         let variant = match (embedded, self.device.driver()?.limits_if_specializing()) {
             _ if shares_state => self.whole()?.variant(name)?,
             (Some(index), _) => self.embedded(source, index)?.variant(name)?,
             (None, Some(limits)) if has_any_size(&signature) => {
                 let code = KernelCode::by_size(Arc::<ProgramImages>::clone(source));
-                return Ok(Kernel::new(name, self.device, Some(signature), limits, code));
+                return Ok(completed(Kernel::new(
+                    name,
+                    self.device,
+                    Some(signature),
+                    limits,
+                    code,
+                )));
             }
             (None, _) => source.compile_variant(name, None)?,
         };
-        Ok(Kernel::of_variant(name, self.device, Some(signature), variant))
+        Ok(completed(Kernel::of_variant(name, self.device, Some(signature), variant)))
     }
 
     fn embedded(&self, source: &ProgramImages, index: usize) -> Result<Arc<LoadedModule>> {

@@ -70,6 +70,8 @@ pub fn image_of(target: Target, bytes: Vec<u8>, kernels: &[(&str, usize, Iterati
         max_steps: None,
         sub_group_size: 1,
         remarks: Vec::new(),
+        small_axes: None,
+        large_entry: None,
         takes_range: iteration == Iteration::Range && matches!(target, Target::Cuda { .. }),
     });
     let code = Code { kernels: compiled.collect(), target: target.clone(), bytes };

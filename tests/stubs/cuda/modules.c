@@ -35,6 +35,16 @@ static void unload(Module *module) {
   free(module);
 }
 
+/* Each text ends in its zero. */
+static void save_text(const char *image) {
+  const char *path = getenv("STUB_CUDA_SAVE");
+  FILE *file = path ? fopen(path, "ae") : NULL;
+  if (file) {
+    fwrite(image, 1, strlen(image) + 1, file);
+    fclose(file);
+  }
+}
+
 EXPORT cuModuleLoadDataEx(Module **out, const char *image, unsigned count, const int *options,
                           void **values) {
   enum { ERROR_LOG = 5, ERROR_LOG_SIZE = 6 };
@@ -45,6 +55,7 @@ EXPORT cuModuleLoadDataEx(Module **out, const char *image, unsigned count, const
   if (status == SUCCESS)
     status = load_code(&module->code, image, module->symbols, reason, sizeof reason);
   if (status == SUCCESS) {
+    save_text(image);
     *out = module;
     return SUCCESS;
   }

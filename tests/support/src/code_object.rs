@@ -1,7 +1,7 @@
 //! Holds an AMD code object against the image that it was compiled from.
 
 use device_image::amd::CodeObject;
-use device_image::{Code, CompiledKernel, Image, Target};
+use device_image::{Code, CompiledKernel, Image, MIN_GPU_SUB_GROUP, Target};
 use kernel_desc::{ArgKind, Plan, Signature};
 use object::{Object, ObjectSymbol};
 use std::ops::Range;
@@ -22,7 +22,9 @@ pub fn check_code_object(image: &Image, code: &Code) {
         let compiled = code.kernels.iter().find(|compiled| compiled.name == *name).expect(name);
         let found = metadata.kernel(&compiled.entry).expect(name);
         assert!(exports(&format!("{}.kd", compiled.entry)), "{name} has no kernel descriptor");
-        assert_eq!(found.wavefront_size, compiled.sub_group_size, "{name}");
+        let wanted = signature.attributes.sub_group_size.filter(|size| *size >= MIN_GPU_SUB_GROUP);
+        let width = wanted.unwrap_or(u32::MAX).min(found.wavefront_size);
+        assert_eq!(compiled.sub_group_size, width, "{name}");
         if let Some(info) = &kernel.info {
             Plan::new(info, signature, None).expect(name);
         }

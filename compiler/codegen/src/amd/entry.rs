@@ -1,15 +1,16 @@
 //! Gives a kernel the parameters that HIP launches it with.
 
 use crate::error::Error;
-use crate::gpu;
+use crate::gpu::{self, indices::Launches};
 use crate::llvm::{Builder, Function, Module, Type, Value};
 use crate::portable::local_memory::LocalMemory;
 use crate::portable::{CONSTANT_SPACE, GLOBAL_SPACE};
+use device_image::MAX_RANGE_BLOCK;
 use kernel_desc::{Arg, ArgKind, Iteration, Signature};
 
 const MAX_GROUP_SIZE: u32 = 1024;
 
-/// Work-group pointers become offsets, and a range kernel also takes its range.
+/// Work-group pointers become offsets, and what the launch adds follows.
 ///
 /// Each value is read in place from the argument segment, with the size and alignment that the
 /// signature gives it, so the segment does not depend on how AMD's layout aligns its type.
@@ -17,6 +18,7 @@ pub fn rebuild(
     module: &Module,
     kernel: Function,
     signature: &Signature,
+    launches: Launches,
 ) -> Result<Function, Error> {
     let dynamic = LocalMemory::of(kernel)?.dynamic;
     for variable in dynamic {
@@ -35,7 +37,7 @@ pub fn rebuild(
         ArgKind::LocalPointer => long,
     };
     let mut types: Vec<Type> = signature.args.iter().map(new_type).collect();
-    if signature.iteration == Iteration::Range {
+    if launches.extends_params(signature) {
         types.extend([long; 3]);
     }
 
@@ -65,7 +67,10 @@ pub fn rebuild(
         .filter(|_| signature.iteration == Iteration::Groups)
         .map(|sizes| sizes.into_iter().fold(1, u32::saturating_mul))
         .filter(|size| (1..=MAX_GROUP_SIZE).contains(size));
-    let (least, most) = required.map_or((1, MAX_GROUP_SIZE), |size| (size, size));
+    // Smaller groups leave each thread more registers.
+    let most =
+        if signature.iteration == Iteration::Range { MAX_RANGE_BLOCK } else { MAX_GROUP_SIZE };
+    let (least, most) = required.map_or((1, most), |size| (size, size));
     entry.set_text("amdgpu-flat-work-group-size", &format!("{least},{most}"));
     entry.set_text("uniform-work-group-size", "true");
     // Nothing reads hidden arguments, and HIP refuses some of them on hosts without PCIe atomics.

@@ -6,18 +6,17 @@ mod waves;
 
 use crate::error::Error;
 use crate::gpu;
+use crate::gpu::maths::Hardware;
+use crate::gpu::sub_groups::{self, SubGroups};
 use crate::link::Linker;
 use crate::llvm::{Builder, Machine, Module, Output, Type, Value};
-use crate::portable::builtins::Builtin;
-use crate::portable::own_maths::Choice;
 use crate::portable::{flatten, nvvm, reducible};
 use crate::program::Program;
 use device_image::CompiledKernel;
 
-const MATHS: Choice = Choice { everything: true, approximate: ("", &[]) };
-
 pub fn compile(
     processor: &str,
+    with_large: bool,
     load: impl FnOnce() -> Result<Program, Error>,
 ) -> Result<(Vec<CompiledKernel>, Vec<u8>), Error> {
     let (machine, width) = machine(processor)?;
@@ -28,22 +27,30 @@ pub fn compile(
     nvvm::link(module)?;
     program.flatten(false);
     for signature in &program.signatures {
-        program.specialize(signature, width)?;
+        sub_groups::offer_reductions(program.kernel(signature), false);
+        program.specialize(signature, SubGroups::new(signature, width).width)?;
     }
     // This also turns the fields in constant addresses into offsets, while the layout is the host's.
     module.definitions().for_each(|function| flatten::simplify(function, None));
-    program.check_symbols(|symbol| Builtin::of(symbol).is_some() || nvvm::is_exit(symbol))?;
+    program.check_symbols(|symbol| gpu::is_bound(symbol) || nvvm::is_exit(symbol))?;
     lower_assertions(module);
 
     let mut kernels = Vec::new();
     for (signature, unsupported) in program.signatures.iter().zip(refusals::disarm(&program)) {
-        let kernel = program.kernel(signature);
+        let (kernel, sub_groups) = (program.kernel(signature), SubGroups::new(signature, width));
+        sub_groups.fold_ballots(kernel);
         gpu::barriers::unify(module, kernel);
-        let compiled = gpu::describe(kernel, signature, width)?;
+        let mut compiled = gpu::describe(kernel, signature, sub_groups.width)?;
+        nvvm::lower_exits(kernel);
+        waves::lower_collectives(kernel, sub_groups);
+        gpu::build_entries(kernel, signature, &mut compiled, with_large, |kernel, launches| {
+            let entry = entry::rebuild(module, kernel, signature, launches)?;
+            gpu::indices::lower(entry, signature, launches, waves::register);
+            Ok(entry)
+        })?;
         kernels.push(CompiledKernel { unsupported, ..compiled });
-        waves::lower(entry::rebuild(module, kernel, signature)?, signature, width);
     }
-    gpu::finish(&program, &kernels, &MATHS)?;
+    gpu::finish(&program, &kernels, &hardware())?;
 
     machine.adopt_as_amd(module);
     module.run_passes("default<O3>", Some(&machine));
@@ -70,6 +77,20 @@ fn machine(processor: &str) -> Result<(Machine, u32), Error> {
              gfx90a or gfx1100"
         ))
     })
+}
+
+fn hardware() -> Hardware {
+    let instructions = vec![
+        ("exp2", "llvm.amdgcn.exp2.f32"),
+        ("log2", "llvm.amdgcn.log.f32"),
+        ("recip", "llvm.amdgcn.rcp.f32"),
+        ("rsqrt", "llvm.amdgcn.rsq.f32"),
+        ("sqrt", "llvm.amdgcn.sqrt.f32"),
+        // AMD's instructions take turns, to which LLVM converts radians.
+        ("sin", "llvm.sin.f32"),
+        ("cos", "llvm.cos.f32"),
+    ];
+    Hardware { instructions, double_rsqrt: None }
 }
 
 /// The launch fails as on any device, but nothing here can print why.

@@ -214,6 +214,8 @@ fn compile_kernel(
         sub_group_size: strategy.sub_group_size,
         remarks: loops.outcomes.iter().map(ToString::to_string).collect(),
         takes_range: false,
+        small_axes: None,
+        large_entry: None,
         unsupported: None,
     })
 }

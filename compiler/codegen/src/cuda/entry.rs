@@ -1,15 +1,20 @@
 //! Gives a kernel the parameters that CUDA launches it with.
 
-use crate::gpu;
+use crate::gpu::{self, indices::Launches};
 use crate::llvm::{Builder, Function, Module, Opcode, Type, Value};
 use crate::portable::{GLOBAL_SPACE, address, hierarchical};
 use kernel_desc::{Arg, ArgKind, Iteration, Signature};
 
-/// Work-group pointers become offsets, and a range kernel also takes its range.
+/// Work-group pointers become offsets, and what the launch adds follows.
 ///
 /// All values but PTX's own scalars are passed as bytes, with the size and alignment that the
 /// signature gives them.
-pub fn rebuild(module: &Module, kernel: Function, signature: &Signature) -> Function {
+pub fn rebuild(
+    module: &Module,
+    kernel: Function,
+    signature: &Signature,
+    launches: Launches,
+) -> Function {
     let params = kernel.params().into_iter().enumerate();
     let old: Vec<_> = params.map(|(i, param)| (param.ty(), kernel.by_value(i).is_some())).collect();
     let is_bytes = |arg: &Arg, ty: Type| {
@@ -23,7 +28,7 @@ pub fn rebuild(module: &Module, kernel: Function, signature: &Signature) -> Func
         _ => ty,
     };
     let mut types: Vec<Type> = signature.args.iter().zip(&old).map(new_type).collect();
-    if signature.iteration == Iteration::Range {
+    if launches.extends_params(signature) {
         types.extend([long; 3]);
     }
 
@@ -43,7 +48,7 @@ pub fn rebuild(module: &Module, kernel: Function, signature: &Signature) -> Func
         signature.args.iter().zip(&old).enumerate().map(bind).collect()
     });
     entry.make_kernel();
-    if signature.iteration == Iteration::Range {
+    if launches.strides(signature) {
         copy_changed_objects(entry);
     }
     if let (Iteration::Groups, Some([x, y, z])) =

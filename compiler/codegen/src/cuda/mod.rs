@@ -7,20 +7,16 @@ mod threads;
 
 use crate::error::Error;
 use crate::gpu;
+use crate::gpu::indices::Launches;
+use crate::gpu::maths::Hardware;
+use crate::gpu::sub_groups::{self, SubGroups};
 use crate::llvm::{Builder, Machine, Module, Output, Type, Value};
-use crate::portable::builtins::Builtin;
-use crate::portable::own_maths::Choice;
 use crate::portable::references::References;
 use crate::portable::{CONSTANT_SPACE, flatten, nvvm};
 use crate::program::Program;
 use device_image::CompiledKernel;
 
 const WARP_SIZE: u32 = 32;
-
-const MATHS: Choice = Choice {
-    everything: true,
-    approximate: ("nvidia_", &["cos", "exp", "exp10", "exp2", "log", "log10", "log2", "sin"]),
-};
 
 /// The GPUs that we write PTX for, each with the oldest PTX that knows it. PTX 8.0 needs a driver
 /// for CUDA 12.0. Before `sm_70`, PTX has no memory model.
@@ -41,6 +37,7 @@ const GPUS: [(u32, u32); 12] = [
 
 pub fn compile(
     sm: u32,
+    with_large: bool,
     load: impl FnOnce() -> Result<Program, Error>,
 ) -> Result<(Vec<CompiledKernel>, Vec<u8>), Error> {
     let program = load()?;
@@ -50,22 +47,37 @@ pub fn compile(
     module.strip_debug_info();
     program.flatten(false);
     for signature in &program.signatures {
-        program.specialize(signature, WARP_SIZE)?;
+        sub_groups::offer_reductions(program.kernel(signature), sm >= 80);
+        program.specialize(signature, SubGroups::new(signature, WARP_SIZE).width)?;
     }
-    program.check_symbols(|symbol| Builtin::of(symbol).is_some())?;
+    program.check_symbols(gpu::is_bound)?;
     lower_assertions(module);
 
     let mut kernels = Vec::new();
-    for signature in &program.signatures {
-        let kernel = program.kernel(signature);
+    let grid_readers = References::of(module).reaching(reads_grid);
+    let reads_grid = Vec::from_iter(program.kernels().map(|kernel| grid_readers.contains(&kernel)));
+    for (signature, reads_grid) in program.signatures.iter().zip(reads_grid) {
+        let (kernel, sub_groups) =
+            (program.kernel(signature), SubGroups::new(signature, WARP_SIZE));
         flatten::simplify(kernel, Some(&machine));
+        sub_groups.fold_ballots(kernel);
         let may_diverge = gpu::barriers::unify(module, kernel);
-        kernels.push(gpu::describe(kernel, signature, WARP_SIZE)?);
-        let kernel = entry::rebuild(module, kernel, signature);
-        shared_memory::fit(module, kernel)?;
-        threads::lower(kernel, signature, may_diverge);
+        let mut compiled = gpu::describe(kernel, signature, sub_groups.width)?;
+        threads::lower_collectives(kernel, sub_groups, may_diverge)?;
+        let build = |kernel, launches| {
+            let entry = entry::rebuild(module, kernel, signature, launches);
+            shared_memory::fit(module, entry)?;
+            threads::lower_indices(entry, signature, launches);
+            Ok(entry)
+        };
+        if reads_grid {
+            build(kernel, Launches::OneGrid)?;
+        } else {
+            gpu::build_entries(kernel, signature, &mut compiled, with_large, build)?;
+        }
+        kernels.push(compiled);
     }
-    gpu::finish(&program, &kernels, &MATHS)?;
+    gpu::finish(&program, &kernels, &hardware(sm))?;
     module.run_passes(
         "function(infer-address-spaces),default<O3>,function(infer-address-spaces)",
         Some(&machine),
@@ -77,6 +89,30 @@ pub fn compile(
     });
     let ptx = machine.emit(module, Output::Assembly).map_err(Error::Llvm)?;
     Ok((kernels, if takes_constants { without_constant_bank(&ptx) } else { ptx }))
+}
+
+/// Whether `symbol` is or holds a way to ask the hardware itself for a block's place in its grid.
+fn reads_grid(symbol: Value) -> bool {
+    let code = |call: Value| call.called()?.as_assembly();
+    let mut assembly =
+        symbol.as_function().into_iter().flat_map(|f| f.instructions()).flat_map(code);
+    let name = symbol.name();
+    (name.starts_with("llvm.nvvm.") && name.contains("ctaid"))
+        || assembly.any(|code| code.contains("ctaid"))
+}
+
+fn hardware(sm: u32) -> Hardware {
+    let mut instructions = vec![
+        ("exp2", "llvm.nvvm.ex2.approx.ftz.f32"),
+        ("log2", "llvm.nvvm.lg2.approx.ftz.f"),
+        ("recip", "llvm.nvvm.rcp.approx.ftz.f"),
+        ("rsqrt", "llvm.nvvm.rsqrt.approx.ftz.f"),
+        ("sqrt", "llvm.nvvm.sqrt.approx.ftz.f"),
+        ("sin", "llvm.nvvm.sin.approx.ftz.f"),
+        ("cos", "llvm.nvvm.cos.approx.ftz.f"),
+    ];
+    instructions.extend((sm >= 75).then_some(("tanh", "llvm.tanh.f32")));
+    Hardware { instructions, double_rsqrt: Some("llvm.nvvm.rsqrt.approx.d") }
 }
 
 /// The driver sizes the stack of every other kernel by itself.

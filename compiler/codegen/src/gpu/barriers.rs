@@ -51,7 +51,9 @@ fn accompany(module: &Module, waits: &[(Builtin, Value)], finish: Value) {
     let barrier = |b: &Builder| _ = Builtin::GroupBarrier.call(b, &[]);
     let exchange = |b: &Builder, votes: [Value; 3], shuffled: &[Value]| {
         Builtin::SubGroupBarrier.call(b, &[]);
-        (votes.map(|vote| Builtin::Ballot.call(b, &[vote])), Builtin::Shuffle.call(b, shuffled))
+        // Only shuffles of one form meet, so the source must show no pattern.
+        let shuffled = [shuffled[0], b.freeze(shuffled[1])];
+        (votes.map(|vote| Builtin::Ballot.call(b, &[vote])), Builtin::Shuffle.call(b, &shuffled))
     };
     for &(builtin, call) in waits {
         let (b, arguments) = (&Builder::before(call), call.arguments());

@@ -1,16 +1,20 @@
 //! What code for NVIDIA's and AMD's GPUs has in common.
 
 pub mod barriers;
+pub mod indices;
+pub mod maths;
+mod restrict;
+pub mod sub_groups;
 
 use crate::error::Error;
-use crate::llvm::{Builder, Compare, Function, Module, Opcode, Value, Variable};
-use crate::portable::builtins::{self, Builtin};
+use crate::llvm::{Function, Module, Value, Variable};
+use crate::portable::builtins::Builtin;
 use crate::portable::describe::plain_symbol;
 use crate::portable::local_memory::{self, LocalMemory};
-use crate::portable::own_maths::Choice;
 use crate::portable::references::References;
 use crate::program::Program;
 use device_image::CompiledKernel;
+use indices::Launches;
 use kernel_desc::{Iteration, Signature};
 
 /// Enough for every SYCL type. The padding before dynamic memory grows with it.
@@ -32,6 +36,8 @@ pub fn describe(
         max_steps: None,
         sub_group_size,
         takes_range: signature.iteration == Iteration::Range,
+        small_axes: None,
+        large_entry: None,
         remarks: Vec::new(),
         unsupported: None,
     })
@@ -44,14 +50,44 @@ pub fn dynamic_start(module: &Module) -> Variable {
     start
 }
 
+/// Whether only a kernel's own body may use `symbol`.
+pub fn is_bound(symbol: Value) -> bool {
+    Builtin::of(symbol).is_some_and(|builtin| builtin != Builtin::Approximate)
+}
+
+/// Makes `kernel` the entry point for small launches, and if `with_large`, adds one for the others.
+/// `build` gives a function its target's parameters and instructions.
+pub fn build_entries(
+    kernel: Function,
+    signature: &Signature,
+    compiled: &mut CompiledKernel,
+    with_large: bool,
+    build: impl Fn(Function, Launches) -> Result<Function, Error>,
+) -> Result<(), Error> {
+    let distinct = restrict::distinct_params(kernel, signature);
+    if with_large {
+        // In a plain symbol, only digits follow a dollar.
+        let name = format!("{}$large", compiled.entry);
+        restrict::mark(build(kernel.duplicate(&name), Launches::Large)?, &distinct);
+        compiled.large_entry = Some(name);
+    }
+    let axes = indices::axes_read(kernel);
+    compiled.small_axes = Some(axes as u32);
+    restrict::mark(build(kernel, Launches::Small { axes })?, &distinct);
+    Ok(())
+}
+
 /// Gives the lowered `kernels` their entries' names and our maths. `program` finds them no more.
-pub fn finish(program: &Program, kernels: &[CompiledKernel], maths: &Choice) -> Result<(), Error> {
+pub fn finish(
+    program: &Program,
+    kernels: &[CompiledKernel],
+    hardware: &maths::Hardware,
+) -> Result<(), Error> {
     refuse_long_double(program)?;
     for (kernel, compiled) in program.kernels().zip(kernels) {
         kernel.set_name(&compiled.entry);
     }
-    let module = &program.module;
-    module.definitions().try_for_each(|function| maths.lower(module, function).map(drop))
+    maths::lower(&program.module, hardware)
 }
 
 fn refuse_long_double(program: &Program) -> Result<(), Error> {
@@ -64,64 +100,4 @@ fn refuse_long_double(program: &Program) -> Result<(), Error> {
         Some(kernel) => Err(Error::kernel(&kernel.name, "uses `long double`, which GPUs lack")),
         None => Ok(()),
     }
-}
-
-/// Runs the kernel's body for this thread's own index, then for each one a whole grid further on.
-///
-/// One loop serves all three axes, and carries from one to the next without branches. LLVM then finds
-/// no nest of counted loops, and prepares little for later rounds, which a grid that covers the
-/// range never runs.
-///
-/// `ask` gives an index or a size of the launch itself.
-pub fn stride_over_range(kernel: Function, ask: fn(&Builder, Builtin, usize) -> Value) {
-    let params = kernel.params();
-    let range = &params[params.len() - 3..];
-    let returns: Vec<Value> = kernel.instructions().filter(|each| each.is(Opcode::Ret)).collect();
-    let allocas: Vec<Value> =
-        kernel.entry().instructions().into_iter().filter(|i| i.is(Opcode::Alloca)).collect();
-    let setup = kernel.entry();
-    let body = setup.start().split_block();
-    let b = &Builder::reopening(setup);
-    allocas.into_iter().for_each(|alloca| b.take(alloca));
-
-    let own = |axis| {
-        b.add(
-            b.multiply(ask(b, Builtin::GroupId, axis), ask(b, Builtin::LocalSize, axis)),
-            ask(b, Builtin::LocalId, axis),
-        )
-    };
-    let is_inside = |index, axis: usize| b.compare(Compare::Below, index, range[axis]);
-    let [head, step, latch, done] = [(); 4].map(|()| b.new_block());
-    let first = [0, 1, 2].map(own);
-    let [x, y, z] = [0, 1, 2].map(|axis| is_inside(first[axis], axis));
-    b.branch(b.binary(Opcode::And, b.binary(Opcode::And, x, y), z), head, done);
-
-    b.move_to(head);
-    let index = first.map(|start| b.phi(start.ty(), &[(start, setup)]));
-    b.jump(body);
-    returns.into_iter().for_each(|ret| _ = Builder::reopening(ret.block()).jump(step));
-
-    b.move_to(step);
-    let grid = [0, 1, 2].map(|axis| ask(b, Builtin::GlobalSize, axis));
-    let [x, y, z] = [0, 1, 2].map(|axis| is_inside(grid[axis], axis));
-    b.branch(b.binary(Opcode::Or, b.binary(Opcode::Or, x, y), z), latch, done);
-
-    b.move_to(latch);
-    let mut advance = grid[0];
-    for axis in 0..2 {
-        let next = b.add(index[axis], advance);
-        let stays = is_inside(next, axis);
-        index[axis].add_incoming(b.select(stays, next, first[axis]), latch);
-        advance = b.select(stays, Value::i64(0), grid[axis + 1]);
-    }
-    let next = b.add(index[2], advance);
-    index[2].add_incoming(next, latch);
-    b.branch(is_inside(next, 2), head, done);
-    b.move_to(done);
-    b.ret(None);
-
-    builtins::lower_axis_queries(&kernel.blocks(), true, |_, query, axis| match query {
-        Builtin::GlobalId => index[axis],
-        _ => range[axis],
-    });
 }

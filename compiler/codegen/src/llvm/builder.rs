@@ -104,6 +104,15 @@ impl Builder {
         Self::never_wrapping(self.binary(Opcode::Mul, left, right))
     }
 
+    /// A count or an index, whose sign bit is clear, as 64 bits.
+    pub fn widen_count(&self, value: Value) -> Value {
+        let wide = self.convert(value, Type::int(64));
+        if wide != value && wide.is_instruction() {
+            ffi!(LLVMSetNNeg(wide.0, 1));
+        }
+        wide
+    }
+
     fn never_wrapping(result: Value) -> Value {
         if result.is_instruction() {
             ffi!(LLVMSetNUW(result.0, 1));

@@ -1,7 +1,7 @@
 //! Functions.
 
 use super::context::context;
-use super::shim::{olsyclMoveBody, olsyclUnlinkFunction};
+use super::shim::{olsyclCloneFunction, olsyclMoveBody, olsyclUnlinkFunction};
 use super::{Block, Type, Value, list};
 use llvm_sys::LLVMCallConv;
 use llvm_sys::core::*;
@@ -60,6 +60,13 @@ impl Function {
 
     pub fn make_kernel(self) {
         ffi!(LLVMSetFunctionCallConv(self.0.0, KERNEL_CONVENTION));
+    }
+
+    /// Adds a copy of this function to its module.
+    pub fn duplicate(self, name: &str) -> Function {
+        let copy = Self(Value(ffi!(olsyclCloneFunction(self.0.0))));
+        copy.set_name(name);
+        copy
     }
 
     /// Moves the body, the debug information and the function's own attributes to a new function

@@ -201,6 +201,11 @@ impl Value {
         }
     }
 
+    /// Lets a floating-point instruction be an approximation.
+    pub fn allow_approximation(self) {
+        ffi!(LLVMSetFastMathFlags(self.0, LLVMFastMathApproxFunc));
+    }
+
     /// Whether an instruction's fast-math flags allow an approximate function.
     pub fn may_approximate(self) -> bool {
         ffi!(LLVMCanValueUseFastMathFlags(self.0)) != 0

@@ -55,6 +55,11 @@ void olsyclCloneBlocks(const LLVMBasicBlockRef *blocks, size_t count, LLVMBasicB
   }
 }
 
+LLVMValueRef olsyclCloneFunction(LLVMValueRef function) {
+  ValueToValueMapTy map;
+  return wrap(CloneFunction(unwrap<Function>(function), map));
+}
+
 void olsyclDiscard(LLVMValueRef value) {
   auto *instruction = unwrap<Instruction>(value);
   LLVMContext &context = instruction->getContext();

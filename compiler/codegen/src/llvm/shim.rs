@@ -17,6 +17,7 @@ unsafe extern "C" {
         names: *const *const c_char,
         count: usize,
     ) -> LLVMMemoryBufferRef;
+    pub fn olsyclCloneFunction(function: LLVMValueRef) -> LLVMValueRef;
     pub fn olsyclDiscard(instruction: LLVMValueRef);
     pub fn olsyclEraseBlocks(blocks: *const LLVMBasicBlockRef, count: usize);
     pub fn olsyclMoveBody(from: LLVMValueRef, to: LLVMValueRef);

@@ -61,6 +61,12 @@ impl Value {
         is_int.then(|| ffi!(LLVMConstIntGetSExtValue(self.0)))
     }
 
+    /// A floating-point constant.
+    pub fn as_real(self) -> Option<f64> {
+        Self::new(ffi!(LLVMIsAConstantFP(self.0)))?;
+        Some(ffi!(LLVMConstRealGetDouble(self.0, &mut 0)))
+    }
+
     /// The text of a constant array of bytes, up to its first NUL.
     pub fn as_text(self) -> Option<String> {
         Self::new(ffi!(LLVMIsAConstantDataArray(self.0)))

@@ -29,6 +29,9 @@ pub enum Builtin {
     SubGroupBarrier,
     Shuffle,
     Ballot,
+    ReducesLanes,
+    ReduceLanes,
+    Approximate,
     StaticLocal,
     GroupScratch,
     SpecConstant,
@@ -39,7 +42,7 @@ pub enum Builtin {
 
 use Builtin::*;
 
-const NAMES: [(Builtin, &str); 28] = [
+const NAMES: [(Builtin, &str); 31] = [
     (RangeKernel, "range_kernel"),
     (ShowSubGroups, "show_sub_groups"),
     (HierarchicalKernel, "hierarchical_kernel"),
@@ -63,6 +66,9 @@ const NAMES: [(Builtin, &str); 28] = [
     (SubGroupBarrier, "sub_group_barrier"),
     (Shuffle, "shuffle"),
     (Ballot, "ballot"),
+    (ReducesLanes, "reduces_lanes"),
+    (ReduceLanes, "reduce_lanes"),
+    (Approximate, "approximate"),
     (StaticLocal, "static_local"),
     (GroupScratch, "group_scratch"),
     (SpecConstant, "spec_constant"),
@@ -99,7 +105,9 @@ impl Builtin {
             AtomicScope => Type::void().function(&[int]),
             LocalIndex | Architecture => long.function(&[]),
             SubGroupSize | SubGroupsInOrder | IsCpu | GroupMayDiverge => int.function(&[]),
-            Shuffle => int.function(&[int, int]),
+            ReducesLanes => int.function(&[]),
+            Approximate => Type::double().function(&[Type::double(), int]),
+            Shuffle | ReduceLanes => int.function(&[int, int]),
             Ballot => long.function(&[int]),
             StaticLocal | GroupScratch => pointer.function(&[long, long]),
             WarpMeet => int.function(&[int, int, long, int]),
@@ -129,12 +137,12 @@ impl Builtin {
 
     /// Whether the work-items of a group may get different results for the same arguments.
     pub fn tells_work_items_apart(self) -> bool {
-        matches!(self, LocalId | LocalIndex | GlobalId | Ballot | WarpMeet)
+        matches!(self, LocalId | LocalIndex | GlobalId | Ballot | ReduceLanes | WarpMeet)
     }
 
     /// Whether the work-items of a sub-group must make a call together.
     pub fn joins_sub_group(self) -> bool {
-        matches!(self, SubGroupBarrier | Shuffle | Ballot)
+        matches!(self, SubGroupBarrier | Shuffle | Ballot | ReduceLanes)
     }
 
     /// Whether it marks a part of a hierarchical kernel.

@@ -37,6 +37,14 @@ fn may_diverge(kernel: Function) -> bool {
 
 /// The calls of builtins that only some work-items of a group may reach.
 pub fn partial_calls(kernel: Function) -> Vec<(Builtin, Value)> {
+    partial_calls_among(kernel, |_| false)
+}
+
+/// The same for a part of the group, whose work-items agree on each value that `is_common`.
+pub fn partial_calls_among(
+    kernel: Function,
+    is_common: impl Fn(Value) -> bool,
+) -> Vec<(Builtin, Value)> {
     let blocks = kernel.entry().reachable();
     let (graph, index) = Graph::of_blocks(&blocks);
     // A failure ends the launch, so it is no exit.
@@ -50,7 +58,7 @@ pub fn partial_calls(kernel: Function) -> Vec<(Builtin, Value)> {
     pending.extend(changed_objects(kernel));
     let (mut varying, mut partial) = (HashSet::new(), HashSet::<Block>::new());
     while let Some(value) = pending.pop() {
-        if !varying.insert(value) {
+        if is_common(value) || !varying.insert(value) {
             continue;
         }
         pending.extend(value.users());

@@ -51,7 +51,10 @@ pub fn is_indirect_call(instruction: Value) -> bool {
 /// Whether only a kernel's own body can use `symbol`.
 pub fn needs_work_item(symbol: Value) -> bool {
     Builtin::of(symbol).is_some_and(|builtin| {
-        !matches!(builtin, Builtin::IsCpu | Builtin::Architecture | Builtin::AtomicScope)
+        !matches!(
+            builtin,
+            Builtin::IsCpu | Builtin::Architecture | Builtin::AtomicScope | Builtin::Approximate
+        )
     }) || symbol.ty().space() == Some(LOCAL_SPACE)
         || nvvm::is_exit(symbol)
 }

@@ -19,6 +19,16 @@ const OTHER_INTRINSICS: [&str; 6] = ["llrint", "llround", "lrint", "lround", "mo
 /// A function with more calls than this keeps them as calls, so that its code stays bounded.
 const MOST_INLINED: usize = 256;
 
+/// Defines the library's functions that `module` calls by their own names.
+pub fn link(module: &Module) -> Result<(), Error> {
+    let is_missing = |function: Function| function.is_used() && function.name().starts_with(PREFIX);
+    if module.declarations().any(is_missing) {
+        library::link_hidden(module, LIBRARY)
+    } else {
+        Ok(())
+    }
+}
+
 /// What a target takes from the library.
 pub struct Choice {
     /// Whether it has no C library for the functions that do not vectorise.

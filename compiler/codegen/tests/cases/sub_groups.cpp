@@ -4,7 +4,7 @@
 // PTX: shfl.sync.idx.b32
 // PTX: vote.sync.ballot.b32
 // PTX: bar.warp.sync
-// PTX-NOT: 31, -1;
+// PTX: 31, -1;
 #include "../common/kernel.h"
 
 // LAUNCH: collectives 2 40

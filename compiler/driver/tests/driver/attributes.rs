@@ -67,6 +67,23 @@ fn attributes_reach_the_image() {
 }
 
 #[test]
+fn restricted_arguments_are_read_as_constant() {
+    let project = Project::with(
+        "void f(int *to, const int *from) {
+           launch([=]() [[intel::kernel_args_restrict]] { to[0] = *from; to[1] = *from; });
+           launch([=] [[intel::kernel_args_restrict, sycl::reqd_sub_group_size(8)]] () { *to = *from; });
+           launch([=] { *to = *from; });
+         }",
+    );
+    assert_eq!(project.compiler("-c a.cpp -Wall --targets=cuda:sm_90").succeeds(), "");
+    let image = project.images("a.o").remove(0);
+    let restricted = image.kernels.iter().filter(|it| it.signature.attributes.args_restrict);
+    assert_eq!(restricted.count(), 2);
+    // One load in each of two entry points of two kernels.
+    assert_eq!(String::from_utf8_lossy(&image.code[0].bytes).matches("ld.global.nc").count(), 4);
+}
+
+#[test]
 fn bad_arguments_are_refused() {
     let errors = Project::with(
         "void f() {

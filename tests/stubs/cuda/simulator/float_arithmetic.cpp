@@ -17,6 +17,16 @@ float approximate(double exact, double relative, double absolute = 0) {
   return static_cast<float>(exact + error(exact, std::abs(exact) * relative + absolute));
 }
 
+// As far out as the ISA lets `ex2` be, since precise functions are built on it.
+float two_ulps_out(double exact) {
+  const float nearest = canonical(static_cast<float>(exact));
+  if (!std::isnormal(nearest) || nearest == exact)
+    return nearest;
+  const int steps = static_cast<int>(scramble(to_bits(exact)) % 5) - 2;
+  const double moved = nearest + std::ldexp(steps, std::ilogb(exact) - 23);
+  return static_cast<float>(std::min<double>(moved, std::numeric_limits<float>::max()));
+}
+
 float wave(double exact, float angle) {
   return std::clamp(approximate(exact, 0, 0x1p-23 + std::abs(angle) * 0x1p-24), -1.0F, 1.0F);
 }
@@ -29,7 +39,7 @@ Handler approximate_float(std::string_view name) {
   if (name == "rsqrt")
     return each_lane([](float a) { return approximate(1 / std::sqrt(double{a}), 0x1p-24); });
   if (name == "ex2")
-    return each_lane([](float a) { return approximate(std::exp2(double{a}), 0x1p-24); });
+    return each_lane([](float a) { return two_ulps_out(std::exp2(double{a})); });
   if (name == "lg2")
     return each_lane([](float a) {
       const bool is_near_one = a > 0.5F && a < 2;
