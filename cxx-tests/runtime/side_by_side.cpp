@@ -140,7 +140,7 @@ void dependent_commands_wait() {
   q.wait();
   CHECK((std::vector(data, data + 7) == std::vector{1, 50, 2, 3, 4, 5, 6}));
   sycl::free(data, q);
-  sycl::free(pointer, q);
+  sycl::free(static_cast<void *>(pointer), q);
 }
 
 void a_fault_stays_with_its_command() {
@@ -179,7 +179,7 @@ void any_mixture_gives_the_results_of_its_order() {
       value = (value ^ value >> 7) * 0x9e3779b1 + 1;
     return value;
   };
-  std::minstd_rand random(1); // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must repeat
+  std::minstd_rand random(1); // NOLINT(bugprone-random-generator-seed): a failure must repeat
   for (int command = 0; command < 1500; ++command) {
     const size_t size = 1 + random() % 64,
                  from = random() % (count / 2 - size) + count / 2 * (command & 1);
