@@ -93,7 +93,8 @@ private:
     const unsigned bits =
         detail::shape_access<AccessMode>(this->impl_, from.core.extent, size, offset, properties);
     std::uint64_t handle = 0;
-    detail::check(olsycl_accessor_create(from.core.object.get(), command, bits, &handle));
+    detail::check(olsycl_accessor_create(from.core.object.get(), command,
+                                         bits | detail::target_bit(AccessTarget), &handle));
     this->impl_.set_word(handle);
   }
 

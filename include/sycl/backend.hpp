@@ -1,11 +1,26 @@
-// Back ends. Their native objects are out of reach, and asking for one says so.
+// Back ends, and the types of their native objects. docs/guide/interop.md says how to use those.
 #pragma once
 
 #include <sycl/detail/declarations.hpp>
 
 #include <iosfwd>
+#include <vector>
 
 #define SYCL_EXT_OLSYCL_BACKEND_CPU 1
+// Programs include the vendor's headers behind these.
+#if __has_include(<cuda.h>)
+#define SYCL_EXT_ONEAPI_BACKEND_CUDA 1
+#endif
+#if __has_include(<hip/hip_runtime_api.h>) && defined(__HIP_PLATFORM_AMD__)
+#define SYCL_EXT_ONEAPI_BACKEND_HIP 1
+#endif
+
+// What the vendors' handles point to.
+struct CUctx_st;
+struct CUevent_st;
+struct CUstream_st;
+struct ihipEvent_t;
+struct ihipStream_t;
 
 namespace sycl {
 inline namespace _V1 {
@@ -33,12 +48,37 @@ namespace detail {
 
 template <auto...> inline constexpr bool unsupported = false;
 
-// What any native object is, so that this message is the only error.
-template <backend Backend> struct native_object {
-  static_assert(unsupported<Backend>, "olsycl does not support back-end interoperability "
-                                      "(get_native, make_queue and the like)");
-  template <class T> operator T() const;
+template <backend Backend, class T> struct native_type {
+  static_assert(
+      unsupported<Backend>,
+      "olsycl does not support back-end interoperability for this back end and class; it "
+      "has it for CUDA's and HIP's devices, queues and events, and for buffers in a task");
+  // With it, that message is the only error.
+  struct type {
+    template <class Any> operator Any() const;
+  };
 };
+
+#define __OLSYCL_NATIVE(Backend, Class, ...)                                                       \
+  struct native_type<backend::Backend, Class> {                                                    \
+    using type = __VA_ARGS__;                                                                      \
+  }
+#define __OLSYCL_BUFFER buffer<T, D, A>
+template <> __OLSYCL_NATIVE(ext_oneapi_cuda, platform, std::vector<int>);
+template <> __OLSYCL_NATIVE(ext_oneapi_cuda, device, int);
+template <> __OLSYCL_NATIVE(ext_oneapi_cuda, context, CUctx_st *);
+template <> __OLSYCL_NATIVE(ext_oneapi_cuda, queue, CUstream_st *);
+template <> __OLSYCL_NATIVE(ext_oneapi_cuda, event, CUevent_st *);
+template <> __OLSYCL_NATIVE(ext_oneapi_hip, platform, std::vector<int>);
+template <> __OLSYCL_NATIVE(ext_oneapi_hip, device, int);
+template <> __OLSYCL_NATIVE(ext_oneapi_hip, queue, ihipStream_t *);
+template <> __OLSYCL_NATIVE(ext_oneapi_hip, event, ihipEvent_t *);
+template <class T, int D, class A>
+__OLSYCL_NATIVE(ext_oneapi_cuda, __OLSYCL_BUFFER, unsigned long long);
+template <class T, int D, class A> __OLSYCL_NATIVE(ext_oneapi_hip, __OLSYCL_BUFFER, void *);
+template <class T, int D, class A> __OLSYCL_NATIVE(ext_olsycl_cpu, __OLSYCL_BUFFER, T *);
+#undef __OLSYCL_BUFFER
+#undef __OLSYCL_NATIVE
 
 // What an object of `Class` says of a back end's information descriptors, of which there are none.
 #define __OLSYCL_NO_BACKEND_INFO                                                                   \
@@ -51,44 +91,14 @@ template <backend Backend> struct native_object {
 
 template <backend Backend> class backend_traits {
 public:
-  template <class T> using input_type = detail::native_object<Backend>;
-  template <class T> using return_type = detail::native_object<Backend>;
+  template <class T> using input_type = typename detail::native_type<Backend, T>::type;
+  template <class T> using return_type = typename detail::native_type<Backend, T>::type;
 };
 
-template <backend Backend, class T> using backend_input_t = detail::native_object<Backend>;
-template <backend Backend, class T> using backend_return_t = detail::native_object<Backend>;
-
-#define __OLSYCL_INTEROP(name)                                                                     \
-  template <backend Backend, auto... Values, class... Args>                                        \
-  detail::native_object<Backend> name(const Args &...)
-
-__OLSYCL_INTEROP(get_native);
-__OLSYCL_INTEROP(make_platform);
-__OLSYCL_INTEROP(make_device);
-__OLSYCL_INTEROP(make_context);
-__OLSYCL_INTEROP(make_queue);
-__OLSYCL_INTEROP(make_event);
-__OLSYCL_INTEROP(make_kernel_bundle);
-__OLSYCL_INTEROP(make_kernel);
-template <backend Backend, class T, int Dimensions = 1, class... Args>
-detail::native_object<Backend> make_buffer(const Args &...);
-
-class interop_handle {
-public:
-  backend get_backend() const noexcept { return backend_; }
-
-  __OLSYCL_INTEROP(get_native_mem) const;
-  __OLSYCL_INTEROP(get_native_queue) const;
-  __OLSYCL_INTEROP(get_native_device) const;
-  __OLSYCL_INTEROP(get_native_context) const;
-
-private:
-  friend handler;
-  explicit interop_handle(backend which) : backend_(which) {}
-  backend backend_;
-};
-
-#undef __OLSYCL_INTEROP
+template <backend Backend, class T>
+using backend_input_t = typename detail::native_type<Backend, T>::type;
+template <backend Backend, class T>
+using backend_return_t = typename detail::native_type<Backend, T>::type;
 
 } // namespace _V1
 } // namespace sycl

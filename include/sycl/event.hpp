@@ -69,7 +69,6 @@ public:
 private:
   friend detail::internals;
   friend handler;
-  friend ext::oneapi::experimental::node;
 
   event(detail::internals, olsycl_event owned) : source_(owned.source), ticket_(owned.ticket) {}
   olsycl_event raw() const { return {source_.get(), ticket_}; }

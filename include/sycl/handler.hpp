@@ -6,7 +6,10 @@
 #include <sycl/device_copyable.hpp>
 #include <sycl/event.hpp>
 #include <sycl/ext/oneapi/device_global/device_global.hpp>
+#include <sycl/interop_handle.hpp>
 #include <sycl/specialization_constants.hpp>
+
+#define SYCL_EXT_ONEAPI_ENQUEUE_NATIVE_COMMAND 1
 
 namespace sycl {
 inline namespace _V1 {
@@ -66,7 +69,8 @@ public:
       const auto &fields = detail::internals::of(placeholder);
       const bool skips_values = placeholder.template has_property<property::no_init>();
       detail::check(olsycl_command_require(command(), fields.word(),
-                                           detail::access_bits<M>(fields, skips_values)));
+                                           detail::access_bits<M>(fields, skips_values) |
+                                               detail::target_bit(G)));
     }
   }
 
@@ -76,10 +80,16 @@ public:
   }
 
   template <class Task> void host_task(Task &&task) {
-    using stored = std::decay_t<Task>;
-    const interop_handle handle(static_cast<backend>(target_device().backend));
-    const detail::callback call(task_caller<stored>{std::forward<Task>(task), handle});
-    detail::check(olsycl_command_host_task(command(), call.get()));
+    if constexpr (std::is_invocable_v<std::decay_t<Task> &>) {
+      const detail::callback call([task = std::forward<Task>(task)](void *) mutable { task(); });
+      detail::check(olsycl_command_host_task(command(), call.get()));
+    } else {
+      interop_task(std::forward<Task>(task), false);
+    }
+  }
+
+  template <class Task> void ext_codeplay_enqueue_native_command(Task &&task) {
+    interop_task(std::forward<Task>(task), true);
   }
 
   // graph.hpp defines this.
@@ -246,17 +256,13 @@ private:
       command_group::launch, command_group::open_stream, command_group::reserve_local,
       command_group::scratch, command_group::target_device;
 
-  template <class Task> struct task_caller {
-    Task task;
-    interop_handle handle;
-
-    void operator()(void *) {
-      if constexpr (std::is_invocable_v<Task &>)
-        task();
-      else
-        task(handle);
-    }
-  };
+  template <class Task> void interop_task(Task &&task, bool is_native) {
+    const detail::callback call([task = std::forward<Task>(task)](void *interop) mutable {
+      interop_handle handle(static_cast<const olsycl_interop *>(interop));
+      task(handle);
+    });
+    detail::check(olsycl_command_interop_task(command(), call.get(), is_native));
+  }
 
   template <class... T> static void no_kernel_objects() {
     static_assert(detail::unsupported<sizeof...(T)>,

@@ -264,6 +264,7 @@ public:
 
   __OLSYCL_REFERENCE_SEMANTICS(queue, impl_.get())
 
+  queue(detail::internals, detail::shared made) : impl_(std::move(made)) {}
   queue(olsycl_object *owner, const device &where, olsycl_callback *on_error,
         const property_list &properties) {
     detail::check(olsycl_queue_create(owner, detail::internals::of(where), on_error,

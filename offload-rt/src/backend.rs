@@ -115,6 +115,11 @@ pub(crate) trait Driver: Any + Send + Sync {
     /// A new stream.
     fn open_stream(&'static self) -> Result<Box<dyn Stream>>;
 
+    /// The vendor's own objects, if the device has a vendor's driver.
+    fn native(&self) -> Option<&dyn NativeDriver> {
+        None
+    }
+
     /// What to ask the code generator for.
     fn target(&self) -> Target;
 
@@ -129,6 +134,25 @@ pub(crate) trait Driver: Any + Send + Sync {
 
     /// Loads the code generator's output, or what [`check_native`](Self::check_native) passed.
     fn load(&'static self, bytes: &[u8]) -> Result<Box<dyn Module>>;
+}
+
+/// The handles by which a vendor's libraries know a GPU. All are numbers here.
+pub(crate) trait NativeDriver: Send + Sync {
+    /// Its `CUdevice`, or HIP's number for it.
+    fn device(&self) -> usize;
+
+    /// Its context, if the driver has such things.
+    fn context(&self) -> Result<Option<usize>>;
+
+    /// Makes it the calling thread's device in the vendor's API.
+    fn make_current(&self) -> Result<()>;
+
+    /// Uses a stream of the program's, and never destroys it. Gives nothing if the stream is in
+    /// another device or context.
+    ///
+    /// # Safety
+    /// The stream is alive for as long as the result is used.
+    unsafe fn borrow_stream(&'static self, handle: usize) -> Result<Option<Box<dyn Stream>>>;
 }
 
 /// Memory that is given back on drop.
@@ -280,6 +304,19 @@ pub(crate) trait Stream: Send + Sync {
     /// Holds later operations until `marker`, which a stream of the same platform recorded.
     fn follow(&self, marker: &dyn Marker) -> Result<()>;
 
+    /// The driver's handle for it, if it has one.
+    fn native(&self) -> Option<usize> {
+        None
+    }
+
+    /// Holds later operations until a driver's event of the program's own.
+    ///
+    /// # Safety
+    /// The event is alive.
+    unsafe fn follow_native(&self, _event: usize) -> Result<()> {
+        Err(crate::failure!(Unsupported, "the device has no native events"))
+    }
+
     /// Whether all operations so far are done.
     fn is_idle(&self) -> Result<bool>;
 
@@ -297,6 +334,11 @@ pub(crate) trait Marker: Any + Send + Sync {
 
     /// Waits until it has.
     fn wait(&self) -> Result<()>;
+
+    /// The driver's handle for it, if it has one.
+    fn native(&self) -> Option<usize> {
+        None
+    }
 
     /// When a timed marker was reached, on the clock of [`now_ns`](crate::now_ns).
     fn nanos(&self) -> Result<u64>;

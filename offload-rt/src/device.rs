@@ -3,7 +3,7 @@
 //! There is one platform for each back end. It starts its driver when its devices are first asked
 //! for, so a program pays only for the drivers that it looks at.
 
-use crate::backend::{Driver, FoundDevice, PeerAccess};
+use crate::backend::{Driver, FoundDevice, NativeDriver, PeerAccess};
 use crate::block_pool::BlockPool;
 use crate::settings::{Selection, Settings};
 use crate::{
@@ -203,6 +203,27 @@ impl Device {
             return Err(failure!(Unsupported, "{self} cannot reach the memory of {peer}"));
         }
         if self == peer { Ok(()) } else { self.driver()?.reach(peer.driver()?) }
+    }
+
+    /// Its `CUdevice` or `hipDevice_t`.
+    pub fn native_device(&self) -> Result<usize> {
+        Ok(self.native()?.device())
+    }
+
+    /// Its primary `CUcontext`.
+    pub fn native_context(&self) -> Result<usize> {
+        self.native()?
+            .context()?
+            .ok_or_else(|| failure!(Unsupported, "{self} has no native context"))
+    }
+
+    /// Makes it the calling thread's current context in CUDA, or its current device in HIP.
+    pub fn make_current(&self) -> Result<()> {
+        self.native()?.make_current()
+    }
+
+    pub(crate) fn native(&self) -> Result<&dyn NativeDriver> {
+        self.driver()?.native().ok_or_else(|| failure!(Unsupported, "{self} has no native objects"))
     }
 
     pub(crate) fn is_gpu(&self) -> bool {

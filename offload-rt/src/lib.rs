@@ -15,7 +15,7 @@
 //! # The path of a launch
 //!
 //! 1. SYCL and Rust call [`traced::launch`], and C calls `olLaunchKernel` in `c_api`.
-//! 2. [`Queue::launch`] in `queue.rs` has `kernel.rs` check the arguments and the geometry.
+//! 2. [`Queue::launch`] in `queue/mod.rs` has `kernel.rs` check the arguments and the geometry.
 //! 3. `executor/dispatcher.rs` gives the launch a ticket. On a GPU it is issued at once. On the CPU
 //!    it is stored until a thread that waits for it, or the queue's own thread, picks it up.
 //! 4. `executor/mod.rs` issues it to the back end's `Stream`, which ends in `function.rs` of `cpu`,
@@ -91,6 +91,6 @@ pub use info::{DeviceInfo, DeviceKind, FloatSupport};
 pub use kernel::{Geometry, Kernel};
 pub use memory::{alloc, copy, fill, free, register, unregister};
 pub use program::{Global, Program};
-pub use queue::{Event, Queue, Ticket, Timestamp, finish_all};
+pub use queue::{Event, NativeEvent, Queue, Ticket, Timestamp, finish_all};
 pub use reclaim::latest_serial;
 pub use sync::now_ns;

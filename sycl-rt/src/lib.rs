@@ -11,9 +11,10 @@
 //! |---|---|---|
 //! | `c_api` | | Entry points, which convert arguments and errors and hold no logic |
 //! | `command` | `Command` | Collects one command group, and submits or records it |
+//! | `interop` | | Makes queues and events from a driver's own, and the other way round |
 //! | `queue` | `Queue` | A `sycl::queue` |
 //! | `event` | `Event`, `EventSource` | Waits for one command, and profiles it |
-//! | `graph` | `Graph`, `Executable` | Records commands for replay |
+//! | `graph` | `Graph`, `Executable` | Keeps commands and their edges for replay |
 //! | `buffer`, `kernels`, `usm` | `Buffer`, `PreparedKernel` | Data, its dependencies, and device code |
 //! | `schedule` | `Scheduler`, `SyncPoint` | Decides when a command reaches an Offload queue |
 //! | `work`, `context` | `Work`, `Context` | What a command does; contexts |
@@ -48,6 +49,7 @@ mod device;
 mod error;
 mod event;
 mod graph;
+mod interop;
 mod kernels;
 mod memory;
 mod property;

@@ -11,6 +11,8 @@ use crate::schedule::Scheduler;
 use crate::shared::{Callback, Shared};
 use offload_rt::{Scope, traced};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// What the copies of a `sycl::queue` share.
 pub struct Queue {
@@ -22,6 +24,10 @@ pub struct Queue {
     pub events: Shared<EventSource>,
     /// The same, for commands that depend on no other. A wait reports only their own faults.
     pub independent_events: Shared<EventSource>,
+    /// Whether the program has its first lane's stream, and may add to it at any time.
+    is_shared: AtomicBool,
+    /// Whether that stream is the program's own, which it may destroy after the queue.
+    is_borrowed: bool,
 }
 
 impl Queue {
@@ -31,15 +37,37 @@ impl Queue {
         handler: Option<Callback>,
         properties: u32,
     ) -> Result<Self> {
+        Self::over(context, device, None, handler, properties)
+    }
+
+    /// As `new`. With a lane over the program's stream, every command goes to that, in order.
+    pub fn over(
+        context: Option<Shared<Context>>,
+        device: &'static Device,
+        borrowed: Option<Arc<offload_rt::Queue>>,
+        handler: Option<Callback>,
+        properties: u32,
+    ) -> Result<Self> {
         check_properties(properties)?;
         let context = Context::given_or_default(context, device)?;
         let errors = QueueErrors::kept_for(handler.or_else(|| context.handler.clone()));
-        let scheduler = Scheduler::new(device, Property::InOrder.is_in(properties), errors)?;
+        let is_borrowed = borrowed.is_some();
+        let is_in_order = is_borrowed || Property::InOrder.is_in(properties);
+        let scheduler = Scheduler::over(device, borrowed, is_in_order, errors)?;
         let events = Shared::new(EventSource::of(&scheduler));
         let independent_events =
             Shared::new(EventSource { scope: Scope::Command, ..EventSource::of(&scheduler) });
         let recorder = Arc::default();
-        Ok(Self { scheduler, context, properties, recorder, events, independent_events })
+        Ok(Self {
+            scheduler,
+            context,
+            properties,
+            recorder,
+            events,
+            independent_events,
+            is_shared: is_borrowed.into(),
+            is_borrowed,
+        })
     }
 
     #[inline]
@@ -49,6 +77,39 @@ impl Queue {
 
     pub fn is_profiled(&self) -> bool {
         Property::EnableProfiling.is_in(self.properties)
+    }
+
+    /// Gives the program the first lane's stream.
+    pub fn share_stream(&self) -> Result<usize> {
+        let stream = self.scheduler.lanes.first.native_stream()?;
+        self.is_shared.store(true, Relaxed);
+        self.flush_shared();
+        Ok(stream)
+    }
+
+    #[inline]
+    pub fn is_shared(&self) -> bool {
+        self.is_shared.load(Relaxed)
+    }
+
+    /// Makes later commands and waits cover what the program has added to the stream itself.
+    #[inline]
+    pub fn note_native_work(&self) -> Result<()> {
+        if self.is_shared() {
+            self.scheduler.lanes.first.note_native_work()?;
+        }
+        Ok(())
+    }
+
+    /// Makes what the program adds to an in-order queue's stream follow the commands so far.
+    pub fn flush_shared(&self) {
+        if self.is_shared() && self.scheduler.is_in_order {
+            self.scheduler.lanes.first.flush();
+        }
+    }
+
+    pub fn is_empty(&self) -> Result<bool> {
+        self.note_native_work().map(|()| self.scheduler.is_empty())
     }
 
     /// Sends later commands to `graph` instead of running them.
@@ -69,6 +130,7 @@ impl Queue {
             return Err(failure!(Invalid, "cannot wait for a queue that is recording to a graph"));
         }
         self.scheduler.wait_for_held()?;
+        self.note_native_work()?;
         // A failure on one lane must not cut the wait for the others short.
         let waits =
             self.scheduler.lanes.iter().map(|lane| traced::wait(lane, Scope::Queue, lane.last()));
@@ -95,6 +157,10 @@ fn check_properties(properties: u32) -> Result<()> {
 
 impl Drop for Queue {
     fn drop(&mut self) {
+        if self.is_borrowed && !offload_rt::is_forked() {
+            let lane = &self.scheduler.lanes.first;
+            lane.settle(lane.last());
+        }
         if let Some(thrown) = self.scheduler.report_errors() {
             warn(format_args!(
                 "the async_handler threw in a queue's destructor: {}",

@@ -49,6 +49,10 @@ template <access_mode Mode, class Fields> unsigned access_bits(const Fields &fie
          (discards && fields.access == fields.memory ? OLSYCL_ACCESS_DISCARD : 0);
 }
 
+constexpr unsigned target_bit(target kind) {
+  return kind == target::host_task ? OLSYCL_ACCESS_HOST_TASK : 0;
+}
+
 // Gives `fields` their shape, and returns their olsycl_access bits.
 template <access_mode Mode, class T, int Dimensions>
 unsigned shape_access(accessor_fields<T, Dimensions> &fields, const range<Dimensions> &whole,

@@ -25,7 +25,6 @@ namespace ext::oneapi::experimental {
 enum class queue_state { executing, recording };
 enum class graph_state { modifiable, executable };
 template <graph_state State = graph_state::modifiable> class command_graph;
-class node;
 } // namespace ext::oneapi::experimental
 
 namespace detail {

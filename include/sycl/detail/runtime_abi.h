@@ -178,6 +178,7 @@ enum olsycl_access {
   OLSYCL_ACCESS_WRITE = 1,
   OLSYCL_ACCESS_DISCARD = 2, // None of the buffer's old values is needed.
   OLSYCL_ACCESS_NO_INIT = 4,
+  OLSYCL_ACCESS_HOST_TASK = 8, // The accessor has target::host_task.
 };
 
 // An accessor's first word on the host is a handle. All but these bits are the runtime's own, and
@@ -358,6 +359,31 @@ olsycl_status olsycl_graph_update(struct olsycl_object *executable, struct olsyc
                                   const size_t *nodes, size_t count);
 // The graph that the event's command was recorded to. The event's ticket is its node.
 olsycl_status olsycl_event_graph(struct olsycl_event, struct olsycl_object **graph);
+
+// ---- Back-end interoperability. A native object is a number here.
+
+// The argument of a task that takes an interop_handle. It is valid during the call.
+struct olsycl_interop {
+  const struct olsycl_device *device;
+  uintptr_t stream;
+};
+
+olsycl_status olsycl_native_device(const struct olsycl_device *, uintptr_t *native);
+olsycl_status olsycl_native_context(const struct olsycl_device *, uintptr_t *native);
+olsycl_status olsycl_native_stream(struct olsycl_object *queue, uintptr_t *native);
+olsycl_status olsycl_native_event(struct olsycl_event, uintptr_t *native);
+// The start of the accessor's buffer on a GPU. On the CPU, it only checks the accessor.
+olsycl_status olsycl_native_memory(const struct olsycl_interop *, uint64_t handle,
+                                   uintptr_t *native);
+olsycl_status olsycl_queue_from_native(struct olsycl_object *context, uintptr_t stream,
+                                       struct olsycl_callback *handler,
+                                       struct olsycl_object **queue);
+// The caller gets a count of the event's source.
+olsycl_status olsycl_event_from_native(struct olsycl_object *context, uintptr_t event,
+                                       struct olsycl_event *);
+// A host task, or a native command, which does not wait for its dependencies on the host.
+olsycl_status olsycl_command_interop_task(struct olsycl_command *, struct olsycl_callback *task,
+                                          int is_native);
 
 #ifdef __cplusplus
 }

@@ -52,6 +52,7 @@ struct internals {
     return T(internals{}, static_cast<Args &&>(args)...);
   }
   template <class T> static constexpr auto &of(T &object) { return object.impl_; }
+  template <class T> static olsycl_event raw(const T &event) { return event.raw(); }
   template <class T> static size_t identity(const T &object) { return object.identity(); }
 };
 

@@ -77,6 +77,7 @@ static TABLE: Table = Table {
         hipStreamCreateWithFlags(out(stream), hipStreamNonBlocking)
     }),
     destroy_stream: entry!(|stream: usize| hipStreamDestroy(stream as _)),
+    device_of_stream: queries::device_of_stream,
     query_stream: entry!(|stream: usize| hipStreamQuery(stream as _)),
     synchronize_stream: entry!(|stream: usize| hipStreamSynchronize(stream as _)),
     follow_event: entry!(|stream: usize, event: usize| {

@@ -55,3 +55,8 @@ pub unsafe extern "C" fn is_on_device(address: usize) -> bool {
             && (*found).hostPointer.is_null()
     }
 }
+
+pub unsafe extern "C" fn device_of_stream(stream: usize) -> i32 {
+    // SAFETY: the runtime passes a live stream.
+    unsafe { hiprt::hipGetStreamDeviceId(stream as _) }
+}

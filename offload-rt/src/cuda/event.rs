@@ -27,6 +27,10 @@ impl NativeEvent for CudaEvent {
         Ok(Self { gpu, handle: Handle::new(|out| unsafe { cu!(cuEventCreate(out, flags)) })? })
     }
 
+    fn handle(&self) -> usize {
+        self.handle.0 as usize
+    }
+
     fn record(&self, stream: &CudaStream) -> Result<()> {
         // SAFETY: both are alive, and of one context.
         Ok(stream.call(|stream| unsafe { cu!(cuEventRecord(self.handle.0, stream)) })?)

@@ -34,7 +34,7 @@ entry_points! {
     cuDeviceGetCount cuDeviceGet cuDeviceGetName cuDeviceGetUuid_v2 cuDeviceTotalMem_v2
     cuDeviceGetAttribute cuDevicePrimaryCtxRetain cuCtxSetCurrent cuCtxEnablePeerAccess
     cuCtxGetLimit cuCtxSetLimit cuDeviceCanAccessPeer cuDeviceGetP2PAttribute
-    cuMemGetInfo_v2 cuMemcpy2DAsync_v2
+    cuStreamGetCtx cuMemGetInfo_v2 cuMemcpy2DAsync_v2
     cuMemAlloc_v2 cuMemAllocManaged cuMemFree_v2 cuMemHostAlloc cuMemFreeHost
     cuMemHostRegister_v2 cuMemHostUnregister cuMemHostGetDevicePointer_v2 cuPointerGetAttribute
     cuMemcpyAsync cuMemsetD8Async cuMemsetD16Async cuMemsetD32Async cuMemPrefetchAsync

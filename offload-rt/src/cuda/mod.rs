@@ -16,7 +16,7 @@ mod stream;
 
 pub(crate) use discover::discover;
 
-use crate::backend::{Block, Driver, Module, Stream, own};
+use crate::backend::{Block, Driver, Module, NativeDriver, Stream, own};
 use crate::gpu::event::Clock;
 use crate::gpu::memory::aligned;
 use crate::gpu::peers::Peers;
@@ -142,6 +142,10 @@ impl Driver for Gpu {
         Ok(Box::new(stream::CudaStream::new(self)?))
     }
 
+    fn native(&self) -> Option<&dyn NativeDriver> {
+        Some(self)
+    }
+
     fn target(&self) -> Target {
         Target::Cuda { sm: self.sm }
     }
@@ -165,5 +169,28 @@ impl Driver for Gpu {
         let module = module::CudaModule::load(self, bytes)?;
         constructors::run(self, &module, bytes)?;
         Ok(Box::new(module))
+    }
+}
+
+impl NativeDriver for Gpu {
+    fn device(&self) -> usize {
+        self.device as usize
+    }
+
+    fn context(&self) -> Result<Option<usize>> {
+        Ok(Some(Gpu::context(self)? as usize))
+    }
+
+    fn make_current(&self) -> Result<()> {
+        Ok(self.enter()?)
+    }
+
+    unsafe fn borrow_stream(&'static self, handle: usize) -> Result<Option<Box<dyn Stream>>> {
+        // The default streams are those of whichever context is current.
+        self.enter()?;
+        // SAFETY: the caller vouches for the stream, and the call only writes the context.
+        let context = Handle::new(|out| unsafe { cu!(cuStreamGetCtx(handle as _, out)) })?;
+        let is_own = context.0 == Gpu::context(self)?;
+        Ok(is_own.then(|| Box::new(stream::CudaStream::borrowed(self, handle)) as _))
     }
 }

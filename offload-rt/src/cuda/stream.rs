@@ -18,6 +18,7 @@ use std::sync::Arc;
 pub(super) struct CudaStream {
     pub gpu: &'static Gpu,
     handle: Handle<CUstream_st>,
+    is_owned: bool,
     events: Arc<EventPool<CudaEvent>>,
 }
 
@@ -28,7 +29,11 @@ impl CudaStream {
         gpu.enter()?;
         // SAFETY: the call only writes the handle.
         let handle = Handle::new(|out| unsafe { cu!(cuStreamCreate(out, flags)) })?;
-        Ok(Self { gpu, handle, events: Arc::default() })
+        Ok(Self { gpu, handle, is_owned: true, events: Arc::default() })
+    }
+
+    pub fn borrowed(gpu: &'static Gpu, handle: usize) -> Self {
+        Self { gpu, handle: Handle(handle as _), is_owned: false, events: Arc::default() }
     }
 
     #[inline]
@@ -39,6 +44,9 @@ impl CudaStream {
 
 impl Drop for CudaStream {
     fn drop(&mut self) {
+        if !self.is_owned {
+            return;
+        }
         // SAFETY: nothing else has the handle, and the driver finishes any work that is left.
         self.gpu.release(|| unsafe { cu!(cuStreamDestroy_v2(self.handle.0)) });
     }
@@ -165,9 +173,18 @@ impl Stream for CudaStream {
 
     fn follow(&self, marker: &dyn Marker) -> Result<()> {
         let event = own::<EventMarker<CudaEvent>>(marker)?.event().handle.0;
+        // SAFETY: the marker keeps the event alive.
+        unsafe { self.follow_native(event as usize) }
+    }
+
+    fn native(&self) -> Option<usize> {
+        Some(self.handle.0 as usize)
+    }
+
+    unsafe fn follow_native(&self, event: usize) -> Result<()> {
         // SAFETY: the event is alive. What it stands for now is what the stream waits for, even
         // if it is recorded again or destroyed.
-        Ok(self.call(|stream| unsafe { cu!(cuStreamWaitEvent(stream, event, 0)) })?)
+        Ok(self.call(|stream| unsafe { cu!(cuStreamWaitEvent(stream, event as _, 0)) })?)
     }
 
     fn is_idle(&self) -> Result<bool> {

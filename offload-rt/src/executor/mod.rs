@@ -60,6 +60,8 @@ pub(crate) enum Command {
     Call(Box<dyn FnOnce() + Send>),
     /// A call that is part of the command before it.
     Complete(Box<dyn FnOnce() + Send>),
+    /// A call that adds to the stream itself, and so waits for no earlier command to finish.
+    Native(Box<dyn FnOnce() + Send>),
     /// Holds the queue until another one has finished a ticket.
     After(Arc<QueueState>, u64),
     /// Waits for the commands with these tickets in another queue, and fails as they did.
@@ -135,10 +137,13 @@ pub(crate) struct Executor {
 }
 
 impl Executor {
-    pub fn new(device: &'static Device, blocking_transfer: BlockingGpuTransfer) -> Result<Self> {
-        let stream = device.driver()?.open_stream()?;
+    pub fn new(
+        device: &'static Device,
+        stream: Box<dyn Stream>,
+        blocking_transfer: BlockingGpuTransfer,
+    ) -> Self {
         let is_blocking = stream.is_blocking();
-        Ok(Self {
+        Self {
             device,
             track: Track::open(device),
             stream,
@@ -151,7 +156,7 @@ impl Executor {
             running_waiter: 0.into(),
             recovery: OnceLock::new(),
             blocking_transfer,
-        })
+        }
     }
 
     /// The ticket of this queue's host function that the calling thread is in.
@@ -277,6 +282,21 @@ impl Executor {
         }
     }
 
+    fn call(&self, ticket: u64, function: Box<dyn FnOnce() + Send>) -> Result<()> {
+        let outer = CALLER.replace((self, ticket));
+        let span = Span::start();
+        let outcome = Task::ready(Kind::HostFunction).run(|| {
+            self.is_in_function.store(true, SeqCst);
+            let outcome = catch_unwind(AssertUnwindSafe(function));
+            self.is_in_function.store(false, SeqCst);
+            outcome
+        });
+        self.host_functions.fetch_sub(1, Relaxed);
+        span.end(Activity::host_task);
+        CALLER.set(outer);
+        outcome.map_err(|_| failure!(KernelFault, "a host function panicked"))
+    }
+
     fn await_queue(&self, other: &QueueState, ticket: u64) {
         // A long chain of queues must not become a deep stack.
         let depth = NESTING.replace(NESTING.get() + 1);
@@ -313,18 +333,11 @@ impl Executor {
             },
             Command::Call(function) | Command::Complete(function) => {
                 self.wait_for_earlier(ticket);
-                let outer = CALLER.replace((self, ticket));
-                let span = Span::start();
-                let outcome = Task::ready(Kind::HostFunction).run(|| {
-                    self.is_in_function.store(true, SeqCst);
-                    let outcome = catch_unwind(AssertUnwindSafe(function));
-                    self.is_in_function.store(false, SeqCst);
-                    outcome
-                });
-                self.host_functions.fetch_sub(1, Relaxed);
-                span.end(Activity::host_task);
-                CALLER.set(outer);
-                outcome.map_err(|_| failure!(KernelFault, "a host function panicked"))
+                self.call(ticket, function)
+            }
+            Command::Native(function) => {
+                let entered = self.device.make_current();
+                self.call(ticket, function).and(entered)
             }
             Command::After(other, theirs) => {
                 self.await_queue(&other, theirs);

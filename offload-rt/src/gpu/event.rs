@@ -20,6 +20,8 @@ pub(crate) trait NativeEvent: Sized + Send + Sync + 'static {
     /// An event for the device of `stream`.
     fn new(stream: &Self::Stream, timed: bool) -> Result<Self>;
 
+    fn handle(&self) -> usize;
+
     fn record(&self, stream: &Self::Stream) -> Result<()>;
 
     fn is_reached(&self) -> Result<bool>;
@@ -130,6 +132,10 @@ impl<E: NativeEvent> Marker for EventMarker<E> {
 
     fn wait(&self) -> Result<()> {
         self.event().wait()
+    }
+
+    fn native(&self) -> Option<usize> {
+        Some(self.event().handle())
     }
 
     fn nanos(&self) -> Result<u64> {

@@ -25,6 +25,10 @@ impl NativeEvent for HipEvent {
         Ok(Self { gpu, handle })
     }
 
+    fn handle(&self) -> usize {
+        self.handle
+    }
+
     fn record(&self, stream: &HipStream) -> Result<()> {
         // SAFETY: both are alive, and of one device.
         Ok(unsafe { on!(self.gpu, record_event(self.handle, stream.handle)) }?)

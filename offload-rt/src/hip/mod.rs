@@ -12,12 +12,12 @@ mod table;
 
 pub(crate) use discover::discover;
 
-use crate::backend::{Block, Driver, Module, Stream, own};
+use crate::backend::{Block, Driver, Module, NativeDriver, Stream, own};
 use crate::gpu::event::Clock;
 use crate::gpu::memory::aligned;
 use crate::gpu::peers::Peers;
 use crate::{KernelLimits, MemoryKind, PeerAccess, Result};
-use api::{PEER_ALREADY_REACHED, answer, on};
+use api::{PEER_ALREADY_REACHED, answer, hip, on};
 use device_image::Target;
 use table::{Code, Properties, Table};
 
@@ -93,6 +93,10 @@ impl Driver for Gpu {
         Ok(Box::new(stream::HipStream::new(self)?))
     }
 
+    fn native(&self) -> Option<&dyn NativeDriver> {
+        Some(self)
+    }
+
     fn target(&self) -> Target {
         Target::Hip { processor: self.processor.clone() }
     }
@@ -113,5 +117,28 @@ impl Driver for Gpu {
         let module = module::HipModule::load(self, bytes)?;
         module.run_constructors()?;
         Ok(Box::new(module))
+    }
+}
+
+impl NativeDriver for Gpu {
+    fn device(&self) -> usize {
+        self.ordinal as usize
+    }
+
+    fn context(&self) -> Result<Option<usize>> {
+        Ok(None)
+    }
+
+    fn make_current(&self) -> Result<()> {
+        // SAFETY: the device is HIP's.
+        Ok(unsafe { hip!(self.table, set_device(self.ordinal)) }?)
+    }
+
+    unsafe fn borrow_stream(&'static self, handle: usize) -> Result<Option<Box<dyn Stream>>> {
+        // The null stream is that of whichever device is current.
+        self.make_current()?;
+        // SAFETY: the caller vouches for the stream.
+        let is_own = unsafe { (self.table.device_of_stream)(handle) } == self.ordinal;
+        Ok(is_own.then(|| Box::new(stream::HipStream::borrowed(self, handle)) as _))
     }
 }

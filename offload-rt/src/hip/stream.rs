@@ -15,6 +15,7 @@ use std::sync::Arc;
 pub(super) struct HipStream {
     pub gpu: &'static Gpu,
     pub handle: usize,
+    is_owned: bool,
     events: Arc<EventPool<HipEvent>>,
 }
 
@@ -23,12 +24,19 @@ impl HipStream {
         let mut handle = 0;
         // SAFETY: the call only writes the handle.
         unsafe { on!(gpu, create_stream(&mut handle)) }?;
-        Ok(Self { gpu, handle, events: Arc::default() })
+        Ok(Self { gpu, handle, is_owned: true, events: Arc::default() })
+    }
+
+    pub fn borrowed(gpu: &'static Gpu, handle: usize) -> Self {
+        Self { gpu, handle, is_owned: false, events: Arc::default() }
     }
 }
 
 impl Drop for HipStream {
     fn drop(&mut self) {
+        if !self.is_owned {
+            return;
+        }
         // SAFETY: nothing else has the handle, and HIP finishes any work that is left.
         unsafe { self.gpu.release(self.gpu.table.destroy_stream, self.handle) };
     }
@@ -127,6 +135,15 @@ impl Stream for HipStream {
 
     fn follow(&self, marker: &dyn Marker) -> Result<()> {
         let event = own::<EventMarker<HipEvent>>(marker)?.event().handle;
+        // SAFETY: the marker keeps the event alive.
+        unsafe { self.follow_native(event) }
+    }
+
+    fn native(&self) -> Option<usize> {
+        Some(self.handle)
+    }
+
+    unsafe fn follow_native(&self, event: usize) -> Result<()> {
         // SAFETY: the event is alive. What it stands for now is what the stream waits for.
         Ok(unsafe { on!(self.gpu, follow_event(self.handle, event)) }?)
     }

@@ -93,6 +93,8 @@ pub struct Table {
 
     pub create_stream: unsafe extern "C" fn(&mut usize) -> Code,
     pub destroy_stream: unsafe extern "C" fn(usize) -> Code,
+    /// Gives the device itself, or a negative number.
+    pub device_of_stream: unsafe extern "C" fn(usize) -> i32,
     pub query_stream: unsafe extern "C" fn(usize) -> Code,
     pub synchronize_stream: unsafe extern "C" fn(usize) -> Code,
     pub follow_event: unsafe extern "C" fn(stream: usize, event: usize) -> Code,

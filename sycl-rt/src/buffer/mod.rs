@@ -395,6 +395,6 @@ pub fn address_in(handle: u64) -> Option<u64> {
     (handle == 0 || handle & DIRECT != 0).then_some(handle & !DIRECT)
 }
 
-fn view_in(handle: u64) -> *const View {
+pub fn view_in(handle: u64) -> *const View {
     (if handle & DIRECT == 0 { handle & ADDRESS_BITS } else { 0 }) as *const View
 }

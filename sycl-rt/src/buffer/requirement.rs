@@ -71,6 +71,16 @@ impl Requirement {
         all.filter(is_new).cloned().collect()
     }
 
+    /// Whether its accessor has `target::host_task`.
+    pub fn is_for_host_task(&self) -> bool {
+        self.access.is_for_host_task()
+    }
+
+    /// A handle that stands for all accessors of its buffer.
+    pub fn handle(&self) -> u64 {
+        Arc::as_ptr(&self.buffer.view) as u64
+    }
+
     pub fn writes(&self) -> bool {
         self.access.writes()
     }

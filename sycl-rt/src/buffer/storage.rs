@@ -34,6 +34,10 @@ impl Access {
         self.0 & 2 != 0
     }
 
+    pub(super) fn is_for_host_task(self) -> bool {
+        self.0 & 8 != 0
+    }
+
     pub(super) fn is_no_init(self) -> bool {
         self.0 & 4 != 0
     }

@@ -7,6 +7,7 @@ mod buffers;
 mod commands;
 mod devices;
 mod graphs;
+mod interop;
 mod kernels;
 mod queues;
 

@@ -61,7 +61,7 @@ extern "C" fn olsycl_queue_is_empty(
     queue: Borrowed<Queue>,
     out: &mut MaybeUninit<c_int>,
 ) -> Status {
-    write_result(out, || Ok(queue.scheduler.is_empty().into()))
+    write_result(out, || queue.is_empty().map(c_int::from))
 }
 
 #[unsafe(no_mangle)]

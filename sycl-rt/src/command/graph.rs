@@ -78,6 +78,7 @@ impl Command {
     }
 
     pub fn finish_node(&mut self) -> Result<Arc<Choices>> {
+        self.finish_interop()?;
         self.finish_launch()?;
         self.deferred_error.take().map_or(Ok(()), Err)?;
         if self.order != Order::AsSubmitted {
@@ -155,6 +156,7 @@ impl Command {
             Action::Prefetch { bytes: 0, .. } => NodeType::Memadvise,
             Action::Prefetch { .. } => NodeType::Prefetch,
             Action::Host(_) => NodeType::HostTask,
+            Action::Native(..) => NodeType::NativeCommand,
             Action::Nothing | Action::Replay(_) => NodeType::Empty,
         }
     }
@@ -211,6 +213,7 @@ impl Command {
         let task = match (mem::take(&mut self.work.action), inner) {
             (_, Some(plan)) => RecordedTask::Subgraph(Arc::clone(&plan.entries)),
             (Action::Host(task), _) => RecordedTask::Host(Some(Arc::new(Mutex::new(task)))),
+            (Action::Native(task, _), _) => RecordedTask::Native(task),
             _ if self.is_on_host => RecordedTask::Host(None),
             (action, _) => RecordedTask::Device(self.recording_of(action, scratch)?),
         };
@@ -258,7 +261,8 @@ impl Command {
         self.after.extend(turns.iter().map(|turn| SyncPoint::clone(turn)));
         let (first, rest) = plan.steps.split_first().expect("there is at least one");
         let mut schedule = |step: &ReplayStep| -> Result<Scheduled> {
-            (self.work.action, self.is_on_host) = (step.action(), step.is_on_host());
+            self.work.action = step.action(|task| self.native_action(task));
+            self.is_on_host = step.is_on_host();
             let scheduled = self.schedule_with_buffers(&step.requirements)?;
             let end = self.scheduler().end_of(&scheduled);
             if let SyncPoint::Held(node) = &end {

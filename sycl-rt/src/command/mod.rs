@@ -4,7 +4,10 @@
 //! or `graph` records it if the queue is recording.
 
 mod graph;
+mod interop;
 mod submit;
+
+pub use interop::Interop;
 
 use crate::buffer::{Access, Buffer, Requirement, address_in, direct_handle};
 use crate::context::Context;
@@ -19,6 +22,7 @@ use crate::schedule::{Order, Scheduler, SyncPoint};
 use crate::shared::{Borrowed, Callback, Shared};
 use crate::work::{Action, Constants, Launch, OpaqueEvent, Region, StreamBuffer, Work};
 use graph::Capture;
+use interop::InteropTask;
 use kernel_desc::Binding;
 use offload_rt::Geometry;
 use offload_rt::sync::lock;
@@ -50,6 +54,7 @@ pub struct Command {
     /// Present if the command becomes a graph's node instead of running.
     recording: Option<Box<Capture>>,
     replayed: Option<Shared<Executable>>,
+    interop: Option<InteropTask>,
     /// An error from `depend`, whose entry point cannot fail. The submit reports it.
     deferred_error: Option<Error>,
 }
@@ -90,6 +95,7 @@ impl Command {
             kept: Vec::new(),
             recording,
             replayed: None,
+            interop: None,
             deferred_error: None,
         })
     }
@@ -105,6 +111,7 @@ impl Command {
         self.bundle = None;
         self.kept.clear();
         (self.recording, self.replayed, self.deferred_error) = (None, None, None);
+        self.interop = None;
         let _ = SPARE.try_with(|spare| spare.set(Some(self)));
     }
 

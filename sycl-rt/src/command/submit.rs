@@ -18,7 +18,34 @@ use std::sync::Arc;
 impl Command {
     pub fn submit(&mut self) -> Result<Event> {
         crate::schedule::finish_before_statics();
+        if self.interop.is_some() || self.queue.is_shared() {
+            return self.dispatch_with_interop();
+        }
         if self.span.is_recorded() { self.dispatch_on_timeline() } else { self.dispatch() }
+    }
+
+    /// Dispatches a command that hands a stream to the program, or whose queue has.
+    #[cold]
+    fn dispatch_with_interop(&mut self) -> Result<Event> {
+        self.finish_interop()?;
+        self.queue.note_native_work()?;
+        let lanes = &self.queue.get().scheduler.lanes;
+        let is_in_stream = |point: &SyncPoint| match point {
+            SyncPoint::Issued(end) => {
+                end.queue.device() == lanes.first.device() && end.queue.is_flushed()
+            }
+            _ => true,
+        };
+        let calls_now = matches!(self.work.action, Action::Native(..))
+            && self.after.iter().all(is_in_stream)
+            && lanes.iter().all(|lane| lane.is_flushed());
+        let event = self.dispatch_on_timeline();
+        // Otherwise the call would wait for the lane's thread. It is made here, where no lock is held.
+        if calls_now {
+            lanes.iter().for_each(|lane| lane.flush());
+        }
+        self.queue.flush_shared();
+        event
     }
 
     #[cold]
@@ -39,6 +66,7 @@ impl Command {
             Action::Fill(_) => "fill",
             Action::Prefetch { .. } => "prefetch",
             Action::Host(_) => "host task",
+            Action::Native(..) => "native command",
             Action::Nothing | Action::Replay(_) => "command group",
         }
     }

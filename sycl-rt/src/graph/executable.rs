@@ -9,7 +9,7 @@ use crate::device::Device;
 use crate::error::{Result, failure};
 use crate::property::Property;
 use crate::shared::Shared;
-use crate::work::{Action, HostTask};
+use crate::work::{Action, HostTask, NativeTask};
 use offload_rt::sync::lock;
 use offload_rt::{Ends, Recording};
 use std::collections::BTreeMap;
@@ -119,8 +119,8 @@ impl Plan {
         if is_profiled && steps.len() > 1 {
             return Err(failure!(
                 FeatureNotSupported,
-                "olsycl cannot profile a graph that has host tasks among its commands, or that \
-                 uses a buffer both before and after a reinterpret that has to move it"
+                "olsycl cannot profile a graph that has host tasks or native commands among others, \
+                 or that uses a buffer both before and after a reinterpret that has to move it"
             ));
         }
         let commands = || entries.iter().map(|entry| &entry.command);
@@ -189,7 +189,7 @@ fn runs_of(entries: &[Entry]) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// One host task, or a run of device commands during which no buffer has to move.
+/// One host task or native command, or a run of device commands during which no buffer has to move.
 pub struct ReplayStep {
     kind: StepKind,
     pub requirements: Vec<Requirement>,
@@ -198,6 +198,7 @@ pub struct ReplayStep {
 enum StepKind {
     Device(Arc<offload_rt::Graph>),
     Host(Option<Arc<Mutex<HostTask>>>),
+    Native(NativeTask),
 }
 
 impl ReplayStep {
@@ -216,6 +217,9 @@ impl ReplayStep {
                 RecordedTask::Host(task) => {
                     return Ok(Self { kind: StepKind::Host(task.clone()), requirements });
                 }
+                RecordedTask::Native(task) => {
+                    return Ok(Self { kind: StepKind::Native(Arc::clone(task)), requirements });
+                }
                 RecordedTask::Subgraph(_) => unreachable!("no entry is a subgraph"),
             }
         }
@@ -226,9 +230,10 @@ impl ReplayStep {
         matches!(self.kind, StepKind::Host(_))
     }
 
-    pub fn action(&self) -> Action {
+    pub fn action(&self, of_native: impl FnOnce(NativeTask) -> Action) -> Action {
         match &self.kind {
             StepKind::Device(graph) => Action::Replay(Arc::clone(graph)),
+            StepKind::Native(task) => of_native(Arc::clone(task)),
             StepKind::Host(task) => task
                 .clone()
                 .map_or(Action::Nothing, |task| Action::Host(Box::new(move || lock(&task)()))),

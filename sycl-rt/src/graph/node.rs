@@ -4,7 +4,7 @@ use super::workspace::Workspace;
 use crate::buffer::Requirement;
 use crate::error::{Result, failure};
 use crate::shared::Shared;
-use crate::work::{HostTask, Launch};
+use crate::work::{HostTask, Launch, NativeTask};
 use offload_rt::sync::lock;
 use offload_rt::{Geometry, Recording};
 use std::sync::{Arc, Mutex};
@@ -22,6 +22,7 @@ pub enum NodeType {
     Memadvise,
     ExtOneapiBarrier,
     HostTask,
+    NativeCommand,
 }
 
 /// A command that was recorded or added instead of run.
@@ -49,6 +50,8 @@ pub enum RecordedTask {
     Device(Recording),
     /// Without a task, it only brings its buffers to the host.
     Host(Option<Arc<Mutex<HostTask>>>),
+    /// It is called at each replay.
+    Native(NativeTask),
     /// The commands of another graph, as they were when it was added.
     Subgraph(Arc<[Entry]>),
 }

@@ -24,7 +24,7 @@ const LANES: usize = 4;
 pub struct LaneTicket(pub u64);
 
 impl LaneTicket {
-    pub(super) fn new(lane: usize, ticket: Ticket) -> Self {
+    pub fn new(lane: usize, ticket: Ticket) -> Self {
         Self(ticket.0 * LANES as u64 + lane as u64)
     }
 }
@@ -59,10 +59,14 @@ fn open_lane(device: &'static Device, has_handler: bool) -> Result<Lane> {
 impl Lanes {
     pub(super) fn new(
         device: &'static Device,
+        first: Option<Lane>,
         is_in_order: bool,
         has_handler: bool,
     ) -> Result<Self> {
-        let first = open_lane(device, has_handler)?;
+        let first = first.map_or_else(|| offload_rt::Queue::new(device.offload), Ok)?;
+        if has_handler {
+            first.reserve_faults();
+        }
         let is_single = is_in_order || device.offload.info().kind != DeviceKind::Gpu;
         let overlap = if is_in_order { None } else { Overlap::of(device.offload) };
         let (others, next, scratch) = Default::default();

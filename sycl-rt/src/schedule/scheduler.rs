@@ -43,7 +43,7 @@ pub enum Order {
 /// Issues the commands of one queue, and tracks those that are held. Events and held commands keep
 /// it alive after the program has destroyed the queue.
 pub struct Scheduler {
-    errors: QueueErrors,
+    pub errors: QueueErrors,
     pub lanes: Lanes,
     pub is_in_order: bool,
     /// Locked while issuing, so that one command's operations are not interleaved with another's.
@@ -80,7 +80,17 @@ impl Scheduler {
         is_in_order: bool,
         errors: QueueErrors,
     ) -> Result<Arc<Self>> {
-        let lanes = Lanes::new(device, is_in_order, errors.has_handler())?;
+        Self::over(device, None, is_in_order, errors)
+    }
+
+    /// As `new`, and the first lane may be given.
+    pub fn over(
+        device: &'static Device,
+        first: Option<Arc<offload_rt::Queue>>,
+        is_in_order: bool,
+        errors: QueueErrors,
+    ) -> Result<Arc<Self>> {
+        let lanes = Lanes::new(device, first, is_in_order, errors.has_handler())?;
         note_possible_static();
         let (state, held_count, retired) = Default::default();
         Ok(Arc::new(Self { errors, lanes, is_in_order, state, held_count, retired }))

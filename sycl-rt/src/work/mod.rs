@@ -25,6 +25,8 @@ use profile::ProfileTime;
 use std::sync::Arc;
 
 pub type HostTask = Box<dyn FnMut() -> Option<Shared<Exception>> + Send>;
+/// It takes a GPU's stream, and returns the exception if it threw one.
+pub type NativeTask = Arc<dyn Fn(usize) -> Option<Shared<Exception>> + Send + Sync>;
 
 #[derive(Default)]
 pub enum Action {
@@ -42,6 +44,8 @@ pub enum Action {
     },
     Replay(Arc<offload_rt::Graph>),
     Host(HostTask),
+    /// A task that adds to a GPU's stream, and where its exception goes.
+    Native(NativeTask, Arc<dyn Fn(Shared<Exception>) + Send + Sync>),
 }
 
 #[derive(Clone)]
@@ -112,10 +116,14 @@ impl Work {
     }
 
     /// Whether it uses the queue's scratch or constants memory, which is safe to share only among
-    /// commands on one lane.
+    /// commands on one lane. A native command goes there too, since libraries take the stream from
+    /// `get_native` of the queue.
     pub fn needs_first_lane(&self) -> bool {
         self.uses_scratch
-            || matches!(self.action, Action::Launch(Launch { constants_at: Some(_), .. }))
+            || matches!(
+                self.action,
+                Action::Launch(Launch { constants_at: Some(_), .. }) | Action::Native(..)
+            )
     }
 
     /// Gives a kernel that reads specialization constants their address.
@@ -203,6 +211,10 @@ impl Work {
             }),
             // SAFETY: as for each of its commands, and replays of one graph take turns.
             Action::Replay(graph) => unsafe { lane.replay(graph) }.map(drop),
+            Action::Native(task, report) => {
+                let (task, report, stream) = (task.clone(), report.clone(), lane.native_stream()?);
+                lane.call_native(move || task(stream).into_iter().for_each(&*report)).map(drop)
+            }
             Action::Prefetch { address, bytes } => {
                 lane.prefetch(*address as *const u8, *bytes).map(drop)
             }

@@ -44,7 +44,12 @@ mod lanes {
     }
 
     impl Lanes {
-        pub fn new(_: &Device, _is_in_order: bool, _has_handler: bool) -> Result<Self> {
+        pub fn new(
+            _: &Device,
+            _first: Option<Arc<Queue>>,
+            _is_in_order: bool,
+            _has_handler: bool,
+        ) -> Result<Self> {
             Ok(Self { first: Arc::new(Queue), is_single: true })
         }
 

@@ -95,6 +95,24 @@ fn a_graphs_branches_run_side_by_side() {
 }
 
 #[test]
+fn a_native_command_needs_no_wait_on_the_host() {
+    for log in [driver_log("native-command"), hip_log("native-command", [6, 3])] {
+        assert_eq!(log.matches("Synchronize").count(), 1, "{log}");
+    }
+}
+
+#[test]
+fn hip_shares_its_streams_events_and_memory() {
+    let folder = tempdir().unwrap();
+    let (mut compiler, program) = (olsycl_cxx(), folder.path().join("interop"));
+    compiler.current_dir(checkout()).args(["-Icxx-tests", "cxx-tests/runtime/interop.cpp", "-o"]);
+    compiler.arg(&program).succeeds();
+    let mut run = command("timeout");
+    run.arg("120").arg(program).env("LD_LIBRARY_PATH", stub_hip());
+    log_of(run.env("OLSYCL_DEVICES", "hip").env("STUB_CUDA_DEVICES", "2"));
+}
+
+#[test]
 fn a_gpu_fault_is_thrown_or_handled() {
     on_stub_gpus("faults").succeeds();
 }

@@ -3,6 +3,8 @@
 #include "check.hpp"
 #include <sycl/sycl.hpp>
 
+#include <atomic>
+
 using namespace sycl;
 using ints = std::vector<int>;
 
@@ -153,6 +155,24 @@ void branches(queue &gpu) {
   free(memory, gpu);
 }
 
+// While a kernel blocks its stream, a native command behind it is called, and its work waits.
+void native_command(queue &gpu) {
+  int *const flag = malloc_host<int>(1, gpu);
+  *flag = 0;
+  const event blocked = block(gpu, flag);
+  std::atomic<bool> was_called = false;
+  const event native = gpu.submit([&](handler &h) {
+    h.depends_on(blocked);
+    h.ext_codeplay_enqueue_native_command([&](interop_handle) { was_called = true; });
+  });
+  CHECK(was_called);
+  CHECK(native.get_info<info::event::command_execution_status>() !=
+        info::event_command_status::complete);
+  __atomic_store_n(flag, 1, __ATOMIC_RELEASE);
+  native.wait();
+  free(flag, gpu);
+}
+
 void replays(queue &gpu) {
   namespace graphs = ext::oneapi::experimental;
   buffer<int> a(4), b(4);
@@ -221,6 +241,8 @@ int main(int, char **arguments) {
     replays(second);
   } else if (scenario == "branches") {
     branches(second);
+  } else if (scenario == "native-command") {
+    native_command(second);
   } else if (scenario == "large-arguments") {
     large_arguments(first, cpu);
   } else {

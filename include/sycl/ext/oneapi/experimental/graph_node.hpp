@@ -40,9 +40,10 @@ public:
   }
 
   static node get_node_from_event(const event &recorded) {
+    const olsycl_event raw = sycl::detail::internals::raw(recorded);
     sycl::detail::shared graph;
-    sycl::detail::check(olsycl_event_graph(recorded.raw(), graph.out()));
-    return {std::move(graph), recorded.raw().ticket};
+    sycl::detail::check(olsycl_event_graph(raw, graph.out()));
+    return {std::move(graph), raw.ticket};
   }
 
   template <int Dimensions> void update_range(range<Dimensions> items) {

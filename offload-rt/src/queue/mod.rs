@@ -3,6 +3,11 @@
 //! Each method checks its command, and then either issues it to the device's stream at once or
 //! adds it to the backlog. The `executor` module explains those terms and does the rest.
 
+mod native;
+
+pub use native::NativeEvent;
+
+use crate::backend::Stream;
 use crate::executor::{Command, Executor, QueueState, Scope, StampSlot, Submitter};
 use crate::host_work::{Claim, Kind};
 use crate::transfer::Transfer;
@@ -29,11 +34,15 @@ pub struct Queue {
 impl Queue {
     /// A new queue on `device`.
     pub fn new(device: &'static Device) -> Result<Arc<Self>> {
-        let state = Arc::new(QueueState::new(Executor::new(device, transfer_blocking)?));
+        Ok(Self::over(device, device.driver()?.open_stream()?))
+    }
+
+    fn over(device: &'static Device, stream: Box<dyn Stream>) -> Arc<Self> {
+        let state = Arc::new(QueueState::new(Executor::new(device, stream, transfer_blocking)));
         pending::open(&state);
         fork::exclude_children();
         exit::hook(device);
-        Ok(Arc::new(Self { state }))
+        Arc::new(Self { state })
     }
 
     /// Its device.
