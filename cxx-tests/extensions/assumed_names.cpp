@@ -125,6 +125,22 @@ void masks_hold_ballots(sycl::queue &q) {
     CHECK_EQ(failed[i], 0);
 }
 
+void sub_groups_move_blocks(sycl::queue &q) {
+  constexpr int items = 64;
+  int *const from = sycl::malloc_shared<int>(5 * items, q), *const to = from + 2 * items;
+  std::iota(from, to, 0);
+  q.parallel_for(sycl::nd_range<1>(items, items), [=](sycl::nd_item<1> it) {
+     const sycl::sub_group lanes = it.get_sub_group();
+     const int width = static_cast<int>(lanes.get_max_local_range()[0]);
+     const int first = width * static_cast<int>(lanes.get_group_linear_id());
+     const sycl::int2 pair = lanes.load<2>(sycl::global_ptr<const int>(from + 2 * first));
+     lanes.store(sycl::global_ptr<int>(to + 2 * first), pair);
+     lanes.store(to + 2 * items + first, lanes.load(from + first) + pair[1] - pair[0] - width);
+   }).wait();
+  CHECK(std::equal(from, to, to) && std::equal(from, from + items, to + 2 * items));
+  sycl::free(from, q);
+}
+
 void bytes_multiply(sycl::queue &q) {
   shared_array<int> results(q, 4);
   int *const out = results.data();
@@ -151,5 +167,6 @@ int main() {
   the_largest_work_group_runs(q);
   work_items_find_themselves(q);
   masks_hold_ballots(q);
+  sub_groups_move_blocks(q);
   bytes_multiply(q);
 }

@@ -6,6 +6,15 @@
 #define __HIP_PLATFORM_AMD__
 #pragma GCC visibility push(default)
 #include <hip/hip_runtime_api.h>
+#if HIP_VERSION_MAJOR >= 6
+/* The plug-in calls the function of ROCm 5, which later releases keep under its plain name. */
+#include <hip/hip_deprecated.h>
+#undef hipGetDeviceProperties
+#undef hipDeviceProp_t
+#define hipDeviceProp_t hipDeviceProp_tR0000
+#define memoryType type
+hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int device);
+#endif
 #pragma GCC visibility pop
 
 #include <stdio.h>
