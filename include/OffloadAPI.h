@@ -127,13 +127,13 @@ typedef enum ol_errc_t {
 
 /// What drives a platform's devices.
 typedef enum ol_platform_backend_t {
-  /// None of the others. The CPU's platform reports this.
+  /// None of the others.
   OL_PLATFORM_BACKEND_UNKNOWN = 0,
   /// NVIDIA's driver.
   OL_PLATFORM_BACKEND_CUDA = 1,
   /// AMD's driver.
   OL_PLATFORM_BACKEND_AMDGPU = 2,
-  /// Intel's driver.
+  /// Intel's driver. The CPU's platform reports this by default.
   OL_PLATFORM_BACKEND_LEVEL_ZERO = 3,
   /// Nothing: the platform holds only the host device.
   OL_PLATFORM_BACKEND_HOST = 4,

@@ -35,6 +35,33 @@ impl Selection {
     }
 }
 
+/// The back end that the CPU's platform reports to `ol*` clients, which choose their images by it.
+/// LLVM's list has none for a CPU, and clients skip `HOST`, `UNKNOWN` and values past the list.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum CpuBackend {
+    /// Clients choose SPIR-V.
+    #[default]
+    LevelZero,
+    /// Clients choose nvptx64 images, of which the CPU runs bitcode.
+    Cuda,
+    Unknown,
+}
+
+impl CpuBackend {
+    fn parse(text: &str) -> Result<Self> {
+        match text.trim().to_ascii_lowercase().as_str() {
+            "" | "level_zero" => Ok(Self::LevelZero),
+            "cuda" => Ok(Self::Cuda),
+            "unknown" => Ok(Self::Unknown),
+            _ => Err(failure!(
+                InvalidValue,
+                "OLSYCL_CPU_BACKEND is {text:?}; give level_zero for SPIR-V images, cuda for \
+                 nvptx64 bitcode, or unknown"
+            )),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Settings {
     pub cuda: Selection,
@@ -43,6 +70,7 @@ pub(crate) struct Settings {
     /// Whether the user chose, rather than leaving every device in.
     pub names_devices: bool,
     pub threads: Option<usize>,
+    pub cpu_backend: CpuBackend,
 }
 
 impl Settings {
@@ -54,7 +82,8 @@ impl Settings {
 
     fn from_environment() -> Result<Self> {
         let read = |name| std::env::var_os(name).unwrap_or_default().to_string_lossy().into_owned();
-        Self::parse(&read("OLSYCL_DEVICES"), &read("OLSYCL_NUM_THREADS"))
+        let chosen = Self::parse(&read("OLSYCL_DEVICES"), &read("OLSYCL_NUM_THREADS"))?;
+        Ok(Self { cpu_backend: CpuBackend::parse(&read("OLSYCL_CPU_BACKEND"))?, ..chosen })
     }
 
     fn parse(devices: &str, threads: &str) -> Result<Self> {
@@ -80,7 +109,7 @@ impl Settings {
                 }
             }
         }
-        Ok(Self { cuda, hip, cpu, names_devices, threads })
+        Ok(Self { cuda, hip, cpu, names_devices, threads, cpu_backend: CpuBackend::default() })
     }
 }
 

@@ -17,6 +17,8 @@ TEST(describes_the_host) {
 
 TEST(describes_a_platform_that_runs_kernels) {
   CHECK(backend_of(device) != OL_PLATFORM_BACKEND_HOST);
+  CHECK(backend_of(device) != OL_PLATFORM_BACKEND_UNKNOWN);
+  CHECK(backend_of(device) < OL_PLATFORM_BACKEND_LAST);
   CHECK(!says(platform_of(device), OL_PLATFORM_INFO_VERSION, ""));
   if (backend_of(device) == OL_PLATFORM_BACKEND_AMDGPU)
     CHECK(says(platform_of(device), OL_PLATFORM_INFO_VENDOR_NAME, "AMD"));

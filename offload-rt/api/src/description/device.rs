@@ -10,10 +10,10 @@ pub fn add(api: &mut Api) {
     ]);
     api.enums.extend([
         enumeration("ol_platform_backend_t", "What drives a platform's devices.")
-            .value("UNKNOWN", "None of the others. The CPU's platform reports this.")
+            .value("UNKNOWN", "None of the others.")
             .value("CUDA", "NVIDIA's driver.")
             .value("AMDGPU", "AMD's driver.")
-            .value("LEVEL_ZERO", "Intel's driver.")
+            .value("LEVEL_ZERO", "Intel's driver. The CPU's platform reports this by default.")
             .value("HOST", "Nothing: the platform holds only the host device."),
         enumeration("ol_platform_info_t", "The properties of a platform.")
             .property("NAME", "char[]", "Its name.")

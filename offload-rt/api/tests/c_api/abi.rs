@@ -61,6 +61,19 @@ fn upstreams_own_tool_lists_the_cpu() {
 }
 
 #[test]
+fn the_cpu_reports_the_back_end_that_it_is_told_to() {
+    let listed = |choice| {
+        let mut tool = llvm_tool("llvm-offload-device-info");
+        tool.env("LD_LIBRARY_PATH", compat_folder()).env("OLSYCL_DEVICES", "cpu");
+        tool.env("OLSYCL_CPU_BACKEND", choice).outcome().0
+    };
+    for (choice, backend) in [("CUDA", "CUDA"), ("unknown", "UNKNOWN")] {
+        assert_mentions(&listed(choice), &[&format!("Platform Backend: {backend}")]);
+    }
+    assert_mentions(&listed("tpu"), &["OLSYCL_CPU_BACKEND is \"tpu\"; give level_zero"]);
+}
+
+#[test]
 fn the_headers_are_strict_c_under_either_path_and_in_any_order() {
     let mut clang = llvm_tool("clang");
     clang.args(["-std=c99", "-pedantic-errors", "-Wall", "-Werror", "-fsyntax-only", "-xc"]);

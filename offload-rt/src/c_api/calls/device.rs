@@ -5,6 +5,7 @@ use crate::c_api::objects::devices;
 use crate::c_types::failure::{Outcome, unknown_enumerator};
 use crate::c_types::generated::*;
 use crate::c_types::pointers::null_pointer;
+use crate::settings::{CpuBackend, Settings};
 use crate::{Backend, DeviceKind, FloatSupport};
 use std::ffi::c_void;
 
@@ -24,12 +25,12 @@ pub(super) fn platform_property(
     name: ol_platform_info_t,
 ) -> Outcome<Answer> {
     let platform = platform.object()?;
-    let backend = match platform.backend() {
-        Backend::Cuda => OL_PLATFORM_BACKEND_CUDA,
-        Backend::Hip => OL_PLATFORM_BACKEND_AMDGPU,
-        // Programs take `HOST` to mean that a device runs nothing.
-        Backend::Cpu => OL_PLATFORM_BACKEND_UNKNOWN,
-        Backend::Host => OL_PLATFORM_BACKEND_HOST,
+    let backend = match (platform.backend(), Settings::get()?.cpu_backend) {
+        (Backend::Cuda, _) | (Backend::Cpu, CpuBackend::Cuda) => OL_PLATFORM_BACKEND_CUDA,
+        (Backend::Hip, _) => OL_PLATFORM_BACKEND_AMDGPU,
+        (Backend::Cpu, CpuBackend::LevelZero) => OL_PLATFORM_BACKEND_LEVEL_ZERO,
+        (Backend::Cpu, CpuBackend::Unknown) => OL_PLATFORM_BACKEND_UNKNOWN,
+        (Backend::Host, _) => OL_PLATFORM_BACKEND_HOST,
     };
     Ok(match name {
         OL_PLATFORM_INFO_NAME => platform.name().into(),
