@@ -32,10 +32,21 @@
 #include <map>
 #include <memory>
 #include <numeric>
+#include <sstream>
 #include <string>
 #include <sys/types.h>
 #include <unordered_map>
 #include <vector>
+// The rest of those that DPC++ brings in, which only a build that was written for it pays for.
+#ifdef __OLSYCL_COMPAT__
+#include <atomic>
+#include <bitset>
+#include <cfenv>
+#include <filesystem>
+#include <fstream>
+#include <iomanip>
+#include <locale>
+#endif
 
 #include <sycl/value_types.hpp>
 

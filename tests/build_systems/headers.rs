@@ -6,7 +6,7 @@ use test_support::{Run, llvm_tool, stage};
 /// Programs come to rely on whatever is here, so a header that is added stays for ever.
 const STANDARD_HEADERS: &str = "algorithm array bit cassert cfloat chrono climits cmath cstddef \
     cstdint cstdio cstdlib cstring exception functional initializer_list iosfwd iostream iterator \
-    limits map memory mutex new numeric optional span stddef.h stdexcept stdint.h string \
+    limits map memory mutex new numeric optional span sstream stddef.h stdexcept stdint.h string \
     sys/types.h system_error tuple type_traits typeindex unordered_map utility variant vector";
 
 /// A tenth above what they have.

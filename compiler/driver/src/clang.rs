@@ -67,6 +67,7 @@ pub struct Clang {
     /// The device pass's stand-ins for flags that it cannot take as they are.
     device_equivalents: Vec<&'static str>,
     device_debug_flags: Vec<String>,
+    compat: bool,
 }
 
 /// The exit status and standard error of one run.
@@ -118,7 +119,13 @@ impl Clang {
         }
         let colours = invocation.wants_colour();
         let device_debug_flags = device_debug_flags(invocation);
-        Ok(Self { program, colours, device_equivalents, device_debug_flags })
+        Ok(Self {
+            program,
+            colours,
+            device_equivalents,
+            device_debug_flags,
+            compat: invocation.compat,
+        })
     }
 
     /// What tells a device compiler that the host has OpenMP.
@@ -147,6 +154,7 @@ impl Clang {
             command.arg(joined("-fplugin=", &Install::current().plugin()));
             command.args([OLSYCL_MACRO, "-DSYCL_EXTERNAL=__attribute__((olsycl_external))"]);
             command.arg("-D__SYCL_UNNAMED_LAMBDA__=1");
+            command.args(self.compat.then_some("-D__OLSYCL_COMPAT__=1"));
             match pass {
                 Pass::Device => command
                     .args(DEVICE_FLAGS.split_whitespace())
