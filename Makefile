@@ -3,8 +3,12 @@
 
 PROFILE ?= release
 JOBS ?= $(shell nproc)
-LLVM_PREFIX ?= /usr/lib/llvm-22
-export LLVM_SYS_221_PREFIX := $(LLVM_PREFIX)
+LLVM_VERSION := $(shell cat compiler/llvm-install/version)
+LLVM := $(basename $(LLVM_VERSION))
+ifndef LLVM_PREFIX
+LLVM_PREFIX := $(shell sh packaging/make/find-llvm.sh $(LLVM))
+endif
+export LLVM_SYS_$(subst .,,$(LLVM_VERSION))_PREFIX := $(LLVM_PREFIX)
 # A release build of the command otherwise builds an install of its own to carry (build.rs).
 export OLSYCL_STAGING := 1
 

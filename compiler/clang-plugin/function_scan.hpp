@@ -159,9 +159,10 @@ private:
     if (!callee || callee->isTrivial() || callee->isConsteval())
       return;
     const unsigned builtin = callee->getBuiltinID();
+    // By name, because clang's patch releases number their built-ins differently.
     if (callee->isReplaceableGlobalAllocationFunction() ||
-        builtin == Builtin::BI__builtin_operator_new ||
-        builtin == Builtin::BI__builtin_operator_delete) {
+        (builtin != 0 && callee->getIdentifier() &&
+         callee->getName().starts_with("__builtin_operator_"))) {
       findings.push_back({"allocation", nullptr, location});
       return;
     }

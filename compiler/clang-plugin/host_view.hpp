@@ -53,7 +53,7 @@ public:
     builtins.InitializeTarget(host, nullptr);
     builtins.initializeBuiltins(hostNames, compiler.getLangOpts());
     for (const auto &entry : compiler.getPreprocessor().getIdentifierTable())
-      if (entry.getValue()->getBuiltinID() >= Builtin::FirstTSBuiltin &&
+      if (entry.getValue()->getBuiltinID() != 0 &&
           hostNames.get(entry.getKey()).getBuiltinID() == 0)
         entry.getValue()->clearBuiltinID();
   }

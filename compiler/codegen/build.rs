@@ -15,10 +15,9 @@ const LIBRARY_FLAGS: [&str; 7] = [
 const PORTABLE_FLAGS: [&str; 3] = ["--target=nvptx64-nvidia-cuda", "-nogpulib", "-ffreestanding"];
 
 fn main() {
-    println!("cargo::rerun-if-env-changed=LLVM_SYS_221_PREFIX");
     println!("cargo::rerun-if-changed=library");
     let variable = |name| PathBuf::from(std::env::var_os(name).expect(name));
-    let (llvm, out) = (variable("LLVM_SYS_221_PREFIX"), variable("OUT_DIR"));
+    let (llvm, out) = (PathBuf::from(llvm_install::BUILD_PREFIX), variable("OUT_DIR"));
     let tool = |name| Command::new(llvm.join("bin").join(name));
     let clang = |source: &str, product: &str| {
         let mut command = tool("clang");

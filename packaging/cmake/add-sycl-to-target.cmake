@@ -52,8 +52,9 @@ function(add_sycl_to_target)
     set_property(TARGET "${arg_TARGET}" PROPERTY ${property} ${launcher} ${own})
   endforeach()
 
-  # Only olsycl++ and clang 22 write module files that olsycl++ can read.
-  if(NOT (CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^22\\."))
+  # Only olsycl++ and its own version of clang write module files that olsycl++ can read.
+  file(STRINGS "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../olsycl/llvm-version" llvm)
+  if(NOT (CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^${llvm}"))
     set_property(TARGET "${arg_TARGET}" PROPERTY CXX_SCAN_FOR_MODULES FALSE)
   endif()
 endfunction()

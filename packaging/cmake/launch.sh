@@ -56,7 +56,7 @@ for word; do
   fi
   line="$line $new" previous=$word
 done
-# The project's archiver and linker may not read LLVM 22's bitcode.
+# The project's archiver and linker may not read our clang's bitcode.
 if [ -n "$driver" ] && [ $step = compile ]; then
   line="$line -fno-lto"
 fi

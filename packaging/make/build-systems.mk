@@ -10,7 +10,7 @@ setup-lint: setup-mpi
 test-slow: test-build-systems
 
 setup-build-systems: setup
-	$(NEED_PACKAGES) ccache clangd-22 cmake ninja-build pkg-config
+	$(NEED_PACKAGES) ccache clangd-$(LLVM) cmake ninja-build pkg-config
 
 setup-mpi: setup
 	$(NEED_PACKAGES) libopenmpi-dev openmpi-bin
@@ -19,7 +19,7 @@ tidy/examples/mpi/heat.cpp: TIDY_FLAGS += -DOMPI_SKIP_MPICXX \
   $(addprefix -isystem,$(shell mpicxx.openmpi --showme:incdirs))
 
 test-build-systems: setup-test build
-	$(NEED_PACKAGES) clang-tools-22
+	$(NEED_PACKAGES) clang-tools-$(LLVM)
 	@$(MAKE) --no-print-directory $(NEWEST_CMAKE)
 	cargo test --workspace --test build_systems -- --ignored
 

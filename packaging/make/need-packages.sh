@@ -20,6 +20,7 @@ if [ "$(id -u)" != 0 ]; then
   sudo=sudo
   if ! command -v sudo >/dev/null; then
     echo "That needs root, and there is no sudo. As root, run: apt-get install$missing" >&2
+    echo "docs/guide/install.md says how to build without root." >&2
     exit 1
   fi
 fi

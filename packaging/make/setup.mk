@@ -1,9 +1,9 @@
 # Installs what is missing. Each list is checked on every run, which takes a moment.
 
-BUILD_PACKAGES := $(shell cat packaging/toolchain/debian-packages.txt)
-TEST_PACKAGES := spirv-tools clang-format-22 liboffload-22-dev libomp-22-dev libclang-rt-22-dev python3-venv
-LINT_PACKAGES := clang-format-22 clang-tidy-22 liboffload-22-dev libomp-22-dev
-BENCH_PACKAGES := libomp-22-dev
+BUILD_PACKAGES := $(subst N,$(LLVM),$(shell cat packaging/toolchain/debian-packages.txt))
+TEST_PACKAGES := spirv-tools clang-format-$(LLVM) liboffload-$(LLVM)-dev libomp-$(LLVM)-dev libclang-rt-$(LLVM)-dev python3-venv
+LINT_PACKAGES := clang-format-$(LLVM) clang-tidy-$(LLVM) liboffload-$(LLVM)-dev libomp-$(LLVM)-dev
+BENCH_PACKAGES := libomp-$(LLVM)-dev
 
 NEED_PACKAGES := @sh packaging/make/need-packages.sh
 
@@ -28,8 +28,11 @@ NVDISASM := target/tools/bin/nvdisasm
 NVDISASM_PACKAGE := nvidia-cuda-nvdisasm==13.2.86
 
 .PHONY: setup setup-test setup-lint setup-bench
+# An LLVM from elsewhere needs no packages, and so no root.
 setup:
+ifeq ($(LLVM_PREFIX),/usr/lib/llvm-$(LLVM))
 	$(NEED_PACKAGES) $(BUILD_PACKAGES)
+endif
 
 setup-test: setup
 	$(NEED_PACKAGES) $(TEST_PACKAGES)

@@ -71,7 +71,7 @@ impl Build {
 fn olsycl_is_the_projects_compiler() {
     let build = Build::of(Workspace::of(FEATURES));
     let output = build.configure("olsycl++", "Ninja", IPO);
-    assert_mentions(&output, &["identification is Clang 22", "ABI info - done"]);
+    assert_mentions(&output, &["identification is Clang", "ABI info - done"]);
     build.check_features();
     clangd_accepts(&build.project, "main.cpp");
 }

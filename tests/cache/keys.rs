@@ -3,7 +3,7 @@
 use crate::user::{KERNELS, User, built};
 use std::fs;
 use std::time::SystemTime;
-use test_support::{HELPER, Run, copy_program, stage};
+use test_support::{HELPER, Run, copy_program, llvm, stage};
 
 #[test]
 fn settings_the_processor_and_llvm_are_in_the_key() {
@@ -15,7 +15,7 @@ fn settings_the_processor_and_llvm_are_in_the_key() {
     let with_libraries =
         || user.compiles_of(user.program().env("LD_LIBRARY_PATH", user.path("prefix")));
     assert_eq!(with_libraries(), 0);
-    fs::write(user.path("prefix/libLLVM.so.22.1"), "another LLVM").unwrap();
+    fs::write(user.path("prefix").join(llvm::LIBRARY), "another LLVM").unwrap();
     assert_eq!(with_libraries(), KERNELS);
 }
 

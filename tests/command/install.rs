@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use test_support::{Run, assert_mentions, checkout, command, stage, tempdir};
+use test_support::{Run, assert_mentions, checkout, command, llvm, stage, tempdir};
 use toolchain::files_under;
 
 /// The stage is built already, and other tests are using it.
@@ -42,7 +42,7 @@ fn make_install_copies_the_whole_stage_to_a_folder_that_can_move() {
     }
     fs::rename(prefix, &moved).unwrap();
     assert_eq!(files_under(&moved).unwrap(), files_under(&stage()).unwrap());
-    assert!(moved.join("lib/olsycl/compat/libLLVMOffload.so.22.1").exists());
+    assert!(moved.join("lib/olsycl/compat").join(llvm::OFFLOAD_LIBRARY).exists());
     let said = command(moved.join("bin/olsycl")).arg("prefix").succeeds();
     assert_eq!(Path::new(said.trim_end()), moved.canonicalize().unwrap());
 }
@@ -107,8 +107,8 @@ fn cargo_install_gives_a_compiler_that_outlives_its_sources() {
         symlink(own_home.join(shared), cargo_home.join(shared)).unwrap();
     }
     let mut cargo = command(env!("CARGO"));
-    cargo.current_dir(&folder).env("CARGO_HOME", &cargo_home).env_remove("LLVM_SYS_221_PREFIX");
-    cargo.env("LLVM_PREFIX", env!("LLVM_SYS_221_PREFIX"));
+    cargo.current_dir(&folder).env("CARGO_HOME", &cargo_home).env_remove(llvm::BUILD_VARIABLE);
+    cargo.env("LLVM_PREFIX", llvm::BUILD_PREFIX);
     cargo.args(["install", "--git", &format!("file://{}", sources.display()), "olsycl", "--root"]);
     cargo.arg(&root).succeeds();
     let demo = folder.path().join("the demo.cpp");

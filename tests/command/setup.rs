@@ -2,7 +2,10 @@
 
 use crate::scratch_install::ScratchInstall;
 use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::Path;
 use std::process::Command;
+use test_support::llvm::{BUILD_PREFIX, LIBRARY};
 use test_support::{HELPER, Run, assert_mentions, olsycl, stage, stub_cuda};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -86,16 +89,47 @@ fn a_missing_or_wrong_clang_or_llvm_is_named() {
     let install = ScratchInstall::new();
     // It now asks the loader for a library that no machine has.
     let mut helper = fs::read(stage().join(HELPER)).unwrap();
-    let at = helper.windows(13).position(|text| text == b"libLLVM.so.22").unwrap();
+    let at = helper.windows(LIBRARY.len()).position(|text| text == LIBRARY.as_bytes()).unwrap();
     helper[at + 11..][..2].copy_from_slice(b"00");
     install.replace(HELPER, helper);
     install.replace("old clang", "#!/bin/sh\necho 14.0.6");
-    for (clang, fault) in [("no clang", "cannot run"), ("old clang", "is not clang 22")] {
+    for (clang, fault) in [("no clang", "cannot run"), ("old clang", "is not clang")] {
         assert_problems(
             install.olsycl().env("OLSYCL_CLANG", install.path(clang)),
-            &[&[clang, fault, "package clang-22"], &["libLLVM.so.00", "install LLVM 22"]],
+            &[&[clang, fault, "package clang-"], &["libLLVM.so.00", "install LLVM"]],
         );
     }
+}
+
+#[test]
+fn the_chosen_llvm_is_used_or_its_fault_is_named() {
+    let install = ScratchInstall::new();
+    let llvm = install.path("my llvm");
+    let chosen = || {
+        let mut olsycl = install.olsycl();
+        olsycl.env("OLSYCL_LLVM", &llvm);
+        olsycl
+    };
+    assert_problems(&mut chosen(), &[&["my llvm/bin/clang++"], &["my llvm", "has no lib/libLLVM"]]);
+
+    for folder in ["bin", "lib"] {
+        fs::create_dir_all(llvm.join(folder)).unwrap();
+    }
+    symlink(Path::new(BUILD_PREFIX).join("bin/clang++"), llvm.join("bin/clang++")).unwrap();
+    fs::write(llvm.join("lib").join(LIBRARY), "").unwrap();
+    assert_problems(&mut chosen(), &[&["my llvm/lib/libLLVM", "OLSYCL_LLVM"]]);
+
+    fs::remove_dir_all(&llvm).unwrap();
+    symlink(BUILD_PREFIX, &llvm).unwrap();
+    assert_mentions(&chosen().arg("devices").succeeds(), &["my llvm/bin/clang++"]);
+}
+
+#[test]
+fn a_clang_that_cannot_load_the_plug_in_is_named() {
+    let install = ScratchInstall::new();
+    install.replace("lib/olsycl/olsycl-plugin.so", "");
+    let output = install.olsycl().args(["c++", "-xc++", "-fsyntax-only", "/dev/null"]).fails();
+    assert_mentions(&output, &["cannot load olsycl's plug-in", "OLSYCL_LLVM"]);
 }
 
 #[test]

@@ -17,12 +17,13 @@
 //! (`toolchain.rs`), and opens that entry (`cache/entry.rs`). On a miss it locks the entry, so that
 //! other processes wait instead of repeating the work, has a worker of the helper run the job
 //! (`helper/`) and stores the image. `trust.rs` decides which variables and folders may be used on
-//! the way, and `processors.rs` how many jobs run at once.
+//! the way, `llvm.rs` which LLVM, and `processors.rs` how many jobs run at once.
 
 mod cache;
 mod cached;
 mod helper;
 mod install;
+mod llvm;
 mod processors;
 mod toolchain;
 mod trust;
@@ -31,6 +32,7 @@ pub use cache::{CacheEntry, CacheError, CacheKind, cache_dir, check_cache};
 pub use cached::{JobResult, compile, find_compiled, import};
 pub use helper::{CodegenError, run};
 pub use install::{Install, MissingPart};
+pub use llvm::{helper_environment, llvm_search};
 pub use processors::Processors;
 pub use toolchain::processor_lines;
 pub use trust::{guards_children, is_private, trusted_variable, user_folder};

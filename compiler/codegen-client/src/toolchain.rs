@@ -2,6 +2,7 @@
 //! C library and the processor.
 
 use crate::install::Install;
+use crate::llvm;
 use crate::trust::trusted_variable;
 use device_image::job::LANES_VARIABLE;
 use object::read::elf::{FileHeader, ProgramHeader};
@@ -10,11 +11,9 @@ use std::ffi::CStr;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{LazyLock, Mutex, PoisonError};
 use xxhash_rust::xxh3::Xxh3;
-
-const LLVM_LIBRARY: &str = "libLLVM.so.22.1";
 
 static HASH: Mutex<Option<u128>> = Mutex::new(None);
 
@@ -33,7 +32,8 @@ fn compute() -> u128 {
     let c_library = unsafe { CStr::from_ptr(libc::gnu_get_libc_version()) };
     let parts = [
         identity(&Install::current().helper()),
-        identity(&llvm_library()),
+        // If the loader must find LLVM by itself, its cache stands in for the library.
+        identity(&llvm::library().unwrap_or_else(|| "/etc/ld.so.cache".into())),
         // CPU code names the versions of the C library's symbols that it was linked against.
         c_library.to_bytes().to_vec(),
         trusted_variable(LANES_VARIABLE).unwrap_or_default().into_encoded_bytes(),
@@ -45,16 +45,6 @@ fn compute() -> u128 {
         key.update(&part);
     }
     key.digest128()
-}
-
-/// The LLVM library that the helper will load. If that is unknown, the loader's cache stands in for
-/// it.
-fn llvm_library() -> PathBuf {
-    let search = trusted_variable("LD_LIBRARY_PATH");
-    let built_against = option_env!("LLVM_SYS_221_PREFIX").map(|llvm| Path::new(llvm).join("lib"));
-    let folders = search.iter().flat_map(std::env::split_paths).chain(built_against);
-    let found = folders.map(|folder| folder.join(LLVM_LIBRARY)).find(|file| file.exists());
-    found.unwrap_or_else(|| "/etc/ld.so.cache".into())
 }
 
 /// Identifies one build of a file by its build ID, or else by its inode's change time. The

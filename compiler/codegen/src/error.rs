@@ -2,6 +2,7 @@
 
 use device_image::job::{BAD_INPUT_STATUS, INTERNAL_STATUS, REFUSAL_STATUS, UNKNOWN_IMAGE_STATUS};
 use kernel_desc::readable_name;
+use llvm_install::MAJOR;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -28,7 +29,7 @@ impl Error {
     }
 
     pub fn damaged(reason: String) -> Self {
-        Self::BadInput(format!("the input is not sound LLVM 22 bitcode: {reason}"))
+        Self::BadInput(format!("the input is not sound LLVM {MAJOR} bitcode: {reason}"))
     }
 
     /// The helper's exit status.

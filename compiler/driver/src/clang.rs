@@ -5,6 +5,7 @@ use crate::interrupt;
 use crate::invocation::{Flag, Invocation, Language, Role, flags};
 use codegen_client::{Install, MissingPart};
 use device_image::UNOPTIMIZED_ATTRIBUTE;
+use llvm_install::MAJOR;
 use std::ffi::OsString;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -196,11 +197,20 @@ impl Clang {
     fn wait(&self, command: &mut Command) -> Result<ClangOutput> {
         let program = PathBuf::from(command.get_program());
         match interrupt::run(command) {
+            Ok((status, messages)) if !status.success() && rejects_plugin(&messages) => {
+                crate::console::print(&messages);
+                Err(DriverError::UnusableClang { program })
+            }
             Ok((status, messages)) => Ok(ClangOutput { status, program, messages }),
             Err(reason) if program != self.program => Err(DriverError::io("run", program)(reason)),
             Err(reason) => Err(DriverError::MissingClang { program, reason }),
         }
     }
+}
+
+fn rejects_plugin(messages: &[u8]) -> bool {
+    let plugin = Install::current().plugin();
+    String::from_utf8_lossy(messages).contains(&format!("load plugin '{}'", plugin.display()))
 }
 
 /// A flag that ends in a path.
@@ -210,16 +220,13 @@ pub fn joined(flag: &str, path: &Path) -> OsString {
     word
 }
 
-/// Finds clang. The plug-in works only with the clang that it was built against, so that one is
-/// preferred to the one on `PATH`.
+/// Finds clang. If there is none, it gives the name that an error should mention.
 pub fn find_program() -> PathBuf {
     let named = std::env::var_os("OLSYCL_CLANG").filter(|name| !name.is_empty());
-    let built_against = Path::new(option_env!("LLVM_SYS_221_PREFIX").unwrap_or("/usr/lib/llvm-22"));
-    let name = named.map(PathBuf::from).unwrap_or_else(|| {
-        let program = built_against.join("bin/clang++");
-        if program.exists() { program } else { "clang++-22".into() }
-    });
-    on_path(name)
+    let search = codegen_client::llvm_search();
+    let name = (named.map(PathBuf::from).or_else(|| search.clang()))
+        .or_else(|| Some(search.chosen()?.join("bin/clang++")));
+    on_path(name.unwrap_or_else(|| format!("clang++-{MAJOR}").into()))
 }
 
 /// The program that a shell would run for `name`, passing over the compat folder if it can.

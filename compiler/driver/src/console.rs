@@ -5,6 +5,7 @@
 
 use crate::error::{DriverError, Result};
 use kernel_desc::SourcePosition;
+use llvm_install::MAJOR;
 use std::collections::HashSet;
 use std::io::Write;
 
@@ -33,7 +34,7 @@ pub fn print_error(error: &DriverError) {
 pub fn note_missing_openmp(file: &str) {
     note(&format!(
         "OpenMP needs LLVM's libomp, and clang finds no {file}; install it (on Debian, the package \
-         libomp-22-dev), or build without OpenMP"
+         libomp-{MAJOR}-dev; from conda-forge, llvm-openmp), or build without OpenMP"
     ));
 }
 

@@ -1,5 +1,6 @@
 //! Why a command fails, and file access whose errors name the file.
 
+use llvm_install::MAJOR;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -13,11 +14,17 @@ pub enum DriverError {
     #[error("{0}")]
     Usage(String),
     #[error(
-        "cannot run clang 22 ({}): {reason}; install it (on Debian, the package clang-22), \
-         or name it with OLSYCL_CLANG",
+        "cannot run clang {MAJOR} ({}): {reason}; install it (on Debian, the package \
+         clang-{MAJOR}; from conda-forge, clangxx), or name it with OLSYCL_CLANG",
         program.display()
     )]
     MissingClang { program: PathBuf, reason: io::Error },
+    #[error(
+        "{} cannot load olsycl's plug-in, which needs a clang {MAJOR} that uses libstdc++ and takes \
+         plug-ins; name another with OLSYCL_LLVM or OLSYCL_CLANG, or build olsycl against this one",
+        program.display()
+    )]
+    UnusableClang { program: PathBuf },
     #[error(transparent)]
     Install(#[from] codegen_client::MissingPart),
     #[error("{} ended with {status}", program.display())]

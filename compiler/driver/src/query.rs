@@ -9,7 +9,7 @@ use codegen_client::Install;
 /// The answer to a question that needs no clang.
 pub fn own_answer(invocation: &Invocation) -> Option<Vec<u8>> {
     if invocation.has_flag("--help -help") {
-        return Some(include_bytes!("help.txt").into());
+        return Some(include_str!("help.txt").replace("{MAJOR}", llvm_install::MAJOR).into());
     }
     invocation.has_flag("--print-editor-flags").then(|| {
         let headers = joined("-isystem", &Install::current().include_dir());

@@ -4,16 +4,14 @@
 
 use crate::files::{link, mirror};
 use crate::{Error, sources};
+use llvm_install::OFFLOAD_LIBRARY;
 use std::path::Path;
 
 /// The driver knows these names.
 const COMPILERS: [&str; 7] = ["acpp", "clang", "clang++", "dpcpp", "icpx", "icx", "syclcc"];
 
-/// The name by which programs ask for LLVM's own library.
-const OFFLOAD_SONAME: &str = "libLLVMOffload.so.22.1";
-
 /// The first is the soname, by which programs that were linked to any of them ask for it.
-const LIBRARIES: [&str; 4] = ["libolsycl.so", "libsycl.so", "libLLVMOffload.so", OFFLOAD_SONAME];
+const LIBRARIES: [&str; 4] = ["libolsycl.so", "libsycl.so", "libLLVMOffload.so", OFFLOAD_LIBRARY];
 
 /// Each CMake package, and its file in `packaging/compat`.
 const PACKAGES: [(&str, &str); 5] = [
@@ -28,7 +26,7 @@ pub fn write(prefix: &Path) -> Result<(), Error> {
     let root = prefix.join("lib/olsycl/compat");
     link("../../../include", &root.join("include"))?;
     // The folder itself can be put on LD_LIBRARY_PATH.
-    link("../../libolsycl.so", &root.join(OFFLOAD_SONAME))?;
+    link("../../libolsycl.so", &root.join(OFFLOAD_LIBRARY))?;
     for name in COMPILERS {
         link("../../../../bin/olsycl", &root.join("bin").join(name))?;
     }

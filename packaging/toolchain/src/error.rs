@@ -1,5 +1,6 @@
 //! Why an install cannot be built.
 
+use llvm_install::MAJOR;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::{fmt, io};
@@ -9,9 +10,9 @@ const DEBIAN_PACKAGES: &str = include_str!("../debian-packages.txt");
 /// Why an install cannot be built.
 #[derive(Debug)]
 pub enum Error {
-    /// This file of LLVM 22, clang or lld is not there.
+    /// This file of LLVM, clang or lld is not there.
     MissingLlvm(PathBuf),
-    /// The LLVM that was named is not version 22.
+    /// The LLVM that was named is of another version.
     WrongLlvm {
         /// Where it is.
         prefix: PathBuf,
@@ -48,19 +49,19 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let get_llvm = format!(
-            "On Debian, run `apt-get install {}`. Elsewhere, install their equivalents and set \
-             LLVM_PREFIX to the folder that holds bin/llvm-config",
-            DEBIAN_PACKAGES.trim()
+            "On Debian, run `apt-get install {}`. Elsewhere, install their equivalents, or \
+             conda-forge's llvmdev, clangdev, clangxx and lld, and set LLVM_PREFIX to the folder that holds bin/llvm-config",
+            DEBIAN_PACKAGES.trim().replace('N', MAJOR)
         );
         match self {
             Self::MissingLlvm(file) => write!(
                 f,
-                "building olsycl needs LLVM 22 with clang and lld, and {} is missing. {get_llvm}",
+                "building olsycl needs LLVM {MAJOR} with clang and lld, and {} is missing. {get_llvm}",
                 file.display()
             ),
             Self::WrongLlvm { prefix, version } => write!(
                 f,
-                "building olsycl needs LLVM 22, and {} holds LLVM {version}. {get_llvm}",
+                "building olsycl needs LLVM {MAJOR}, and {} holds LLVM {version}. {get_llvm}",
                 prefix.display()
             ),
             Self::MissingSource(file) => write!(

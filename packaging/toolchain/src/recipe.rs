@@ -10,6 +10,7 @@ use std::process::Command;
 pub const HIP_VARIABLES: [&str; 2] = ["HIP_PATH", "ROCM_PATH"];
 const HIP_FOLDERS: [&str; 2] = ["/opt/rocm", "/usr"];
 const PLUGIN_SOURCES: &str = "compiler/clang-plugin";
+const LLVM_VERSION: &str = "compiler/llvm-install/version";
 const EXPORTS: &str = "sycl-rt/exports.map";
 /// Each shell, and where under `share` it looks.
 const COMPLETIONS: [(&str, &str); 3] = [
@@ -79,6 +80,7 @@ impl Recipe {
         self.completions(&built)?;
         self.runtime(&built)?;
         mirror(&sources().join("packaging/cmake"), &self.prefix.join("lib/cmake/olsycl"))?;
+        copy(&sources().join(LLVM_VERSION), &self.prefix.join("lib/olsycl/llvm-version"))?;
         compat::write(&self.prefix)?;
         self.hip_plugin()
     }
@@ -92,7 +94,7 @@ impl Recipe {
     fn crates_with_code_generator(&self, packages: &[&str]) -> Result<PathBuf, Error> {
         let mut command = self.cargo.command("build", &self.folder);
         command.args(packages.iter().chain(&["kernel-codegen"]).flat_map(|name| ["-p", name]));
-        step::run(command.env("LLVM_SYS_221_PREFIX", &self.llvm))?;
+        step::run(command.env(llvm_install::BUILD_VARIABLE, &self.llvm))?;
         let built = self.cargo.products(&self.folder);
         copy(&built.join("olsycl-codegen"), &self.prefix.join("lib/olsycl/olsycl-codegen"))?;
         Ok(built)

@@ -2,8 +2,9 @@
 
 use super::{Finding, REINSTALL, release};
 use crate::cli::lanes::compile_for_this_cpu;
-use codegen_client::{CodegenError, Install};
+use codegen_client::{CodegenError, Install, helper_environment};
 use device_image::job::{Job, Request};
+use llvm_install::MAJOR;
 use std::process::Command;
 
 /// SPIR-V for `kernel void k() {}`, an instruction to a row.
@@ -23,14 +24,14 @@ const EMPTY_KERNEL: [&[u32]; 11] = [
 
 pub fn check(install: &Install) -> Finding {
     let helper = install.helper();
-    let answer = Command::new(&helper).arg("--version").output();
+    let answer = Command::new(&helper).envs(helper_environment()?).arg("--version").output();
     let answer = answer
         .map_err(|reason| format!("cannot run {}: {reason}; {REINSTALL}", helper.display()))?;
     let complaint = String::from_utf8_lossy(&answer.stderr);
     if !answer.status.success() && complaint.contains("LLVM") {
         return Err(format!(
-            "{}; install LLVM 22 (on Debian, the package libllvm22), or add its lib folder to \
-             LD_LIBRARY_PATH",
+            "{}; install LLVM {MAJOR} (from Debian or conda-forge, the package libllvm{MAJOR}), or \
+             name one with OLSYCL_LLVM",
             complaint.lines().next().unwrap_or_default()
         ));
     }

@@ -2,6 +2,7 @@
 
 use super::{Finding, REINSTALL, release};
 use codegen_client::Install;
+use llvm_install::MAJOR;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -21,12 +22,15 @@ pub fn check(install: &Install) -> Vec<(&'static str, Finding)> {
 fn working_clang() -> Result<PathBuf, String> {
     let clang = compiler_driver::find_clang();
     let fault = match Command::new(&clang).arg("-dumpversion").output() {
-        Ok(answer) if answer.stdout.starts_with(b"22.") => return Ok(clang),
-        Ok(_) => format!("{} is not clang 22", clang.display()),
+        Ok(answer) if answer.stdout.starts_with(format!("{MAJOR}.").as_bytes()) => {
+            return Ok(clang);
+        }
+        Ok(_) => format!("{} is not clang {MAJOR}", clang.display()),
         Err(reason) => format!("cannot run {}: {reason}", clang.display()),
     };
     Err(format!(
-        "{fault}; install clang 22 (on Debian, the package clang-22), or name it with OLSYCL_CLANG"
+        "{fault}; install clang {MAJOR} (on Debian, the package clang-{MAJOR}; from conda-forge, \
+         clangxx), or name it with OLSYCL_CLANG"
     ))
 }
 
@@ -35,8 +39,8 @@ fn loads(clang: &Path, install: &Install) -> Result<(), String> {
     flag.push(install.plugin());
     run(Command::new(clang).arg("-fsyntax-only").arg(flag)).map_err(|reason| {
         format!(
-            "{} cannot load it: {reason}; set OLSYCL_CLANG to the clang that olsycl was built \
-             for, or build olsycl against this one",
+            "{} cannot load it: {reason}; name another with OLSYCL_LLVM or \
+             OLSYCL_CLANG, or build olsycl against this one",
             clang.display()
         )
     })

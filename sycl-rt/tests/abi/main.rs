@@ -7,7 +7,7 @@ use declarations::{Bound, Declarations};
 use std::collections::BTreeSet;
 use std::fs;
 use syn::{FnArg, Item, ReturnType, Signature};
-use test_support::checkout;
+use test_support::{checkout, llvm};
 
 /// Structs that cross behind `void *`, so that no signature pairs them.
 const UNTYPED: [(&str, &str); 3] = [
@@ -32,7 +32,7 @@ fn rust(edit: impl Fn(String) -> String) -> Declarations {
 
 fn headers() -> Declarations {
     let include = checkout().join("include").display().to_string();
-    let own_headers = concat!(env!("LLVM_SYS_221_PREFIX"), "/lib/clang/22/include");
+    let own_headers = &format!("{}/lib/clang/{}/include", llvm::BUILD_PREFIX, llvm::MAJOR);
     let bindings = bindgen::builder()
         .header(format!("{include}/sycl/detail/runtime_abi.h"))
         .header(format!("{include}/sycl/detail/kernel_desc.hpp"))

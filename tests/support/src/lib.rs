@@ -17,6 +17,7 @@ pub use child::{Outcome, in_child};
 pub use code_object::check_code_object;
 pub use codegen::{Failure, ask_helper, assemble_kernels, images_in, run_codegen};
 pub use folder::Folder;
+pub use llvm_install as llvm;
 pub use outside::outside_cargo;
 pub use programs::{
     HELPER, checkout, command, copy_program, llvm_tool, olsycl, olsycl_cxx, on_cpu, ptxas, stage,

@@ -52,9 +52,9 @@ pub fn olsycl_cxx() -> Command {
     command(stage().join("bin/olsycl++"))
 }
 
-/// A program of LLVM 22, such as `clang`.
+/// A program of LLVM, such as `clang`.
 pub fn llvm_tool(name: &str) -> Command {
-    command(Path::new(env!("LLVM_SYS_221_PREFIX")).join("bin").join(name))
+    command(Path::new(llvm_install::BUILD_PREFIX).join("bin").join(name))
 }
 
 /// NVIDIA's PTX assembler, which `make test` installs.

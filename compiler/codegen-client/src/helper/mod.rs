@@ -13,6 +13,7 @@ use device_image::job::{
     UNKNOWN_IMAGE_STATUS,
 };
 use device_image::{HEADER_BYTES, Image, Target};
+use llvm_install::MAJOR;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use workers::Worker;
@@ -28,7 +29,7 @@ const ATTEMPTS: usize = 2;
 pub enum CodegenError {
     /// The helper, or the LLVM that it needs, is not there.
     #[error(
-        "cannot run the code generator {}: {reason}; install LLVM 22 and olsycl on this machine \
+        "cannot run the code generator {}: {reason}; install LLVM {MAJOR} and olsycl on this machine \
          and name it with PATH or OLSYCL_PREFIX, or compile and link the program with --targets \
          that name this device",
         helper.display()

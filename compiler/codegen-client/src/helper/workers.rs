@@ -3,6 +3,7 @@
 use super::descriptor::Descriptor;
 use super::spawn::spawn_detached;
 use crate::install::Install;
+use crate::llvm::helper_environment;
 use crate::toolchain;
 use crate::trust::is_privileged;
 use device_image::Target;
@@ -10,6 +11,7 @@ use device_image::job::{SERVE_FLAG, frame, read_frame};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags, sendmsg};
+use std::collections::HashMap;
 use std::ffi::OsString;
 use std::io::{self, IoSlice};
 use std::mem::MaybeUninit;
@@ -52,9 +54,13 @@ impl Server {
         let errors = Descriptor::new(memfd_create("olsycl-codegen", MemfdFlags::CLOEXEC)?)?;
         let client = std::process::id().to_string();
         let words = vec![Install::current().helper().into(), SERVE_FLAG.into(), client.into()];
-        let variables = std::env::vars_os().filter(|_| !is_privileged());
-        let variables =
-            variables.map(|(name, value)| OsString::from_iter([name, "=".into(), value]));
+        let mut variables: HashMap<_, _> =
+            std::env::vars_os().filter(|_| !is_privileged()).collect();
+        let for_llvm = helper_environment().map_err(io::Error::other)?;
+        variables.extend(for_llvm.map(|(name, value)| (name.into(), value)));
+        let variables = variables
+            .into_iter()
+            .map(|(name, value)| OsString::from_iter([name, "=".into(), value]));
         spawn_detached(words, variables.collect(), theirs.get()?.as_fd(), errors.get()?.as_fd())?;
         Ok(Self { control, errors })
     }

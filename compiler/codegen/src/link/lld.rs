@@ -1,8 +1,9 @@
 //! Links an object into a shared object with lld, which is a process of its own.
 
 use crate::error::Error;
+use llvm_install::{MAJOR, Search};
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 
 /// A linker that waits for its object. It takes as long to start as a small kernel does to
@@ -14,9 +15,8 @@ impl Linker {
         // A program that ignores SIGCHLD hands that on, which would hide the linker's status.
         // SAFETY: the default disposition runs no code of ours.
         unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
-        let beside_llvm = Path::new(env!("LLVM_SYS_221_PREFIX")).join("bin/ld.lld");
-        let program = if beside_llvm.exists() { beside_llvm } else { "ld.lld".into() };
-        let child = Command::new(&program)
+        let mut command = lld();
+        let child = command
             .args(["-shared", "--threads=1", "--eh-frame-hdr", "-z", "defs", "-z", "now"])
             .args(["-o", "-", "/dev/stdin", "--as-needed"])
             .args(libraries)
@@ -25,7 +25,8 @@ impl Linker {
             .stderr(Stdio::piped())
             .spawn()
             .map_err(|e| {
-                Error::Link(format!("cannot run {}: {e}; install lld 22", program.display()))
+                let program = command.get_program().display();
+                Error::Link(format!("cannot run {program}: {e}; install lld {MAJOR}"))
             })?;
         Ok(Self(Some(child)))
     }
@@ -41,6 +42,20 @@ impl Linker {
         let message = String::from_utf8_lossy(&output.stderr);
         Err(Error::Link(format!("lld ended with {}: {}", output.status, message.trim())))
     }
+}
+
+fn lld() -> Command {
+    // This program is in `lib/olsycl`.
+    let own = std::env::current_exe().unwrap_or_default();
+    let search = Search::new(|name| std::env::var_os(name), own.ancestors().nth(3));
+    let Some((program, libraries)) = search.linker() else { return Command::new("ld.lld") };
+    let mut command = Command::new(program);
+    // Lld needs the library of its own build, which may not be the one that this process was given.
+    if let Some(inherited) = std::env::var_os("LD_LIBRARY_PATH") {
+        let path = [libraries.into_os_string(), inherited].join(":".as_ref());
+        command.env("LD_LIBRARY_PATH", path);
+    }
+    command
 }
 
 impl Drop for Linker {

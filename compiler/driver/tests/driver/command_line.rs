@@ -1,6 +1,7 @@
 //! It behaves as clang does.
 
 use crate::project::{ONE_KERNEL, Project};
+use llvm_install::MAJOR;
 use std::fs::{self, File};
 use test_support::{Run, assert_mentions};
 
@@ -138,7 +139,7 @@ fn a_missing_openmp_library_is_named() {
     {
         let mut compiler = project.compiler(&format!("-fopenmp {args}"));
         let output = compiler.env("OLSYCL_CLANG", project.path("clang++")).fails();
-        assert_mentions(&output, &[file, "libomp-22-dev"]);
+        assert_mentions(&output, &[file, &format!("libomp-{MAJOR}-dev")]);
     }
 }
 
@@ -146,7 +147,7 @@ fn a_missing_openmp_library_is_named() {
 fn failures_name_their_cause() {
     let project = Project::with(ONE_KERNEL);
     let output = project.compiler("-c a.cpp").env("OLSYCL_CLANG", "no-such-clang").fails();
-    assert_mentions(&output, &["cannot run clang 22 (no-such-clang)", "clang-22"]);
+    assert_mentions(&output, &["(no-such-clang)", &format!("the package clang-{MAJOR}")]);
     assert_mentions(&project.compiler("-c gone.cpp").fails(), &["no such file", "gone.cpp"]);
     assert_mentions(&project.compiler("-c a.cpp -std=gnu++14").fails(), &["needs C++17"]);
     assert_mentions(&project.compiler("-c a.cpp -fnonsense").fails(), &["'-fnonsense'"]);

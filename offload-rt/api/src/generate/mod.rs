@@ -69,15 +69,15 @@ pub fn files() -> io::Result<Vec<GeneratedFile>> {
 
 fn formatted(checkout: &Path, path: &str, text: String) -> io::Result<String> {
     let (program, option) = match path.rsplit('.').next() {
-        Some("rs") => ("rustfmt", "--edition=2024".to_owned()),
+        Some("rs") => ("rustfmt".to_owned(), "--edition=2024".to_owned()),
         Some("h" | "hpp") => (
-            concat!(env!("LLVM_SYS_221_PREFIX"), "/bin/clang-format"),
+            format!("{}/bin/clang-format", llvm_install::BUILD_PREFIX),
             format!("--assume-filename={path}"),
         ),
         _ => return Ok(text),
     };
     let failed = |why: String| io::Error::other(format!("{program} on {path}: {why}"));
-    let mut formatter = (Command::new(program).arg(option).current_dir(checkout))
+    let mut formatter = (Command::new(&program).arg(option).current_dir(checkout))
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .spawn()

@@ -1,6 +1,7 @@
 //! Our header and library have the ABI of LLVM 22's.
 
 use crate::support::{LLVM, Library, compat_folder};
+use llvm_install::{MAJOR, OFFLOAD_LIBRARY};
 use std::collections::BTreeSet;
 use std::path::Path;
 use test_support::{Run, assert_mentions, llvm_tool};
@@ -10,7 +11,7 @@ use test_support::{Run, assert_mentions, llvm_tool};
 fn declarations(library: Library) -> BTreeSet<String> {
     let bindings = bindgen::builder()
         .header(library.include_folder().join("OffloadAPI.h").to_str().unwrap())
-        .clang_args(["-include", "stdbool.h", "-I", &format!("{LLVM}/lib/clang/22/include")])
+        .clang_args(["-include", "stdbool.h", "-I", &format!("{LLVM}/lib/clang/{MAJOR}/include")])
         .detect_include_paths(false)
         .allowlist_item("(ol|OL_).*")
         .generate_comments(false)
@@ -46,7 +47,7 @@ fn exports(library: &Path) -> BTreeSet<String> {
 
 #[test]
 fn the_compatibility_library_exports_upstreams_symbols_at_their_version() {
-    let name = "libLLVMOffload.so.22.1";
+    let name = OFFLOAD_LIBRARY;
     let theirs = exports(&Path::new(LLVM).join("lib").join(name));
     assert_eq!(theirs.iter().filter(|symbol| symbol.ends_with("@@VERS1.0")).count(), 70);
     assert!(exports(&compat_folder().join(name)).is_superset(&theirs));

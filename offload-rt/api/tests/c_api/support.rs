@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use test_support::{Run, checkout, command, llvm_tool, ptxas, stage, stub_cuda, stub_hip};
 
-pub const LLVM: &str = env!("LLVM_SYS_221_PREFIX");
+pub const LLVM: &str = llvm_install::BUILD_PREFIX;
 pub const KERNELS: &str = "offload-rt/api/conformance/kernels/suite.c";
 /// The architecture that the stub driver reports.
 const STUB_SM: &str = "sm_90";
