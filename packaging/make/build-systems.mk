@@ -4,9 +4,14 @@
 NEWEST_CMAKE := target/tools/cmake/bin/cmake
 NEWEST_CMAKE_PACKAGE := cmake==4.1.2
 
-.PHONY: setup-build-systems setup-mpi test-build-systems
-setup-test: setup-build-systems setup-mpi
-setup-lint: setup-mpi
+ONEDPL := target/tools/onedpl/files/include
+# It is all headers, so the one Linux wheel suits every processor.
+ONEDPL_PACKAGE := onedpl-devel==2022.14.0 --platform manylinux_2_28_x86_64 --no-deps \
+  --target $(dir $(ONEDPL))
+
+.PHONY: setup-build-systems setup-mpi setup-onedpl test-build-systems
+setup-test: setup-build-systems setup-mpi setup-onedpl
+setup-lint: setup-mpi setup-onedpl
 test-slow: test-build-systems
 
 setup-build-systems: setup
@@ -14,6 +19,11 @@ setup-build-systems: setup
 
 setup-mpi: setup
 	$(NEED_PACKAGES) libopenmpi-dev openmpi-bin
+
+setup-onedpl: setup
+	@$(MAKE) --no-print-directory $(ONEDPL)
+
+tidy/tests/build_systems/onedpl.cpp: TIDY_FLAGS += -isystem $(ONEDPL) -DONEDPL_USE_TBB_BACKEND=0
 
 tidy/examples/mpi/heat.cpp: TIDY_FLAGS += -DOMPI_SKIP_MPICXX \
   $(addprefix -isystem,$(shell mpicxx.openmpi --showme:incdirs))
@@ -25,3 +35,6 @@ test-build-systems: setup-test build
 
 $(NEWEST_CMAKE):
 	$(call from-pypi,cmake,$(NEWEST_CMAKE_PACKAGE))
+
+$(ONEDPL):
+	$(call from-pypi,onedpl,$(ONEDPL_PACKAGE))

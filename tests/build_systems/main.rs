@@ -1,4 +1,4 @@
-//! The install under CMake, make, pkg-config, clangd and MPI.
+//! The install under CMake, make, pkg-config, clangd, MPI and oneDPL.
 
 mod cmake;
 mod compat;
@@ -6,4 +6,5 @@ mod editors;
 mod headers;
 mod makefile;
 mod mpi;
+mod onedpl;
 mod workspace;
