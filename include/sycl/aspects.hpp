@@ -22,9 +22,10 @@ constexpr unsigned long long aspect_bit(aspect which) {
 } // namespace detail
 
 template <aspect A>
-        struct any_device_has : std::bool_constant < A !=
-    aspect::accelerator &&A != aspect::custom &&A != aspect::emulated &&A != aspect::image &&A !=
-    aspect::ext_oneapi_graph &&A<aspect::ext_oneapi_ballot_group> {};
+struct any_device_has
+    : std::bool_constant<(A != aspect::accelerator && A != aspect::custom &&
+                          A != aspect::emulated && A != aspect::image &&
+                          A != aspect::ext_oneapi_graph && A <= aspect::ext_oneapi_chunk)> {};
 
 template <aspect A>
 struct all_devices_have
@@ -34,7 +35,8 @@ struct all_devices_have
                          A == aspect::usm_host_allocations || A == aspect::usm_shared_allocations ||
                          A == aspect::ext_oneapi_limited_graph ||
                          A == aspect::ext_intel_free_memory ||
-                         A == aspect::ext_oneapi_native_assert> {};
+                         (A >= aspect::ext_oneapi_native_assert && A <= aspect::ext_oneapi_chunk)> {
+};
 
 template <aspect A> inline constexpr bool any_device_has_v = any_device_has<A>::value;
 template <aspect A> inline constexpr bool all_devices_have_v = all_devices_have<A>::value;

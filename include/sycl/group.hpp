@@ -188,7 +188,12 @@ private:
   group<Dimensions> owner_;
 };
 
-template <class T> struct is_group : std::false_type {};
+namespace detail {
+// Whether `T` is one of the groups that a program makes from a sub-group.
+template <class T> inline constexpr bool is_lane_subset = false;
+} // namespace detail
+
+template <class T> struct is_group : std::bool_constant<detail::is_lane_subset<T>> {};
 template <int Dimensions> struct is_group<group<Dimensions>> : std::true_type {};
 template <> struct is_group<sub_group> : std::true_type {};
 template <class T> inline constexpr bool is_group_v = is_group<T>::value;
@@ -201,13 +206,15 @@ template <class Group> inline constexpr bool is_sub_group = std::is_same_v<Group
 } // namespace detail
 
 template <class Group, detail::if_group<Group> = 0>
-void group_barrier(Group, memory_scope scope = Group::fence_scope) {
+void group_barrier([[maybe_unused]] Group g, memory_scope scope = Group::fence_scope) {
   // The barrier itself orders memory only among the work-items that it joins.
   const bool wider = scope > Group::fence_scope;
   if (wider)
     atomic_fence(memory_order::release, scope);
   if constexpr (detail::is_sub_group<Group>)
     detail::this_item::sync_sub_group();
+  else if constexpr (detail::is_lane_subset<Group>)
+    detail::this_item::sync_among(detail::internals::of(g).members);
   else
     detail::this_item::sync_work_group();
   if (wider)

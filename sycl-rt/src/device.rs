@@ -240,7 +240,7 @@ pub fn none_selected() -> Error {
 }
 
 /// The numbers of `sycl::aspect`, by name. Those that no device can have are left out.
-const ASPECTS: [&str; 33] = [
+const ASPECTS: [&str; 35] = [
     "cpu",
     "gpu",
     "accelerator",
@@ -273,6 +273,8 @@ const ASPECTS: [&str; 33] = [
     "ext_oneapi_ballot_group",
     "ext_oneapi_fixed_size_group",
     "ext_oneapi_opportunistic_group",
+    "ext_oneapi_fragment",
+    "ext_oneapi_chunk",
     "ext_oneapi_tangle_group",
 ];
 
@@ -292,10 +294,7 @@ fn aspects_of(info: &DeviceInfo) -> u64 {
         "ext_intel_memory_bus_width" => info.memory_bus_bits > 0,
         // Only NVIDIA's clock rate is known to stand for two transfers.
         "ext_intel_max_mem_bandwidth" => info.vendor == "NVIDIA" && info.memory_clock_mhz > 0,
-        "ext_oneapi_ballot_group"
-        | "ext_oneapi_fixed_size_group"
-        | "ext_oneapi_opportunistic_group"
-        | "ext_oneapi_tangle_group" => false,
+        "ext_oneapi_tangle_group" => false,
         _ => true,
     };
     ASPECTS.into_iter().enumerate().map(|(bit, aspect)| u64::from(has(aspect)) << bit).sum()

@@ -5,6 +5,7 @@
 // next, and one barrier is enough.
 #pragma once
 
+#include <sycl/detail/lane_subset.hpp>
 #include <sycl/detail/participants.hpp>
 #include <sycl/functional.hpp>
 #include <sycl/group.hpp>

@@ -74,6 +74,17 @@ __OLSYCL_COLLECTIVE unsigned __olsycl_reduce_lanes(unsigned value, unsigned oper
 // `ulps` out, which is a constant. With all bits set it allows any error. A `float` is widened.
 __OLSYCL_QUERY double __olsycl_approximate(double result, unsigned ulps) noexcept;
 
+// A barrier, shuffle and ballot among some of the sub-group, with a bit in `members` for each. The
+// caller is one, and they all pass the same set. Other work-items need not make the call.
+__OLSYCL_COLLECTIVE void __olsycl_barrier_among(__UINT64_TYPE__ members) noexcept;
+__OLSYCL_COLLECTIVE unsigned __olsycl_shuffle_among(__UINT64_TYPE__ members,
+                                                    unsigned value __attribute__((maybe_undef)),
+                                                    unsigned lane) noexcept;
+__OLSYCL_COLLECTIVE __UINT64_TYPE__ __olsycl_ballot_among(__UINT64_TYPE__ members,
+                                                          unsigned predicate) noexcept;
+// The work-items of the sub-group that happen to make this call together. It waits for none.
+__OLSYCL_COLLECTIVE __UINT64_TYPE__ __olsycl_active_lanes() noexcept;
+
 // Gives a __MEMORY_SCOPE_* to the atomics and fences that follow, until the next call. It is a
 // hint: where it is no constant once all is inlined, or a branch comes between, they cover the
 // system. Adding 256 promises work-group memory or the device's own, and no need of subnormal sums.

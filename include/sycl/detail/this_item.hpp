@@ -83,18 +83,42 @@ inline unsigned long long ballot(bool predicate) noexcept {
   return sub_group_width() == 1 ? predicate : __OLSYCL_ON_DEVICE(ballot(predicate), 0);
 }
 
-// The `value` of work-item `lane` of the sub-group; unspecified if there is none.
-template <class T> T shuffle(const T &value, [[maybe_unused]] unsigned lane) noexcept {
+// Passes each 32-bit word of `value` through `exchange`.
+template <class T, class Exchange>
+[[gnu::always_inline]] inline T exchange_words(const T &value, Exchange exchange) noexcept {
   T result = value;
   if (sub_group_width() == 1)
     return result;
   unsigned words[(sizeof(T) + 3) / 4] = {};
   __builtin_memcpy(words, static_cast<const void *>(__builtin_addressof(value)), sizeof(T));
   for (unsigned &word : words)
-    word = __OLSYCL_ON_DEVICE(shuffle(word, lane), 0);
+    exchange(word);
   __builtin_memcpy(static_cast<void *>(__builtin_addressof(result)), words, sizeof(T));
   return result;
 }
+
+// The `value` of work-item `lane` of the sub-group; unspecified if there is none.
+template <class T> T shuffle(const T &value, [[maybe_unused]] unsigned lane) noexcept {
+  return this_item::exchange_words(
+      value, [&](unsigned &word) { word = __OLSYCL_ON_DEVICE(shuffle(word, lane), 0); });
+}
+
+// The collectives among `members`, which has a bit for each work-item that makes the call.
+inline void sync_among([[maybe_unused]] unsigned long long members) noexcept {
+  __OLSYCL_ON_DEVICE(barrier_among(members), );
+}
+inline unsigned long long ballot_among([[maybe_unused]] unsigned long long members,
+                                       bool predicate) noexcept {
+  return __OLSYCL_ON_DEVICE(ballot_among(members, predicate), predicate);
+}
+template <class T>
+T shuffle_among([[maybe_unused]] unsigned long long members, const T &value,
+                [[maybe_unused]] unsigned lane) noexcept {
+  return this_item::exchange_words(value, [&](unsigned &word) {
+    word = __OLSYCL_ON_DEVICE(shuffle_among(members, word, lane), 0);
+  });
+}
+inline unsigned long long active_lanes() noexcept { return __OLSYCL_ON_DEVICE(active_lanes(), 1); }
 
 // Work-group memory that is the call site's own.
 template <class T>

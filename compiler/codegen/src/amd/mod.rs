@@ -10,7 +10,7 @@ use crate::gpu::maths::Hardware;
 use crate::gpu::sub_groups::{self, SubGroups};
 use crate::link::Linker;
 use crate::llvm::{Builder, Machine, Module, Output, Type, Value};
-use crate::portable::{flatten, nvvm, reducible};
+use crate::portable::{flatten, lane_subsets, nvvm, reducible};
 use crate::program::Program;
 use device_image::CompiledKernel;
 
@@ -42,6 +42,7 @@ pub fn compile(
         gpu::barriers::unify(module, kernel);
         let mut compiled = gpu::describe(kernel, signature, sub_groups.width)?;
         nvvm::lower_exits(kernel);
+        lane_subsets::lower_in_step(kernel);
         waves::lower_collectives(kernel, sub_groups);
         gpu::build_entries(kernel, signature, &mut compiled, with_large, |kernel, launches| {
             let entry = entry::rebuild(module, kernel, signature, launches)?;

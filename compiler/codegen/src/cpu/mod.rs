@@ -27,7 +27,7 @@ use crate::llvm::{Machine, Module, Output, Place, Value};
 use crate::portable::builtins::{self, Builtin};
 use crate::portable::debugging::is_for_stepping;
 use crate::portable::own_maths::Choice;
-use crate::portable::{divergence, flatten, library, nvvm};
+use crate::portable::{divergence, flatten, lane_subsets, library, nvvm};
 use crate::program::Program;
 use device_image::CompiledKernel;
 use item::{Item, gpu_features, lockstep, stepping, traps};
@@ -134,6 +134,10 @@ fn compile_kernels(
         let kernel = program.kernel(signature);
         let in_order = Value::i32((strategy.sub_groups != SubGroups::Emulated).into());
         builtins::lower(kernel, Builtin::SubGroupsInOrder, |_, _| Some(in_order));
+        match strategy.sub_groups {
+            SubGroups::Emulated => lockstep::lower_lane_subsets(kernel),
+            _ => lane_subsets::lower_in_step(kernel),
+        }
         if strategy.is_for_stepping {
             stepping::fix_sub_group_size(kernel, strategy.sub_group_size);
         }

@@ -78,6 +78,7 @@ impl Strategy {
         let uses_sub_groups = uses(&|each| {
             matches!(each, Builtin::SubGroupSize | Builtin::SubGroupsInOrder)
                 || each.joins_sub_group()
+                || each.is_among_some()
         });
         let private = kernel.instructions().filter(|each| each.is(Opcode::Alloca));
         let private: u64 = private.map(|variable| variable.allocated_type().size()).sum();

@@ -2,6 +2,7 @@
 
 mod atomics;
 mod entry;
+mod lane_subsets;
 mod shared_memory;
 mod threads;
 
@@ -63,6 +64,7 @@ pub fn compile(
         sub_groups.fold_ballots(kernel);
         let may_diverge = gpu::barriers::unify(module, kernel);
         let mut compiled = gpu::describe(kernel, signature, sub_groups.width)?;
+        lane_subsets::lower(kernel, sub_groups);
         threads::lower_collectives(kernel, sub_groups, may_diverge)?;
         let build = |kernel, launches| {
             let entry = entry::rebuild(module, kernel, signature, launches);

@@ -29,6 +29,10 @@ pub enum Builtin {
     SubGroupBarrier,
     Shuffle,
     Ballot,
+    BarrierAmong,
+    ShuffleAmong,
+    BallotAmong,
+    ActiveLanes,
     ReducesLanes,
     ReduceLanes,
     Approximate,
@@ -42,7 +46,7 @@ pub enum Builtin {
 
 use Builtin::*;
 
-const NAMES: [(Builtin, &str); 31] = [
+const NAMES: [(Builtin, &str); 35] = [
     (RangeKernel, "range_kernel"),
     (ShowSubGroups, "show_sub_groups"),
     (HierarchicalKernel, "hierarchical_kernel"),
@@ -66,6 +70,10 @@ const NAMES: [(Builtin, &str); 31] = [
     (SubGroupBarrier, "sub_group_barrier"),
     (Shuffle, "shuffle"),
     (Ballot, "ballot"),
+    (BarrierAmong, "barrier_among"),
+    (ShuffleAmong, "shuffle_among"),
+    (BallotAmong, "ballot_among"),
+    (ActiveLanes, "active_lanes"),
     (ReducesLanes, "reduces_lanes"),
     (ReduceLanes, "reduce_lanes"),
     (Approximate, "approximate"),
@@ -109,6 +117,10 @@ impl Builtin {
             Approximate => Type::double().function(&[Type::double(), int]),
             Shuffle | ReduceLanes => int.function(&[int, int]),
             Ballot => long.function(&[int]),
+            BarrierAmong => Type::void().function(&[long]),
+            ShuffleAmong => int.function(&[long, int, int]),
+            BallotAmong => long.function(&[long, int]),
+            ActiveLanes => long.function(&[]),
             StaticLocal | GroupScratch => pointer.function(&[long, long]),
             WarpMeet => int.function(&[int, int, long, int]),
             SpecConstant => pointer.function(&[pointer, long]),
@@ -122,7 +134,7 @@ impl Builtin {
 
     /// Whether a call is more than a function of its arguments and of the calling work-item.
     pub fn is_collective(self) -> bool {
-        self.waits() || self == StaticLocal
+        self.waits() || self.is_among_some() || self == StaticLocal
     }
 
     /// Whether a call waits for other work-items.
@@ -137,7 +149,8 @@ impl Builtin {
 
     /// Whether the work-items of a group may get different results for the same arguments.
     pub fn tells_work_items_apart(self) -> bool {
-        matches!(self, LocalId | LocalIndex | GlobalId | Ballot | ReduceLanes | WarpMeet)
+        self.is_among_some()
+            || matches!(self, LocalId | LocalIndex | GlobalId | Ballot | ReduceLanes | WarpMeet)
     }
 
     /// Whether the work-items of a sub-group must make a call together.
@@ -148,6 +161,12 @@ impl Builtin {
     /// Whether it marks a part of a hierarchical kernel.
     fn is_hierarchical(self) -> bool {
         matches!(self, HierarchicalKernel | WorkItemScope | ItemMemory)
+    }
+
+    /// Whether only some work-items of a sub-group need make a call. Each target lowers these apart
+    /// from the calls that [wait](Self::waits) for all.
+    pub fn is_among_some(self) -> bool {
+        matches!(self, BarrierAmong | ShuffleAmong | BallotAmong | ActiveLanes)
     }
 
     /// Whether it means nothing in a range kernel.

@@ -10,6 +10,7 @@ pub mod divergence;
 mod fingerprints;
 pub mod flatten;
 pub mod hierarchical;
+pub mod lane_subsets;
 pub mod library;
 pub mod local_memory;
 pub mod maths;

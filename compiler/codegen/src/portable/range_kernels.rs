@@ -8,6 +8,7 @@ use crate::llvm::{Builder, Function, Type, Value};
 /// Answers the queries and sub-group functions of a flattened kernel. What needs a real work-group
 /// stays, to be refused.
 pub fn isolate_work_items(kernel: Function) {
+    super::lane_subsets::lower_in_step(kernel);
     for (builtin, call) in builtins::calls(kernel) {
         let b = &Builder::before(call);
         match builtin {

@@ -47,6 +47,27 @@ pub fn waits(function: Function) -> impl Iterator<Item = (Builtin, Value)> {
     builtins::calls(function).into_iter().filter(|(each, _)| each.waits())
 }
 
+/// Turns the collectives among some of a sub-group into waits for just those lanes.
+pub fn lower_lane_subsets(kernel: Function) {
+    let (int, long, zero) = (Type::int(32), Type::int(64), Value::i32(0));
+    let calls = builtins::calls(kernel).into_iter().filter(|(each, _)| each.is_among_some());
+    for (site, (builtin, call)) in calls.enumerate() {
+        let (b, arguments) = (&Builder::before(call), call.arguments());
+        let (kind, members, value, source) = match builtin {
+            Builtin::ShuffleAmong => (SHUFFLE, arguments[0], arguments[1], arguments[2]),
+            Builtin::BallotAmong => (BALLOT, arguments[0], arguments[1], zero),
+            Builtin::BarrierAmong => (BALLOT, arguments[0], zero, zero),
+            _ => (ACTIVE, zero, Value::i64(site as u64), zero),
+        };
+        let wait = [Value::i32(kind), b.convert(members, int), b.convert(value, long), source];
+        let result = Builtin::WarpMeet.call(b, &wait);
+        if call.is_used() {
+            call.replace_uses(b.convert(result, call.ty()));
+        }
+        call.discard();
+    }
+}
+
 /// Lets the group's other work-items run before each of these jumps is taken.
 pub fn yield_at(jumps: &[(Block, Block)]) {
     let jumps: Vec<_> = jumps.iter().map(|(from, to)| (from.terminator(), *to)).collect();
