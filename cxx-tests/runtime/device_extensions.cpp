@@ -52,7 +52,11 @@ void queries_follow_aspects(sycl::queue &q) {
   const sycl::device device = q.get_device();
   is_answered_only_with<query::uuid>(device, aspect::ext_intel_device_info_uuid);
   is_answered_only_with<query::pci_address>(device, aspect::ext_intel_pci_address);
-  is_answered_only_with<query::device_id>(device, aspect::ext_intel_device_id);
+  // Programs ask for it without testing its aspect. It is 0 where the system does not say.
+  CHECK(device.has(aspect::ext_intel_device_id));
+#ifdef __x86_64__
+  CHECK(device.get_info<query::device_id>() != 0 || device.is_gpu());
+#endif
   is_answered_only_with<query::memory_clock_rate>(device, aspect::ext_intel_memory_clock_rate);
   is_answered_only_with<query::memory_bus_width>(device, aspect::ext_intel_memory_bus_width);
   is_answered_only_with<query::max_mem_bandwidth>(device, aspect::ext_intel_max_mem_bandwidth);

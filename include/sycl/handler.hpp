@@ -17,6 +17,12 @@ namespace detail {
 
 class submission;
 
+template <class... T> void no_kernel_objects() {
+  static_assert(unsupported<sizeof...(T)>,
+                "olsycl does not support launching a sycl::kernel with set_arg, which is part of "
+                "back-end interoperability; pass the lambda or functor, with use_kernel_bundle");
+}
+
 inline olsycl_region region_at(const void *address, std::size_t count, std::size_t size = 1) {
   std::size_t bytes = 0;
   if (__builtin_mul_overflow(count, size, &bytes))
@@ -240,11 +246,11 @@ public:
   using kernel_commands::parallel_for;
   using kernel_commands::single_task;
 
-  template <class T> void set_arg(int, T &&) { no_kernel_objects<T>(); }
-  template <class... T> void set_args(T &&...) { no_kernel_objects<T...>(); }
-  template <class T = void> void single_task(const kernel &) { no_kernel_objects<T>(); }
+  template <class T> void set_arg(int, T &&) { detail::no_kernel_objects<T>(); }
+  template <class... T> void set_args(T &&...) { detail::no_kernel_objects<T...>(); }
+  template <class T = void> void single_task(const kernel &) { detail::no_kernel_objects<T>(); }
   template <class Range> void parallel_for(const Range &, const kernel &) {
-    no_kernel_objects<Range>();
+    detail::no_kernel_objects<Range>();
   }
 
 private:
@@ -262,12 +268,6 @@ private:
       task(handle);
     });
     detail::check(olsycl_command_interop_task(command(), call.get(), is_native));
-  }
-
-  template <class... T> static void no_kernel_objects() {
-    static_assert(detail::unsupported<sizeof...(T)>,
-                  "olsycl does not support launching a sycl::kernel with set_arg, which is part of "
-                  "back-end interoperability; pass the lambda or functor, with use_kernel_bundle");
   }
 
   template <__OLSYCL_ANY_ACCESSOR()>

@@ -65,6 +65,8 @@ pub struct DeviceInfo {
     pub uuid: Option<[u8; 16]>,
     /// Where it is on the PCI bus, such as `0000:3b:00.0`.
     pub pci_address: Option<String>,
+    /// An x86 processor's family times 256, plus its model.
+    pub processor_model: Option<u32>,
     /// Who made it.
     pub vendor: String,
     /// The vendor's PCI number.
@@ -131,8 +133,12 @@ impl DeviceInfo {
         self.vector_bytes.checked_div(element_bytes).unwrap_or(0).max(1)
     }
 
-    /// The PCI number of its model, if Linux says.
-    pub fn pci_device_id(&self) -> Option<u32> {
+    /// The number of a processor's model or a GPU's PCI device ID, if Linux says.
+    pub fn model_id(&self) -> Option<u32> {
+        self.processor_model.or_else(|| self.pci_device_id())
+    }
+
+    fn pci_device_id(&self) -> Option<u32> {
         let path = format!("/sys/bus/pci/devices/{}/device", self.pci_address.as_ref()?);
         let text = std::fs::read_to_string(path).ok()?;
         u32::from_str_radix(text.trim().strip_prefix("0x")?, 16).ok()

@@ -74,7 +74,7 @@ struct olsycl_device {
   // Each of these means something only if the device has the aspect for it.
   uint8_t uuid[16];
   const char *pci_address;
-  uint64_t pci_device_id;
+  uint64_t model_id;
   uint64_t memory_clock_mhz;
   uint64_t memory_bus_bits;
 };

@@ -54,6 +54,7 @@ pub(super) fn cpu_info() -> DeviceInfo {
     let clock_mhz = number("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq")
         .map(|khz| (khz / 1000) as u32)
         .or_else(|| Some(field("cpu MHz")?.parse::<f32>().ok()? as u32));
+    let part = |name| field(name)?.parse::<u32>().ok();
     let level = levels()[levels().len() - 1];
     let caches = [libc::_SC_LEVEL3_CACHE_SIZE, libc::_SC_LEVEL2_CACHE_SIZE].map(configured);
     let memory = memory_bytes();
@@ -64,6 +65,7 @@ pub(super) fn cpu_info() -> DeviceInfo {
         uid: "CPU".into(),
         uuid: None,
         pci_address: None,
+        processor_model: part("cpu family").zip(part("model")).map(|(high, low)| high << 8 | low),
         vendor: vendor.into(),
         vendor_id,
         architecture: level.into(),

@@ -42,7 +42,7 @@ __OLSYCL_INFO(max_compute_queue_indices, int, 1);
 __OLSYCL_OPTIONAL(uuid, device_info_uuid, sycl::detail::uuid_type,
                   __builtin_bit_cast(Result, of.uuid));
 __OLSYCL_OPTIONAL(pci_address, pci_address, std::string, of.pci_address);
-__OLSYCL_OPTIONAL(device_id, device_id, std::uint32_t, of.pci_device_id);
+__OLSYCL_OPTIONAL(device_id, device_id, std::uint32_t, of.model_id);
 __OLSYCL_OPTIONAL(memory_clock_rate, memory_clock_rate, std::uint32_t, of.memory_clock_mhz);
 __OLSYCL_OPTIONAL(memory_bus_width, memory_bus_width, std::uint32_t, of.memory_bus_bits);
 // In bytes a second, at two transfers a cycle.

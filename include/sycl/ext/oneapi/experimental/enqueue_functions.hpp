@@ -42,18 +42,24 @@ void submit(queue q, properties<Values>, Function &&function) {
   template <class... Name, int Dimensions, class Kernel, class... Reductions>                      \
   __OLSYCL_PER_FILE void name(Target to, Shape<Dimensions> space, const Kernel &function,          \
                               Reductions &&...reductions) {                                        \
-    to.parallel_for<Name...>(space, reductions..., function);                                      \
+    if constexpr (std::is_same_v<Kernel, kernel>)                                                  \
+      sycl::detail::no_kernel_objects<Kernel>();                                                   \
+    else                                                                                           \
+      to.parallel_for<Name...>(space, reductions..., function);                                    \
   }                                                                                                \
   template <class... Name, int Dimensions, class Properties, class Kernel, class... Reductions>    \
   __OLSYCL_PER_FILE void name(Target to, launch_config<Shape<Dimensions>, Properties> config,      \
                               const Kernel &function, Reductions &&...reductions) {                \
-    to.parallel_for<Name...>(sycl::detail::internals::of(config), reductions..., function);        \
+    name<Name...>(to, sycl::detail::internals::of(config), function, reductions...);               \
   }
 
 #define __OLSYCL_COMMANDS(Target, barrier_member)                                                  \
   template <class... Name, class Kernel>                                                           \
   __OLSYCL_PER_FILE void single_task(Target to, const Kernel &function) {                          \
     to.single_task<Name...>(function);                                                             \
+  }                                                                                                \
+  template <class... Args> void single_task(Target, const kernel &, Args &&...) {                  \
+    sycl::detail::no_kernel_objects<Args...>();                                                    \
   }                                                                                                \
   __OLSYCL_LAUNCH(Target, parallel_for, range)                                                     \
   __OLSYCL_LAUNCH(Target, nd_launch, nd_range)                                                     \
