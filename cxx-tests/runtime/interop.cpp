@@ -154,6 +154,20 @@ void native_commands_are_held_replayed_and_caught(const device &where, int *memo
   CHECK_THROWS(errc::event, q.wait_and_throw());
 }
 
+// As libraries do, the command holds a copy of its queue, and asks that for the stream.
+template <backend B> void a_native_command_asks_its_queue(queue q, int *memory) {
+  const event cleared = q.fill(memory, 0, 1);
+  const event done = q.submit([&](handler &h) {
+    h.depends_on(cleared);
+    h.ext_codeplay_enqueue_native_command([=](interop_handle native) {
+      CHECK(get_native<B>(q) == native.get_native_queue<B>());
+      driver<B>::set(memory, 10, 1, get_native<B>(q));
+    });
+  });
+  q = queue(q.get_device());
+  CHECK_EQ(read(q, memory, {done}), 10);
+}
+
 template <backend B> void on_gpu(queue &q) {
   int *const memory = malloc_device<int>(2, q);
   handles_lead_back<B>(q);
@@ -161,6 +175,8 @@ template <backend B> void on_gpu(queue &q) {
   the_programs_streams_and_events_are_adopted<B>(q, memory);
   tasks_reach_buffers_on_the_device<B>(q);
   native_commands_are_held_replayed_and_caught<B>(q.get_device(), memory);
+  a_native_command_asks_its_queue<B>(queue(q.get_device()), memory);
+  a_native_command_asks_its_queue<B>(queue(q.get_device(), property::queue::in_order()), memory);
   free(memory, q);
 }
 

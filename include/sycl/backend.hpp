@@ -80,6 +80,16 @@ template <class T, int D, class A> __OLSYCL_NATIVE(ext_olsycl_cpu, __OLSYCL_BUFF
 #undef __OLSYCL_BUFFER
 #undef __OLSYCL_NATIVE
 
+// A program that defines this macro gets a context's handle in a vector.
+#ifdef SYCL_EXT_ONEAPI_BACKEND_CUDA_EXPERIMENTAL
+template <backend Backend, class T> struct native_result : native_type<Backend, T> {};
+template <> struct native_result<backend::ext_oneapi_cuda, context> {
+  using type = std::vector<CUctx_st *>;
+};
+#else
+template <backend Backend, class T> using native_result = native_type<Backend, T>;
+#endif
+
 // What an object of `Class` says of a back end's information descriptors, of which there are none.
 #define __OLSYCL_NO_BACKEND_INFO                                                                   \
   template <class Param> typename Param::return_type get_backend_info() const {                    \
@@ -92,13 +102,13 @@ template <class T, int D, class A> __OLSYCL_NATIVE(ext_olsycl_cpu, __OLSYCL_BUFF
 template <backend Backend> class backend_traits {
 public:
   template <class T> using input_type = typename detail::native_type<Backend, T>::type;
-  template <class T> using return_type = typename detail::native_type<Backend, T>::type;
+  template <class T> using return_type = typename detail::native_result<Backend, T>::type;
 };
 
 template <backend Backend, class T>
 using backend_input_t = typename detail::native_type<Backend, T>::type;
 template <backend Backend, class T>
-using backend_return_t = typename detail::native_type<Backend, T>::type;
+using backend_return_t = typename detail::native_result<Backend, T>::type;
 
 } // namespace _V1
 } // namespace sycl

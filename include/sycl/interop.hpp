@@ -63,7 +63,7 @@ template <backend Backend>
 context make_context(const backend_input_t<Backend, context> &native,
                      const async_handler &on_error = {}) {
   const auto has_it = [&](const device &each) {
-    using Native = backend_return_t<Backend, context>;
+    using Native = backend_input_t<Backend, context>;
     return detail::native_from<Native>(olsycl_native_context, detail::internals::of(each)) ==
            native;
   };

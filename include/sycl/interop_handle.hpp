@@ -22,6 +22,8 @@ template <class Native, class Get, class... Args> Native native_from(Get get, Ar
     return reinterpret_cast<Native>(handle);
   else if constexpr (std::is_integral_v<Native>)
     return static_cast<Native>(handle);
+  else if constexpr (std::is_same_v<Native, std::vector<CUctx_st *>>)
+    return {reinterpret_cast<CUctx_st *>(handle)};
   else
     return {};
 }

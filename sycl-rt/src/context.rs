@@ -1,9 +1,10 @@
 //! Contexts. Every device can reach every buffer, so they only scope queries and error handlers.
 
 use crate::device::{self, Device, PerDevice};
-use crate::error::{Result, failure};
+use crate::error::{Result, failure, warn};
 use crate::shared::{Callback, Shared};
-use std::sync::{Arc, OnceLock};
+use offload_rt::sync::lock;
+use std::sync::{Arc, Mutex, OnceLock};
 
 pub struct Context {
     /// At least one, all of one platform.
@@ -12,6 +13,8 @@ pub struct Context {
     pub is_default: bool,
     /// Shows, to what is kept for the context elsewhere, whether it still exists.
     pub lifetime: Arc<()>,
+    /// Called when it is destroyed.
+    deleters: Mutex<Vec<Callback>>,
 }
 
 impl Context {
@@ -31,7 +34,15 @@ impl Context {
                 devices.push(*member);
             }
         }
-        Ok(Self { devices, handler, is_default: false, lifetime: Arc::default() })
+        Ok(Self::of(devices, handler, false))
+    }
+
+    fn of(devices: Vec<&'static Device>, handler: Option<Callback>, is_default: bool) -> Self {
+        Self { devices, handler, is_default, lifetime: Arc::default(), deleters: Mutex::default() }
+    }
+
+    pub fn on_destruction(&self, deleter: Callback) {
+        lock(&self.deleters).push(deleter);
     }
 
     /// The context of every queue on this device's platform that was not given another.
@@ -43,7 +54,7 @@ impl Context {
         let first = members.next().unwrap_or(device);
         DEFAULTS[first.index].get_or_init(|| {
             let devices = [first].into_iter().chain(members).collect();
-            Shared::new(Self { devices, handler: None, is_default: true, lifetime: Arc::default() })
+            Shared::new(Self::of(devices, None, true))
         })
     }
 
@@ -65,5 +76,16 @@ impl Context {
             ));
         }
         Ok(())
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        for deleter in std::mem::take(&mut *lock(&self.deleters)) {
+            // SAFETY: a deleter does not look at its argument.
+            if let Some(thrown) = unsafe { deleter.call(&()) } {
+                warn(format_args!("a context's deleter threw: {}", thrown.what()));
+            }
+        }
     }
 }

@@ -99,6 +99,7 @@ olsycl_status olsycl_context_create(struct olsycl_device_list, struct olsycl_cal
 // The default context of the device's platform.
 struct olsycl_object *olsycl_context_default(const struct olsycl_device *);
 struct olsycl_device_list olsycl_context_devices(struct olsycl_object *context);
+void olsycl_context_on_destruction(struct olsycl_object *context, struct olsycl_callback *);
 
 // `kind` is a sycl::usm::alloc. If there is no such memory to be had, `*memory` is null.
 olsycl_status olsycl_usm_allocate(struct olsycl_object *context, const struct olsycl_device *,

@@ -79,6 +79,14 @@ extern "C" fn olsycl_context_devices(context: Borrowed<Context>) -> DeviceList {
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn olsycl_context_on_destruction(
+    context: Borrowed<Context>,
+    function: Borrowed<CallbackFn>,
+) {
+    context.on_destruction(function.retain());
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn olsycl_usm_allocate(
     context: Borrowed<Context>,
     device: Option<&'static Device>,

@@ -1,4 +1,9 @@
-// Programs include this for HIP interoperability, all of which sycl.hpp has.
+// Programs include this for HIP interoperability. It adds DPC++'s names for the native types.
 #pragma once
 
 #include <sycl/sycl.hpp>
+
+using HIPdevice = int;
+using HIPdeviceptr = void *;
+using HIPevent = ihipEvent_t *;
+using HIPstream = ihipStream_t *;

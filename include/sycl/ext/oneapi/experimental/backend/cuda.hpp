@@ -1,4 +1,4 @@
-// Programs include this for CUDA interoperability, all of which sycl.hpp has.
+// A path that programs written for DPC++ include.
 #pragma once
 
-#include <sycl/sycl.hpp>
+#include <sycl/backend/cuda.hpp>

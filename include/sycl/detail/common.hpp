@@ -1,0 +1,4 @@
+// A path that programs written for DPC++ include.
+#pragma once
+
+#include <sycl/sycl.hpp>
