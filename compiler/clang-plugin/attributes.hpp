@@ -49,8 +49,10 @@ private:
 class ExternalAttributeInfo final : public ParsedAttrInfo {
 public:
   ExternalAttributeInfo() {
-    static constexpr Spelling spelling = {AttributeCommonInfo::AS_GNU, "olsycl_external"};
-    Spellings = spelling;
+    static constexpr std::array<Spelling, 2> spellings = {
+        {{AttributeCommonInfo::AS_GNU, "olsycl_external"},
+         {AttributeCommonInfo::AS_CXX11, "sycl::olsycl_external"}}};
+    Spellings = spellings;
   }
 
   AttrHandling handleDeclAttribute(Sema &, Decl *decl, const ParsedAttr &parsed) const override {
@@ -80,10 +82,34 @@ public:
     else if (!forBody.empty())
       awaitBody(token);
     recent = {token.getKind(), recent[0], recent[1], recent[2]};
+    if (startsExternal(token))
+      respellExternal(token);
   }
 
 private:
   using Tokens = std::vector<Token>;
+
+  [[nodiscard]] bool startsExternal(const Token &token) const {
+    return token.is(tok::kw___attribute) && token.getLocation().isMacroID() &&
+           preprocessor.getImmediateMacroName(token.getLocation()) == "SYCL_EXTERNAL";
+  }
+
+  // In a template, `[[` cannot follow `__attribute__`, so SYCL_EXTERNAL then takes that form too.
+  void respellExternal(const Token &start) {
+    // These are `( ( olsycl_external ) )`. The watcher sees tokens as they are looked at.
+    constexpr unsigned restOfMacro = 5;
+    if (preprocessor.LookAhead(restOfMacro).isNot(tok::l_square))
+      return;
+    preprocessor.LookAhead(restOfMacro + 1);
+    trailing = false;
+    Token skipped;
+    for (unsigned count = 0; count != restOfMacro; ++count)
+      preprocessor.Lex(skipped);
+    location = start.getLocation();
+    const Tokens tokens = spell("[ [ sycl :: olsycl_external ] ]");
+    const_cast<Token &>(start) = tokens.front();
+    insert({tokens.begin() + 1, tokens.end()});
+  }
 
   void openSpecifier() {
     squares = 2;

@@ -209,7 +209,8 @@ void properties_take_effect() {
   const context other;
   buffer bound(&value, range(1), {property::buffer::context_bound(other)});
   CHECK(bound.get_property<property::buffer::context_bound>().get_context() == other);
-  CHECK_THROWS(errc::invalid, twice(bound));
+  twice(bound).wait();
+  CHECK(contents(bound) == std::vector{2});
 
   std::mutex mutex;
   int guarded = 1;

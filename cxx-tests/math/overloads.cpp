@@ -28,6 +28,29 @@ void qualified_calls(checker &c) {
   EXPECT(holds(sycl::half_precision::rsqrt(sycl::float2(x, 16)), 0.5, 0.25));
 }
 
+// The specification's template arguments are not always the types of the first arguments.
+void calls_that_name_types(checker &c) {
+  const float x = 4.0F * c.one;
+  const sycl::float2 v(x, 1);
+  EXPECT(holds(sycl::step<sycl::float2>(2, v), 1, 0));
+  EXPECT(holds(sycl::smoothstep<sycl::float2>(1.0F, 4.0F, v), 1, 0));
+  EXPECT(holds(sycl::clamp<sycl::float2>(v, 2.0F, 3.0F), 3, 2));
+  EXPECT(holds(sycl::max<sycl::float2, sycl::float2>(v, v.swizzle<1, 0>()), 4, 4));
+  EXPECT_TYPE(float, sycl::max<float>(x, 2.0));
+  EXPECT(sycl::min<int>(c.one, 2U) == 1);
+  int whole = 0;
+  EXPECT(sycl::frexp<int *>(x, &whole) == 0.5 && whole == 3);
+  EXPECT(sycl::remquo<int *>(x + 1, 2.0F, &whole) == 1 && whole == 2);
+}
+
+namespace with_own_function {
+
+template <typename T> int clamp(T, T, T) { return 7; }
+
+void calls(checker &c) { EXPECT(clamp<sycl::half>(sycl::half(c.one), 0, 2) == 7); }
+
+} // namespace with_own_function
+
 namespace with_sycl_open {
 using namespace sycl;
 
@@ -76,5 +99,6 @@ void calls(checker &c) {
 } // namespace with_both_open
 
 int main() {
-  run_on_host_and_device<qualified_calls, with_sycl_open::calls, with_both_open::calls>();
+  run_on_host_and_device<qualified_calls, calls_that_name_types, with_own_function::calls,
+                         with_sycl_open::calls, with_both_open::calls>();
 }

@@ -71,6 +71,8 @@ public:
   auto get_pointer() const noexcept {
     if constexpr (AccessTarget == target::host_task)
       return this->data();
+    else if constexpr (AccessTarget == target::constant_buffer)
+      return constant_ptr<DataT>(const_cast<DataT *>(this->data()));
     else
       return get_multi_ptr<access::decorated::legacy>();
   }

@@ -229,7 +229,8 @@ buffer(const T *, const range<Dimensions> &, AllocatorT, const property_list & =
     -> buffer<T, Dimensions, AllocatorT>;
 template <class T, int Dimensions>
 buffer(const T *, const range<Dimensions> &, const property_list & = {}) -> buffer<T, Dimensions>;
-template <class T> buffer(const T *, std::size_t, const property_list & = {}) -> buffer<T, 1>;
+template <class T>
+buffer(T *, std::size_t, const property_list & = {}) -> buffer<std::remove_const_t<T>, 1>;
 template <class T, int Dimensions>
 buffer(const std::shared_ptr<T> &, const range<Dimensions> &, const property_list & = {})
     -> buffer<std::remove_extent_t<T>, Dimensions>;

@@ -11,7 +11,7 @@ inline namespace _V1 {
 
 class event {
 public:
-  event() = default;
+  event() : ticket_(olsycl_event_new_ticket()) {}
 
   backend get_backend() const noexcept {
     const olsycl_device *const where = olsycl_event_device(raw());

@@ -18,7 +18,9 @@ public:
   template <class... Args>
   explicit constexpr specialization_id(Args &&...args) : impl_(static_cast<Args &&>(args)...) {}
   specialization_id(const specialization_id &) = delete;
+  specialization_id(specialization_id &&) = delete;
   specialization_id &operator=(const specialization_id &) = delete;
+  specialization_id &operator=(specialization_id &&) = delete;
 
 private:
   friend detail::internals;

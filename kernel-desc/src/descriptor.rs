@@ -190,6 +190,8 @@ pub enum AccessorTarget {
     Local = 2016,
     /// An image.
     Image = 2017,
+    /// A buffer for a host task. A kernel that captures one reaches it as with `Device`.
+    HostTask = 2021,
 }
 
 /// What an accessor's `info` holds: `target + (dimensions << 11)`.
@@ -206,9 +208,10 @@ impl AccessorInfo {
 
     /// Splits `info`, unless it names no known target or too many dimensions.
     pub fn decode(info: i32) -> Option<Self> {
-        use AccessorTarget::{Constant, Device, Image, Local};
+        use AccessorTarget::{Constant, Device, HostTask, Image, Local};
         let number = info & ((1 << Self::DIMENSIONS_SHIFT) - 1);
-        let target = [Device, Constant, Local, Image].into_iter().find(|t| *t as i32 == number)?;
+        let known = [Device, Constant, Local, Image, HostTask];
+        let target = known.into_iter().find(|t| *t as i32 == number)?;
         let dimensions = info as u32 >> Self::DIMENSIONS_SHIFT;
         (dimensions <= 3).then_some(Self { target, dimensions })
     }

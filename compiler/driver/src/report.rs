@@ -135,8 +135,9 @@ pub fn describe_kernel(kernel: &ReportedKernel) -> Result<SourceKernel, Diagnost
 }
 
 fn apply_attribute(attribute: &Attribute, attributes: &mut Attributes) -> Result<(), &'static str> {
-    let numbers: Option<Vec<u32>> =
-        attribute.arguments.iter().map(|argument| u32::try_from(*argument).ok()).collect();
+    // Any size must compile. No device runs a kernel that asks for `u32::MAX`.
+    let saturated = |argument: &i64| u32::try_from(*argument.min(&u32::MAX.into())).ok();
+    let numbers: Option<Vec<u32>> = attribute.arguments.iter().map(saturated).collect();
     let sizes = numbers.as_deref().filter(|sizes| !sizes.contains(&0));
     let agrees = match attribute.name {
         AttributeName::ReqdWorkGroupSize => {
@@ -146,14 +147,14 @@ fn apply_attribute(attribute: &Attribute, attributes: &mut Attributes) -> Result
                 Some(&[y, x]) => [x, y, 1],
                 Some(&[z, y, x]) => [x, y, z],
                 _ => {
-                    return Err("reqd_work_group_size takes one to three positive 32-bit integers");
+                    return Err("reqd_work_group_size takes one to three positive integers");
                 }
             };
             *attributes.work_group_size.get_or_insert(size) == size
         }
         AttributeName::ReqdSubGroupSize => {
             let Some(&[size]) = sizes else {
-                return Err("reqd_sub_group_size takes one positive 32-bit integer");
+                return Err("reqd_sub_group_size takes one positive integer");
             };
             *attributes.sub_group_size.get_or_insert(size) == size
         }

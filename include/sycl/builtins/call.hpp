@@ -2,9 +2,11 @@
 //
 // Each function is one variadic template. That is cheap to parse, and it is less specialised than
 // any function of <cmath>, <algorithm> or the program that matches as well, so opening namespace
-// sycl makes no call ambiguous.
+// sycl makes no call ambiguous. Where the specification's template arguments are not the types of
+// the first arguments, a second overload takes them.
 #pragma once
 
+#include <sycl/detail/declarations.hpp>
 #include <sycl/detail/rounding.hpp>
 #include <sycl/detail/shape.hpp>
 #include <sycl/half.hpp>

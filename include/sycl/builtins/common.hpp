@@ -39,15 +39,64 @@ template <typename T> T smoothstep(T from, T to, T x) {
 
 } // namespace detail::scalar
 
+namespace detail {
+
+// Whether these are scalars of several types, which the specification does not allow.
+template <typename First, typename... Rest>
+inline constexpr bool are_mixed =
+    std::is_void_v<widest_t<First, Rest...>> && !(std::is_same_v<First, Rest> && ...);
+
+// What scalars convert to if a call names the type `T`.
+template <typename T>
+using scalar_t = element_t<std::conditional_t<lanes_of<T> == 0, T, value_t<T>>>;
+
+// A parameter that takes what a `T` takes, but is a worse match.
+template <typename T> struct converted {
+  template <typename U, std::enable_if_t<std::is_convertible_v<const U &, T>, int> = 0>
+  converted(const U &from) : value([&]() -> T { return from; }()) {}
+  T value;
+};
+
+} // namespace detail
+
+// Programs have functions of these names too. Mixed scalars are taken as they are only if the call
+// names no type. Otherwise they convert to that, as they would for the program's function, which
+// wins.
+#define __OLSYCL_COMMON(name, arity, Call, parameters, ...)                                        \
+  template <typename... A, typename V = detail::call_t<detail::Call, arity, A...>,                 \
+            std::enable_if_t<!detail::are_mixed<A...>, int> = 0>                                   \
+  V name(A... a) {                                                                                 \
+    return detail::apply<V, detail::scalar::name<detail::wide_t<V>>>(a...);                        \
+  }                                                                                                \
+  template <int &...NoType, typename... A, typename V = detail::call_t<detail::Call, arity, A...>, \
+            std::enable_if_t<detail::are_mixed<A...>, int> = 0>                                    \
+  V name(A... a) {                                                                                 \
+    return detail::apply<V, detail::scalar::name<detail::wide_t<V>>>(a...);                        \
+  }                                                                                                \
+  template <typename T, int &...NoOtherType, typename V = detail::call_t<detail::Call, 1, T>>      \
+  V name parameters {                                                                              \
+    return detail::apply<V, detail::scalar::name<detail::wide_t<V>>>(__VA_ARGS__);                 \
+  }
+#define __OLSYCL_NAMED detail::converted<detail::not_deduced<T>>
+#define __OLSYCL_SCALAR detail::converted<detail::scalar_t<T>>
+__OLSYCL_COMMON(min, 2, numeric_call, (__OLSYCL_NAMED x, __OLSYCL_SCALAR y), x.value, y.value)
+__OLSYCL_COMMON(max, 2, numeric_call, (__OLSYCL_NAMED x, __OLSYCL_SCALAR y), x.value, y.value)
+__OLSYCL_COMMON(clamp, 3, numeric_call,
+                (__OLSYCL_NAMED x, __OLSYCL_SCALAR low, __OLSYCL_SCALAR high), x.value, low.value,
+                high.value)
+__OLSYCL_COMMON(mix, 3, real_call, (__OLSYCL_NAMED x, __OLSYCL_NAMED y, __OLSYCL_SCALAR share),
+                x.value, y.value, share.value)
+__OLSYCL_COMMON(step, 2, real_call, (__OLSYCL_SCALAR edge, __OLSYCL_NAMED x), edge.value, x.value)
+__OLSYCL_COMMON(smoothstep, 3, real_call,
+                (__OLSYCL_SCALAR from, __OLSYCL_SCALAR to, __OLSYCL_NAMED x), from.value, to.value,
+                x.value)
+#undef __OLSYCL_SCALAR
+#undef __OLSYCL_NAMED
+#undef __OLSYCL_COMMON
+
 __OLSYCL_BUILTIN(abs, 1, numeric_call, V, detail::wide_t<V>)
-__OLSYCL_BUILTIN(min, 2, numeric_call, V, detail::wide_t<V>)
-__OLSYCL_BUILTIN(max, 2, numeric_call, V, detail::wide_t<V>)
-__OLSYCL_BUILTIN(clamp, 3, numeric_call, V, detail::wide_t<V>)
 __OLSYCL_REAL_BUILTIN(degrees, 1)
 __OLSYCL_REAL_BUILTIN(radians, 1)
-__OLSYCL_REAL_BUILTIN(mix, 3)
-__OLSYCL_REAL_BUILTIN(step, 2)
-__OLSYCL_REAL_BUILTIN(smoothstep, 3)
 __OLSYCL_REAL_BUILTIN(sign, 1)
 
 // <algorithm> has these three for any type. For vecs, swizzles and marrays, ours must be the more

@@ -88,6 +88,11 @@ __OLSYCL_WITH_INTEGER(rootn)
             detail::if_points_to_t<Pointer, Second> = 0>                                           \
   V name(A x, Pointer second) {                                                                    \
     return detail::apply_twofold<V, detail::scalar::function<detail::element_t<V>>>(*second, x);   \
+  }                                                                                                \
+  template <typename Pointer, typename A, typename V = detail::real_t<A>,                          \
+            detail::if_points_to_t<Pointer, Second> = 0>                                           \
+  V name(A x, detail::not_deduced<Pointer> second) {                                               \
+    return sycl::name(x, second);                                                                  \
   }
 __OLSYCL_TWOFOLD(fract, fract, V)
 __OLSYCL_TWOFOLD(modf, modf, V)
@@ -100,6 +105,11 @@ template <typename A, typename B, typename Pointer, typename V = detail::real_t<
           detail::if_points_to_t<Pointer, detail::ints_t<V>> = 0>
 V remquo(A x, B y, Pointer quotient) {
   return detail::apply_twofold<V, detail::scalar::remquo<detail::element_t<V>>>(*quotient, x, y);
+}
+template <typename Pointer, typename A, typename B, typename V = detail::real_t<A, B>,
+          detail::if_points_to_t<Pointer, detail::ints_t<V>> = 0>
+V remquo(A x, B y, detail::not_deduced<Pointer> quotient) {
+  return sycl::remquo(x, y, quotient);
 }
 
 // These are the ordinary functions, but a GPU may be `ulps` out.

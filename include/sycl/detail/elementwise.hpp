@@ -111,7 +111,10 @@ constexpr V operator-(const A &a) {
 template <typename A, typename V = combined_t<A, A>,
           typename = decltype(some_element<V>() ^ some_element<V>())>
 constexpr V operator~(const A &a) {
-  return a ^ static_cast<element_t<V>>(-1);
+  V result = a;
+  for (std::size_t i = 0; i < V::size(); ++i)
+    result[i] = static_cast<element_t<V>>(~result[i]);
+  return result;
 }
 
 template <typename A, typename V = combined_t<A, A>, typename = decltype(!some_element<V>())>

@@ -21,10 +21,18 @@ template <unsigned Count> struct attribute_values {
   long long values[Count];
 };
 
+// A size that no `long long` holds must stay too large, and not turn negative.
+template <class T> constexpr long long attribute_value(T value) {
+  if constexpr (__is_unsigned(T))
+    if (value > static_cast<unsigned long long>(__LONG_LONG_MAX__))
+      return __LONG_LONG_MAX__;
+  return static_cast<long long>(value);
+}
+
 // The plug-in repeats a kernel attribute as a call of this, to have its arguments instantiated.
 template <class... Values>
 constexpr attribute_values<sizeof...(Values)> kernel_attribute(Values... values) {
-  return {{static_cast<long long>(values)...}};
+  return {{detail::attribute_value(values)...}};
 }
 
 // The image of the object file being compiled. olsycl++ specialises it for every `Name`, which

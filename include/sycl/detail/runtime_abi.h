@@ -144,6 +144,8 @@ olsycl_status olsycl_queue_is_empty(struct olsycl_object *queue, int *answer);
 // Calls the handler if there are errors, and gives what it threw.
 void olsycl_queue_report(struct olsycl_object *queue, struct olsycl_object **exception);
 
+// A ticket that tells an event without a source from all others.
+uint64_t olsycl_event_new_ticket(void);
 olsycl_status olsycl_event_wait(struct olsycl_event);
 void olsycl_event_report(struct olsycl_event, struct olsycl_object **exception);
 // A sycl::info::event_command_status, or -1 for a command that was recorded to a graph.
@@ -171,7 +173,7 @@ struct olsycl_buffer_source {
   unsigned kind;
   unsigned properties;
   struct olsycl_object *owner;   // Kept for as long as `data` is used.
-  struct olsycl_object *context; // The only one that may use the buffer.
+  struct olsycl_object *context; // That of context_bound.
   void *mutex; // A pthread_mutex_t, which is held while a command uses the buffer.
 };
 

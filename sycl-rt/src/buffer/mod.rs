@@ -20,7 +20,6 @@ mod storage;
 pub use requirement::{FixedCopies, LockedBuffers, Mutexes, Requirement};
 pub use storage::Access;
 
-use crate::context::Context;
 use crate::device::MemorySpace;
 use crate::error::{Error, Result, abort, failure, warn};
 use crate::property::Property;
@@ -54,7 +53,8 @@ pub struct BufferSource<'a> {
     kind: SourceKind,
     properties: u32,
     owner: Option<Borrowed<'a, ()>>,
-    context: Option<Borrowed<'a, Context>>,
+    /// Every device reaches every buffer, so `context_bound` has nothing to restrict.
+    context: usize,
     mutex: usize,
 }
 
@@ -100,11 +100,10 @@ impl Buffer {
             was_on_gpu: false,
             saved: Vec::new(),
         });
-        let context = source.context.as_ref().map(Borrowed::retain);
         let is_shared = kind == SourceKind::Shared;
         let destination = if is_shared { Destination::Origin } else { Destination::Nowhere };
         Self {
-            view: View::new(Arc::new(Storage { state, context, mutex }), 0..bytes, align),
+            view: View::new(Arc::new(Storage { state, mutex }), 0..bytes, align),
             parent: None,
             can_bypass_origin: is_shared && !Property::UseHostPtr.is_in(source.properties),
             settings: Mutex::new(WriteBack { destination, write_back: None }),
@@ -136,16 +135,6 @@ impl Buffer {
 
     pub fn is_part(&self) -> bool {
         self.parent.is_some()
-    }
-
-    pub fn check_context(&self, context: &Shared<Context>) -> Result<()> {
-        if self.view.storage.context.as_ref().is_some_and(|bound| bound != context) {
-            return Err(failure!(
-                Invalid,
-                "the buffer is bound to another context than the queue's"
-            ));
-        }
-        Ok(())
     }
 
     /// Notes that a graph records a use. Write-back must be off, since replays may run after the

@@ -6,11 +6,9 @@
 use super::copies::{Alignment, Copies, Residency, Slot, device_for};
 use super::history::History;
 use crate::async_error::QueueErrors;
-use crate::context::Context;
 use crate::device::{Device, MemorySpace, PerDevice};
 use crate::error::Result;
 use crate::schedule::{HostBlocker, Node, Scheduler, SyncPoint, wait_for_all};
-use crate::shared::Shared;
 use crate::work::{Action, Region};
 use offload_rt::Submitter;
 use offload_rt::sync::lock;
@@ -45,8 +43,6 @@ impl Access {
 
 pub struct Storage {
     pub state: Mutex<StorageState>,
-    /// The only context that may use it.
-    pub context: Option<Shared<Context>>,
     /// The address of the program's `pthread_mutex_t`, or 0.
     pub mutex: usize,
 }

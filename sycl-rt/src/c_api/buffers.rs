@@ -70,7 +70,12 @@ extern "C" fn olsycl_accessor_create(
     out: &mut u64,
 ) -> Status {
     *out = new_handle(&buffer, access, command.is_none());
-    status(|| command.map_or(Ok(()), |command| command.require(&buffer, access)))
+    status(|| {
+        if let Some(command) = command {
+            command.require(&buffer, access);
+        }
+        Ok(())
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -87,5 +92,10 @@ unsafe extern "C" fn olsycl_command_require(
 ) -> Status {
     // SAFETY: SYCL has a buffer outlive the use of its accessors.
     let buffer = unsafe { View::of(accessor).and_then(|view| view.buffer()) };
-    status(|| buffer.map_or(Ok(()), |buffer| command.require(&buffer, access)))
+    status(|| {
+        if let Some(buffer) = buffer {
+            command.require(&buffer, access);
+        }
+        Ok(())
+    })
 }

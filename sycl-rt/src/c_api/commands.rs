@@ -213,7 +213,7 @@ extern "C" fn olsycl_command_group_limit(
 
 #[unsafe(no_mangle)]
 extern "C" fn olsycl_command_reserve_local(command: &mut Command, bytes: u64, align: u64) -> u64 {
-    command.reserve_local(bytes, align)
+    command.local_memory.reserve(bytes, align)
 }
 
 #[unsafe(no_mangle)]

@@ -8,6 +8,7 @@ use crate::queue::Queue;
 use crate::shared::{Borrowed, CallbackFn, Exception, Shared};
 use std::ffi::c_int;
 use std::mem::MaybeUninit;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 /// `olsycl_queue_info`.
 #[repr(C)]
@@ -67,6 +68,12 @@ extern "C" fn olsycl_queue_is_empty(
 #[unsafe(no_mangle)]
 extern "C" fn olsycl_queue_report(queue: Borrowed<Queue>, thrown: &mut Option<Shared<Exception>>) {
     *thrown = queue.scheduler.report_errors();
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_event_new_ticket() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
 #[unsafe(no_mangle)]

@@ -5,6 +5,7 @@
 
 mod graph;
 mod interop;
+mod local_memory;
 mod submit;
 
 pub use interop::Interop;
@@ -24,6 +25,7 @@ use crate::work::{Action, Constants, Launch, OpaqueEvent, Region, StreamBuffer, 
 use graph::Capture;
 use interop::InteropTask;
 use kernel_desc::Binding;
+use local_memory::LocalMemory;
 use offload_rt::Geometry;
 use offload_rt::sync::lock;
 use offload_rt::timeline::{Activity, Span};
@@ -44,8 +46,7 @@ pub struct Command {
     /// The kernel's accessors: where each one's address goes in the arguments, and its handle.
     bindings: Vec<(usize, u64)>,
     kernel: Option<&'static PreparedKernel>,
-    /// Absent until any is reserved.
-    local_bytes: Option<u64>,
+    pub local_memory: LocalMemory,
     scratch_bytes: usize,
     constants: Constants,
     /// The kernels of the bundle in use.
@@ -88,7 +89,7 @@ impl Command {
             requirements: Vec::new(),
             bindings: Vec::new(),
             kernel: None,
-            local_bytes: None,
+            local_memory: LocalMemory::default(),
             scratch_bytes: 0,
             constants: Constants::default(),
             bundle: None,
@@ -106,7 +107,8 @@ impl Command {
         self.after.clear();
         self.requirements.clear();
         self.bindings.clear();
-        (self.kernel, self.local_bytes, self.scratch_bytes) = (None, None, 0);
+        (self.kernel, self.scratch_bytes) = (None, 0);
+        self.local_memory.clear();
         self.constants.clear();
         self.bundle = None;
         self.kept.clear();
@@ -140,10 +142,8 @@ impl Command {
         }
     }
 
-    pub fn require(&mut self, buffer: &Shared<Buffer>, access: Access) -> Result<()> {
-        buffer.check_context(&self.queue.context)?;
+    pub fn require(&mut self, buffer: &Shared<Buffer>, access: Access) {
         self.requirements.push(Requirement::new(buffer.clone(), access));
-        Ok(())
     }
 
     pub fn keep(&mut self, object: Shared<()>) {
@@ -219,7 +219,7 @@ impl Command {
         object: &[u8],
         geometry: Geometry,
     ) -> Result<()> {
-        if self.local_bytes.is_some() {
+        if self.local_memory.is_reserved() {
             kernel.check_takes_local_memory()?;
         }
         let compiled = Arc::clone(kernel.on(self.device())?);
@@ -243,15 +243,6 @@ impl Command {
             0
         });
         Ok(())
-    }
-
-    /// Reserves local memory and returns its offset. The total saturates, so that the launch
-    /// rejects an overflow.
-    pub fn reserve_local(&mut self, bytes: u64, align: u64) -> u64 {
-        let used = self.local_bytes.unwrap_or(0);
-        let offset = used.checked_next_multiple_of(align).unwrap_or(u64::MAX);
-        self.local_bytes = Some(offset.saturating_add(bytes));
-        offset
     }
 
     pub fn scratch(&mut self, bytes: usize) -> Result<usize> {

@@ -180,7 +180,7 @@ impl Command {
                 "kernel `{name}` is not in the kernel bundle"
             ));
         }
-        launch.local_bytes = self.local_bytes.unwrap_or(0);
+        launch.local_bytes = self.local_memory.settle(&kernel.local_places, &mut self.work.bytes);
         let signature = kernel.id.signature();
         if signature.iteration == Iteration::Groups {
             // A new work-group size is compiled and loaded here, where no lock is held.

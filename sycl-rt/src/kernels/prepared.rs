@@ -35,6 +35,8 @@ pub struct PreparedKernel {
     /// The `device_global` variables that it asks for, each with where its address goes among the
     /// specialization constants.
     pub globals: Vec<(usize, &'static GlobalRecord)>,
+    /// Where its arguments hold offsets into dynamic work-group memory.
+    pub local_places: Vec<usize>,
     record: &'static KernelRecord,
     /// By device index.
     compiled: Box<[OnceLock<Arc<Kernel>>]>,
@@ -73,7 +75,9 @@ impl KernelRecord {
         let signature = id.signature();
         let plan =
             Plan::new(&host, signature, id.info()).map_err(|e| failure!(KernelArgument, "{e}"))?;
-        let takes_local = signature.args.iter().any(|arg| arg.kind == ArgKind::LocalPointer);
+        let spans = signature.args.iter().zip(signature.arg_spans());
+        let local_spans = spans.filter(|(arg, _)| arg.kind == ArgKind::LocalPointer);
+        let local_places: Vec<_> = local_spans.map(|(_, span)| span.start).collect();
         let records = module.globals.get().copied().unwrap_or_default();
         let wanted = signature.spec_constants.iter().filter(|slot| slot.is_device_global());
         let globals = wanted.map(|slot| {
@@ -90,7 +94,9 @@ impl KernelRecord {
             globals,
             record: self,
             compiled: device::all()?.iter().map(|_| OnceLock::new()).collect(),
-            misuses_local_memory: takes_local && signature.iteration == Iteration::Range,
+            misuses_local_memory: !local_places.is_empty()
+                && signature.iteration == Iteration::Range,
+            local_places,
             pointer_check: PointerCheck::if_enabled(id.info().unwrap_or(&host)),
             id,
         });
