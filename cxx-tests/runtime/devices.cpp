@@ -17,7 +17,7 @@ void platforms_hold_every_device() {
     CHECK(!p.get_info<info::platform::name>().empty());
     CHECK(!p.get_info<info::platform::vendor>().empty());
     CHECK(!p.get_info<info::platform::version>().empty());
-    CHECK(p.has(aspect::fp64) && !p.has(aspect::image));
+    CHECK(p.has(aspect::fp64) && !p.has(aspect::emulated));
     CHECK_EQ(p.get_devices(info::device_type::automatic).size(), 1);
     for (const device &d : p.get_devices()) {
       CHECK(d.get_platform() == p && d.get_backend() == p.get_backend());
@@ -58,8 +58,8 @@ void device_queries_agree(const device &d) {
   const std::vector<aspect> listed = d.get_info<of::aspects>();
   for (int number = 0; number <= static_cast<int>(aspect::usm_system_allocations); ++number)
     CHECK_EQ(d.has(aspect(number)), std::count(listed.begin(), listed.end(), aspect(number)) == 1);
-  static_assert(all_devices_have_v<aspect::fp64> && !any_device_has_v<aspect::image>);
-  CHECK(d.has(aspect::fp64) && d.has(aspect::usm_shared_allocations) && !d.has(aspect::image));
+  static_assert(all_devices_have_v<aspect::fp64> && !any_device_has_v<aspect::emulated>);
+  CHECK(d.has(aspect::fp64) && d.has(aspect::usm_shared_allocations) && !d.has(aspect::emulated));
 
   answers<of::vendor_id, of::vendor, of::driver_version, of::backend_version, of::profile,
           of::extensions, of::max_clock_frequency, of::max_work_item_dimensions, of::address_bits,
@@ -91,9 +91,9 @@ void selectors_choose(const device &d) {
   CHECK(device([](const device &) { return 0; }) == d);
   CHECK(device(aspect_selector()) == d && device(aspect_selector<aspect::fp64>()) == d);
   CHECK(device(aspect_selector(aspect::fp16, aspect::fp64)) == d);
-  CHECK(device(aspect_selector({aspect::fp64}, {aspect::image})) == d);
+  CHECK(device(aspect_selector({aspect::fp64}, {aspect::emulated})) == d);
   CHECK_THROWS(errc::runtime, device(aspect_selector({aspect::fp16}, {aspect::fp64})));
-  CHECK_THROWS(errc::runtime, device(aspect_selector(aspect::image)));
+  CHECK_THROWS(errc::runtime, device(aspect_selector(aspect::emulated)));
   CHECK_THROWS(errc::runtime, queue{accelerator_selector_v});
   if (d.is_gpu())
     return;

@@ -7,7 +7,7 @@ using namespace sycl;
 namespace experimental = sycl::ext::oneapi::experimental;
 
 class reads_constants;
-class needs_images;
+class needs_emulation;
 class has_fixed_groups;
 class never_launched;
 
@@ -101,7 +101,8 @@ void bundles_carry_constants_through_each_state(queue &q) {
 void bundles_hold_the_kernels_that_can_run(queue &q) {
   const context c = q.get_context();
   const device d = q.get_device();
-  const kernel_id fixed = get_kernel_id<has_fixed_groups>(), images = get_kernel_id<needs_images>();
+  const kernel_id fixed = get_kernel_id<has_fixed_groups>(),
+                  images = get_kernel_id<needs_emulation>();
   CHECK_EQ(std::string(fixed.get_name()), "has_fixed_groups");
   CHECK(fixed != images && fixed == get_kernel_id<has_fixed_groups>());
   CHECK(is_compatible<has_fixed_groups>(d) && !is_compatible({fixed, images}, d));
@@ -109,9 +110,9 @@ void bundles_hold_the_kernels_that_can_run(queue &q) {
 
   const auto all = get_kernel_bundle<bundle_state::input>(c);
   CHECK_EQ(all.get_kernel_ids().size() + 1, get_kernel_ids().size());
-  CHECK(all.has_kernel(fixed, d) && !all.has_kernel<needs_images>() && all.get_context() == c);
+  CHECK(all.has_kernel(fixed, d) && !all.has_kernel<needs_emulation>() && all.get_context() == c);
   CHECK(has_kernel_bundle<bundle_state::object>(c));
-  CHECK(!has_kernel_bundle<needs_images, bundle_state::executable>(c));
+  CHECK(!has_kernel_bundle<needs_emulation, bundle_state::executable>(c));
   CHECK_THROWS(errc::invalid, get_kernel_bundle<bundle_state::input>(c, {d}, {images}));
   CHECK_THROWS(errc::invalid, get_kernel_bundle<bundle_state::input>(c, std::vector<device>()));
 
@@ -177,10 +178,12 @@ void bad_launches_name_their_cause(queue &q, const event &after) {
 }
 
 void bad_kernels_name_their_cause(queue &q) {
-  CHECK(mentions(
-      refusal(errc::kernel_not_supported,
-              [&] { q.single_task<needs_images>([]() [[sycl::device_has(aspect::image)]] {}); }),
-      "aspect::image"));
+  CHECK(mentions(refusal(errc::kernel_not_supported,
+                         [&] {
+                           q.single_task<needs_emulation>(
+                               []() [[sycl::device_has(aspect::emulated)]] {});
+                         }),
+                 "aspect::emulated"));
   CHECK_THROWS(errc::kernel_argument, q.submit([&](handler &h) {
     const local_accessor<int> shared(1, h);
     h.parallel_for(1, [=](id<1>) { shared[0] = 0; });

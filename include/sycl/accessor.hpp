@@ -21,9 +21,11 @@ template <class DataT, int Dimensions, access_mode AccessMode, target AccessTarg
 class __OLSYCL_SPECIAL_CLASS(accessor, detail::kernel_param_kind_t::kind_accessor,
                              detail::accessor_info(AccessTarget, Dimensions)) accessor
     : public detail::element_view<DataT, Dimensions, AccessMode, detail::first_word::handle> {
-  static_assert(AccessTarget == target::device || AccessTarget == target::constant_buffer ||
-                    AccessTarget == target::host_task,
-                "olsycl does not support images");
+  static_assert(
+      AccessTarget == target::device || AccessTarget == target::constant_buffer ||
+          AccessTarget == target::host_task,
+      "an accessor cannot have this target; for an image, use unsampled_image_accessor or "
+      "sampled_image_accessor");
 
   using view = detail::element_view<DataT, Dimensions, AccessMode, detail::first_word::handle>;
   using source = detail::buffer_ref<DataT, Dimensions, AccessMode>;

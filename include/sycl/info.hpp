@@ -184,16 +184,17 @@ __OLSYCL_INFO(is_endian_little, bool, true);
 __OLSYCL_MEMORY_MODEL(memory);
 __OLSYCL_MEMORY_MODEL(fence);
 
-__OLSYCL_INFO(image_support, bool, false);
-__OLSYCL_COUNT(max_read_image_args, 0);
-__OLSYCL_COUNT(max_write_image_args, 0);
-__OLSYCL_COUNT(max_samplers, 0);
-__OLSYCL_INFO(image2d_max_width, std::size_t, 0);
-__OLSYCL_INFO(image2d_max_height, std::size_t, 0);
-__OLSYCL_INFO(image3d_max_width, std::size_t, 0);
-__OLSYCL_INFO(image3d_max_height, std::size_t, 0);
-__OLSYCL_INFO(image3d_max_depth, std::size_t, 0);
-__OLSYCL_INFO(image_max_buffer_size, std::size_t, 0);
+// An image is one argument of 24 bytes, and a sampler one of 8.
+__OLSYCL_INFO(image_support, bool, true);
+__OLSYCL_COUNT(max_read_image_args, 128);
+__OLSYCL_COUNT(max_write_image_args, 16);
+__OLSYCL_COUNT(max_samplers, 32);
+__OLSYCL_INFO(image2d_max_width, std::size_t, 32768);
+__OLSYCL_INFO(image2d_max_height, std::size_t, 32768);
+__OLSYCL_INFO(image3d_max_width, std::size_t, 8192);
+__OLSYCL_INFO(image3d_max_height, std::size_t, 8192);
+__OLSYCL_INFO(image3d_max_depth, std::size_t, 8192);
+__OLSYCL_INFO(image_max_buffer_size, std::size_t, std::size_t{1} << 27);
 __OLSYCL_INFO(image_max_array_size, std::size_t, 0);
 
 __OLSYCL_INFO(is_available, bool, true);

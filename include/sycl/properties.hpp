@@ -33,6 +33,9 @@ enum property_flag : unsigned {
   device_read_only_flag = 1U << 19,
   depends_on_flag = 1U << 20,
   depends_on_all_leaves_flag = 1U << 21,
+  image_use_host_ptr_flag = 1U << 22,
+  image_use_mutex_flag = 1U << 23,
+  image_context_bound_flag = 1U << 24,
 };
 
 struct property_values {
@@ -96,6 +99,28 @@ private:
 };
 
 } // namespace buffer
+
+namespace image {
+
+struct use_host_ptr : detail::property_base<detail::image_use_host_ptr_flag> {};
+
+struct use_mutex : buffer::use_mutex {
+  static constexpr detail::property_flag flag = detail::image_use_mutex_flag;
+  use_mutex(std::mutex &mutex) : buffer::use_mutex(mutex) {}
+  static use_mutex load(const detail::property_values &values) { return *values.mutex; }
+};
+
+struct context_bound : buffer::context_bound {
+  static constexpr detail::property_flag flag = detail::image_context_bound_flag;
+  context_bound(const context &bound) : buffer::context_bound(bound) {}
+  static context_bound load(const detail::property_values &values) { return context_bound(values); }
+
+private:
+  explicit context_bound(const detail::property_values &values)
+      : buffer::context_bound(buffer::context_bound::load(values)) {}
+};
+
+} // namespace image
 } // namespace property
 
 // These are hints, which change nothing: an event costs a submit no more than its absence would.

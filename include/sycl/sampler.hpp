@@ -1,4 +1,4 @@
-// How an image would be sampled. A sampler's modes reach kernels, though images do not.
+// How an image is sampled.
 #pragma once
 
 #include <sycl/detail/kernel_desc.hpp>

@@ -56,7 +56,7 @@
 #include <sycl/ext/oneapi/experimental/graph.hpp>
 #include <sycl/ext/oneapi/experimental/work_group_memory.hpp>
 #include <sycl/host_accessor.hpp>
-#include <sycl/image.hpp>
+#include <sycl/image_accessor.hpp>
 #include <sycl/interop.hpp>
 #include <sycl/kernel_bundle.hpp>
 #include <sycl/local_accessor.hpp>

@@ -103,7 +103,7 @@ impl ParamDesc {
         let word = |kind| vec![bytes(kind, offset, WORD)];
         Ok(match (self.kind, self.info) {
             (ParamKind::Accessor, info) => {
-                accessor(AccessorInfo::decode(info).ok_or(DescriptorError::BadInfo)?, offset)?
+                accessor(AccessorInfo::decode(info).ok_or(DescriptorError::BadInfo)?, offset)
             }
             (ParamKind::StdLayout, size @ 1..) => vec![bytes(ArgKind::Value, offset, size as u32)],
             (ParamKind::Sampler, 8) => word(ArgKind::Value),
@@ -117,7 +117,7 @@ impl ParamDesc {
                 let nth = |n| offset + n * STREAM_ACCESSOR.object_bytes();
                 let mut pieces = Vec::new();
                 for n in 0..3 {
-                    pieces.extend(accessor(STREAM_ACCESSOR, nth(n))?);
+                    pieces.extend(accessor(STREAM_ACCESSOR, nth(n)));
                 }
                 pieces.push(bytes(ArgKind::Value, nth(3), WORD));
                 pieces
@@ -226,13 +226,18 @@ impl AccessorInfo {
         8 * self.dimensions.max(1)
     }
 
-    /// The size of the accessor: a pointer, two ranges and an offset.
+    /// The size of the accessor: a pointer, and then an image's shape, or two ranges and an offset.
     fn object_bytes(self) -> u32 {
-        8 + 3 * self.range_bytes()
+        if self.target == AccessorTarget::Image {
+            IMAGE_BYTES
+        } else {
+            WORD + 3 * self.range_bytes()
+        }
     }
 }
 
 const WORD: u32 = 8;
+const IMAGE_BYTES: u32 = 24;
 const STREAM_ACCESSOR: AccessorInfo =
     AccessorInfo { target: AccessorTarget::Device, dimensions: 1 };
 
@@ -255,7 +260,7 @@ pub struct Piece {
 pub enum Source {
     /// The kernel object's bytes.
     Bytes,
-    /// The buffer for which the kernel object holds a handle.
+    /// The buffer for which the kernel object holds a handle. Any bytes after that are copied.
     Accessor,
     /// The submit's specialization constants.
     SpecConstants,
@@ -268,9 +273,6 @@ pub enum DescriptorError {
     /// It is read and shown, but cannot be launched.
     #[error("{0} parameters are not supported")]
     Unsupported(ParamKind),
-    /// Images are not part of olsycl.
-    #[error("image accessors are not supported")]
-    Image,
     /// Its `info` is nothing that its kind allows.
     #[error("its info is not valid for its kind")]
     BadInfo,
@@ -279,9 +281,12 @@ pub enum DescriptorError {
     NegativeOffset,
 }
 
-fn accessor(info: AccessorInfo, offset: u32) -> Result<Vec<Piece>, DescriptorError> {
+fn accessor(info: AccessorInfo, offset: u32) -> Vec<Piece> {
     let (kind, source) = match info.target {
-        AccessorTarget::Image => return Err(DescriptorError::Image),
+        AccessorTarget::Image => {
+            let (kind, source) = (ArgKind::Value, Source::Accessor);
+            return vec![Piece { kind, source, offset, size: IMAGE_BYTES }];
+        }
         AccessorTarget::Local => (ArgKind::LocalPointer, Source::Bytes),
         _ => (ArgKind::GlobalPointer, Source::Accessor),
     };
@@ -292,5 +297,5 @@ fn accessor(info: AccessorInfo, offset: u32) -> Result<Vec<Piece>, DescriptorErr
         offset: offset + WORD + n * size,
         size,
     };
-    Ok(vec![Piece { kind, source, offset, size: WORD }, range(0), range(1), range(2)])
+    vec![Piece { kind, source, offset, size: WORD }, range(0), range(1), range(2)]
 }

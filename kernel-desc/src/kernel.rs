@@ -1,6 +1,6 @@
 //! What is known of one kernel on the host's side.
 
-use crate::descriptor::{Param, ParamDesc, ParamKind};
+use crate::descriptor::{AccessorInfo, AccessorTarget, Param, ParamDesc, ParamKind};
 use crate::layout::{Layout, SourcePosition};
 use crate::signature::{ArgKind, Signature};
 use serde::{Deserialize, Serialize};
@@ -68,6 +68,9 @@ impl KernelInfo {
         self.params.iter().find_map(|param| match param.desc.kind {
             ParamKind::Stream => Some("captures a sycl::stream"),
             ParamKind::Sampler => Some("captures a sampler"),
+            ParamKind::Accessor => AccessorInfo::decode(param.desc.info)
+                .filter(|info| info.target == AccessorTarget::Image)
+                .map(|_| "captures an image accessor"),
             ParamKind::SpecializationConstantsBuffer => Some("reads specialization constants"),
             _ => None,
         })

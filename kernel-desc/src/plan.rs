@@ -53,6 +53,11 @@ impl Plan {
     }
 
     fn add(&mut self, piece: Piece, to: usize) {
+        if piece.source == Source::Accessor && piece.size > 8 {
+            self.add(Piece { size: 8, ..piece }, to);
+            let (offset, size) = (piece.offset + 8, piece.size - 8);
+            return self.add(Piece { source: Source::Bytes, offset, size, ..piece }, to + 8);
+        }
         let (source, from, size) = (piece.source, piece.offset as usize, piece.size as usize);
         if source != Source::SpecConstants {
             self.object_size = self.object_size.max(from + size);

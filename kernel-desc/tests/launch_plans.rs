@@ -120,6 +120,22 @@ fn packing_copies_captures_and_resolves_accessors() {
 }
 
 #[test]
+fn an_image_accessor_is_one_argument_that_starts_with_its_memory() {
+    let info = AccessorTarget::Image as i32 + (2 << 11);
+    let types = vec![
+        ty("image accessor", 24, Shape::Special { kind: ParamKind::Accessor, info }),
+        ty("lambda", 24, record([Field::new("pixels", 0, 0)])),
+    ];
+    let kernel = KernelInfo::new("_ZTS4Blur", Layout { types }.params().unwrap());
+    let signature = Signature::new("_ZTS4Blur", [Arg { kind: ArgKind::Value, size: 24, align: 8 }]);
+    let plan = Plan::new(&kernel, &signature, None).unwrap();
+    let object: Vec<u8> = (0..24).collect();
+    let mut buffer = vec![0; plan.buffer_size()];
+    plan.pack(&object, &mut buffer, |_, _| u64::MAX);
+    assert_eq!(buffer, [&[0xff; 8], &object[8..]].concat());
+}
+
+#[test]
 fn every_altered_descriptor_is_refused_by_its_variable() {
     let changes: [fn(&mut ParamDesc); 3] =
         [|d| d.offset += 1, |d| d.info += 2048, |d| d.kind = ParamKind::Sampler];

@@ -283,7 +283,7 @@ fn aspects_of(info: &DeviceInfo) -> u64 {
     let has = |aspect| match aspect {
         "cpu" | "host_debuggable" => info.kind == DeviceKind::Cpu,
         "gpu" => info.kind == DeviceKind::Gpu,
-        "accelerator" | "custom" | "emulated" | "image" | "ext_oneapi_graph" => false,
+        "accelerator" | "custom" | "emulated" | "ext_oneapi_graph" => false,
         "usm_atomic_host_allocations" => info.has_host_atomics,
         "usm_atomic_shared_allocations" => info.has_concurrent_managed_access,
         "usm_system_allocations" => info.reaches_host_memory,

@@ -10,7 +10,7 @@ const STANDARD_HEADERS: &str = "algorithm array bit cassert cfloat chrono climit
     sys/types.h system_error tuple type_traits typeindex unordered_map utility variant vector";
 
 /// A tenth above what they have.
-const MAX_OWN_BYTES: usize = 440_000;
+const MAX_OWN_BYTES: usize = 625_000;
 
 #[test]
 fn sycl_hpp_brings_in_only_the_known_headers_and_little_text_of_its_own() {

@@ -36,8 +36,8 @@ template <access_mode Mode, target Target> struct access_tag {
   access_tag(mode_target_tag_t<Mode, Target>) {}
 };
 
-// The olsycl_access bits of an accessor with these fields.
-template <access_mode Mode, class Fields> unsigned access_bits(const Fields &fields, bool no_init) {
+// The olsycl_access bits of an accessor, which `is_whole` if it covers every byte of its buffer.
+template <access_mode Mode> unsigned mode_bits(bool no_init, bool is_whole) {
   if (Mode == access_mode::read) {
     if (no_init)
       throw_error(errc::invalid, "no_init cannot be used with access_mode::read");
@@ -46,7 +46,11 @@ template <access_mode Mode, class Fields> unsigned access_bits(const Fields &fie
   const bool discards =
       no_init || Mode == access_mode::discard_write || Mode == access_mode::discard_read_write;
   return OLSYCL_ACCESS_WRITE | (no_init ? OLSYCL_ACCESS_NO_INIT : 0) |
-         (discards && fields.access == fields.memory ? OLSYCL_ACCESS_DISCARD : 0);
+         (discards && is_whole ? OLSYCL_ACCESS_DISCARD : 0);
+}
+
+template <access_mode Mode, class Fields> unsigned access_bits(const Fields &fields, bool no_init) {
+  return mode_bits<Mode>(no_init, fields.access == fields.memory);
 }
 
 constexpr unsigned target_bit(target kind) {
@@ -62,8 +66,6 @@ unsigned shape_access(accessor_fields<T, Dimensions> &fields, const range<Dimens
   fields = {nullptr, size, whole, offset};
   return access_bits<Mode>(fields, properties.has_property<property::no_init>());
 }
-
-#define __OLSYCL_UNPACK(...) __VA_ARGS__
 
 // The constructors that lead to `Class(buffer, group, size, offset, properties)`, where `group` is
 // a parameter and its comma in parentheses, or nothing.

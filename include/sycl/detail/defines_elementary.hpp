@@ -4,6 +4,9 @@
 // Each shared object keeps its own copy, so that one library never reads another's descriptors.
 #define __SYCL_DLL_LOCAL __attribute__((visibility("hidden")))
 
+// Takes the parentheses off a macro's argument that holds commas.
+#define __OLSYCL_UNPACK(...) __VA_ARGS__
+
 // Marks every template on the way from the user's call to a kernel's record. Two files may give
 // different kernels one name and one type, and the linker and the loader must not merge those.
 #if __has_attribute(internal_linkage) && !defined(__SYCL_DEVICE_ONLY__)
