@@ -29,6 +29,7 @@ pub struct Grid {
 }
 
 /// Memory that belongs to the calling thread for the length of a call. It is not initialised.
+/// The blocks follow one another in this order.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct ThreadMemory {

@@ -2,18 +2,10 @@
 #pragma once
 
 #include <sycl/detail/declarations.hpp>
+#include <sycl/detail/features.hpp>
 
 #include <iosfwd>
 #include <vector>
-
-#define SYCL_EXT_OLSYCL_BACKEND_CPU 1
-// Programs include the vendor's headers behind these.
-#if __has_include(<cuda.h>)
-#define SYCL_EXT_ONEAPI_BACKEND_CUDA 1
-#endif
-#if __has_include(<hip/hip_runtime_api.h>) && defined(__HIP_PLATFORM_AMD__)
-#define SYCL_EXT_ONEAPI_BACKEND_HIP 1
-#endif
 
 // What the vendors' handles point to.
 struct CUctx_st;

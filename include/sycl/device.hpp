@@ -6,10 +6,6 @@
 #include <sycl/ext/oneapi/experimental/device_architecture.hpp>
 #include <sycl/info.hpp>
 
-#define SYCL_EXT_ONEAPI_PEER_ACCESS 1
-#define SYCL_EXT_ONEAPI_DEFAULT_CONTEXT 1
-#define SYCL_KHR_DEFAULT_CONTEXT 1
-
 namespace sycl {
 inline namespace _V1 {
 namespace detail {

@@ -9,7 +9,6 @@
 #include <variant>
 
 #ifndef SYCL_DEVICE_COPYABLE
-#define SYCL_DEVICE_COPYABLE 1
 #endif
 
 namespace sycl {

@@ -9,8 +9,6 @@
 #include <sycl/interop_handle.hpp>
 #include <sycl/specialization_constants.hpp>
 
-#define SYCL_EXT_ONEAPI_ENQUEUE_NATIVE_COMMAND 1
-
 namespace sycl {
 inline namespace _V1 {
 namespace detail {

@@ -229,13 +229,11 @@ __OLSYCL_ASPECT(usm_system_allocations);
 #undef __OLSYCL_ASPECT
 } // namespace info::device
 
-#define SYCL_EXT_ONEAPI_NUM_COMPUTE_UNITS 1
 namespace ext::oneapi::info::device {
 using __olsycl_subject = sycl::device;
 __OLSYCL_INFO(num_compute_units, std::size_t, of.compute_units);
 } // namespace ext::oneapi::info::device
 
-#define SYCL_EXT_ONEAPI_MAX_WORK_GROUP_QUERY 1
 namespace ext::oneapi::experimental::info::device {
 using __olsycl_subject = sycl::device;
 __OLSYCL_INFO(max_global_work_groups, std::size_t, of.max_group_counts[0]);

@@ -4,6 +4,7 @@
 
 #include <sycl/access/access.hpp>
 #include <sycl/detail/declarations.hpp>
+#include <sycl/detail/device_builtins.hpp>
 
 #include <array> // The lightest standard header with the iterator tags.
 #include <cstddef>
@@ -162,6 +163,15 @@ multi_ptr(local_accessor<DataT, Dimensions>)
 
 template <access::address_space Space, access::decorated DecorateAddress, typename ElementType>
 constexpr multi_ptr<ElementType, Space, DecorateAddress> address_space_cast(ElementType *address) {
+#ifdef __SYCL_DEVICE_ONLY__
+  if constexpr (Space != access::address_space::generic_space) {
+    constexpr unsigned bit = Space == access::address_space::private_space ? 4
+                             : Space == access::address_space::local_space ? 2
+                                                                           : 1;
+    if (!__builtin_is_constant_evaluated())
+      address = __olsycl_address_space(address) & bit ? address : nullptr;
+  }
+#endif
   return multi_ptr<ElementType, Space, DecorateAddress>(address);
 }
 

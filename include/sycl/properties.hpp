@@ -124,11 +124,6 @@ private:
 } // namespace property
 
 // These are hints, which change nothing: an event costs a submit no more than its absence would.
-#define SYCL_EXT_ONEAPI_DISCARD_QUEUE_EVENTS 1
-#define SYCL_EXT_ONEAPI_QUEUE_PRIORITY 1
-#define SYCL_EXT_ONEAPI_USM_DEVICE_READ_ONLY 1
-#define SYCL_EXT_INTEL_QUEUE_IMMEDIATE_COMMAND_LIST 1
-#define SYCL_EXT_INTEL_QUEUE_INDEX 1
 
 namespace ext::oneapi::property {
 namespace queue {

@@ -4,12 +4,6 @@
 #include <sycl/context.hpp>
 #include <sycl/handler.hpp>
 
-#define SYCL_EXT_ONEAPI_ENQUEUE_BARRIER 1
-#define SYCL_EXT_ONEAPI_MEMCPY2D 1
-#define SYCL_EXT_ONEAPI_PROD 1
-#define SYCL_EXT_ONEAPI_QUEUE_EMPTY 1
-#define SYCL_KHR_QUEUE_EMPTY_QUERY 1
-
 namespace sycl {
 inline namespace _V1 {
 namespace detail {
@@ -137,6 +131,7 @@ public:
   bool ext_oneapi_empty() const { return khr_empty(); }
 
   // Commands start without being prodded.
+  void khr_flush() const {}
   void ext_oneapi_prod() {}
 
   event ext_oneapi_submit_barrier() { __OLSYCL_SUBMIT({}, ext_oneapi_barrier()); }

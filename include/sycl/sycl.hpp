@@ -1,18 +1,7 @@
 // SYCL 2020, as olsycl implements it. docs/reference/sycl-support.md says what is and is not here.
 #pragma once
 
-#ifndef __clang__
-#error "compile SYCL with olsycl++; in CMake, call add_sycl_to_target after setting any launcher"
-#endif
-
-#ifndef SYCL_LANGUAGE_VERSION
-#define SYCL_LANGUAGE_VERSION 202012L
-#endif
-#ifndef __SYCL_UNNAMED_LAMBDA__
-#define __SYCL_UNNAMED_LAMBDA__ 1
-#endif
-#define SYCL_IMPLEMENTATION_OLSYCL 1
-#define SYCL_FEATURE_SET_FULL 1
+#include <sycl/detail/features.hpp>
 
 // Programs use these without including them, since other implementations do.
 #include <algorithm>
@@ -59,6 +48,12 @@
 #include <sycl/image_accessor.hpp>
 #include <sycl/interop.hpp>
 #include <sycl/kernel_bundle.hpp>
+#include <sycl/khr/dynamic_addrspace_cast.hpp>
+#include <sycl/khr/free_function_commands.hpp>
+#include <sycl/khr/group_interface.hpp>
+#include <sycl/khr/max_work_group_queries.hpp>
+#include <sycl/khr/static_addrspace_cast.hpp>
+#include <sycl/khr/work_item_queries.hpp>
 #include <sycl/local_accessor.hpp>
 #include <sycl/queue.hpp>
 #include <sycl/sampler.hpp>

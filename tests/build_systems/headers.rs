@@ -32,3 +32,21 @@ fn sycl_hpp_brings_in_only_the_known_headers_and_little_text_of_its_own() {
     assert_eq!(included, STANDARD_HEADERS.split_whitespace().collect());
     assert!((MAX_OWN_BYTES / 2..MAX_OWN_BYTES).contains(&own_bytes), "{own_bytes} bytes");
 }
+
+#[test]
+fn the_version_header_defines_every_feature_macro() {
+    let include = stage().join("include");
+    let macros = |header: &str| {
+        let text = llvm_tool("clang++")
+            .args(["-std=c++20", "-E", "-dM", "-xc++", "-isystem"])
+            .args([&include, &include.join(header)])
+            .succeeds();
+        BTreeSet::from_iter(
+            text.lines().filter(|line| line.starts_with("#define SYCL_")).map(String::from),
+        )
+    };
+    let mut all = macros("sycl/sycl.hpp");
+    // The compiler defines this one.
+    all.retain(|line| !line.contains("SYCL_EXTERNAL"));
+    assert_eq!(macros("sycl/khr/split_headers/version.hpp"), all);
+}

@@ -5,8 +5,8 @@ use crate::llvm::{Function, Module, Type, Value};
 use crate::portable::builtins::{self, Builtin};
 use crate::portable::references::References;
 use crate::portable::{
-    LOCAL_SPACE, captured_arrays, checks, divergence, hierarchical, library, local_memory,
-    range_kernels, scopes, spec_constants,
+    LOCAL_SPACE, address_spaces, captured_arrays, checks, divergence, hierarchical, library,
+    local_memory, range_kernels, scopes, spec_constants,
 };
 use crate::sources::Source;
 use device_image::Global;
@@ -116,6 +116,7 @@ impl Program {
         self.prepare_to_flatten(is_cpu);
         hierarchical::flatten(&self.module);
         self.module.definitions().for_each(scopes::apply);
+        address_spaces::fold(&self.module);
         self.isolate_range_items();
     }
 

@@ -97,6 +97,10 @@ __OLSYCL_COLLECTIVE void *__olsycl_static_local(__SIZE_TYPE__ size, __SIZE_TYPE_
 // once the target queries above are known.
 __OLSYCL_QUERY void *__olsycl_group_scratch(__SIZE_TYPE__ size, __SIZE_TYPE__ align) noexcept;
 
+// Has bit 0 set if `pointer` may be taken for global memory, 1 for work-group memory, and 2 for
+// private memory. The result for null is unspecified.
+__OLSYCL_QUERY unsigned __olsycl_address_space(const volatile void *pointer) noexcept;
+
 // A specialization constant's slot: a 64-bit flag, nonzero if the submit set it, then `size`
 // bytes of value. `id` is a string literal.
 __OLSYCL_QUERY const void *__olsycl_spec_constant(const char *id, __SIZE_TYPE__ size) noexcept;

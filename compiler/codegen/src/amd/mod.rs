@@ -10,7 +10,7 @@ use crate::gpu::maths::Hardware;
 use crate::gpu::sub_groups::{self, SubGroups};
 use crate::link::Linker;
 use crate::llvm::{Builder, Machine, Module, Output, Type, Value};
-use crate::portable::{flatten, lane_subsets, nvvm, reducible};
+use crate::portable::{address_spaces, flatten, lane_subsets, nvvm, reducible};
 use crate::program::Program;
 use device_image::CompiledKernel;
 
@@ -26,6 +26,7 @@ pub fn compile(
     module.strip_debug_info();
     nvvm::link(module)?;
     program.flatten(false);
+    address_spaces::lower_for_gpu(module, ["llvm.amdgcn.is.shared", "llvm.amdgcn.is.private"]);
     for signature in &program.signatures {
         sub_groups::offer_reductions(program.kernel(signature), false);
         program.specialize(signature, SubGroups::new(signature, width).width)?;

@@ -27,7 +27,7 @@ use crate::llvm::{Machine, Module, Output, Place, Value};
 use crate::portable::builtins::{self, Builtin};
 use crate::portable::debugging::is_for_stepping;
 use crate::portable::own_maths::Choice;
-use crate::portable::{divergence, flatten, lane_subsets, library, nvvm};
+use crate::portable::{address_spaces, divergence, flatten, lane_subsets, library, nvvm};
 use crate::program::Program;
 use device_image::CompiledKernel;
 use item::{Item, gpu_features, lockstep, stepping, traps};
@@ -143,6 +143,7 @@ fn compile_kernels(
         }
         program.specialize(signature, strategy.sub_group_size)?;
     }
+    address_spaces::lower_for_cpu(&program.module, program.kernels().zip(&program.signatures));
     program.check_symbols(flatten::needs_work_item)?;
     gpu_features::refuse_unsupported(program)?;
     gpu_features::link_printing(&program.module)?;

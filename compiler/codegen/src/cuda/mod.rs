@@ -13,7 +13,7 @@ use crate::gpu::maths::Hardware;
 use crate::gpu::sub_groups::{self, SubGroups};
 use crate::llvm::{Builder, Machine, Module, Output, Type, Value};
 use crate::portable::references::References;
-use crate::portable::{CONSTANT_SPACE, flatten, nvvm};
+use crate::portable::{CONSTANT_SPACE, address_spaces, flatten, nvvm};
 use crate::program::Program;
 use device_image::CompiledKernel;
 
@@ -47,6 +47,10 @@ pub fn compile(
     // `ptxas` takes debug information only with optimisation off.
     module.strip_debug_info();
     program.flatten(false);
+    address_spaces::lower_for_gpu(
+        module,
+        ["llvm.nvvm.isspacep.shared", "llvm.nvvm.isspacep.local"],
+    );
     for signature in &program.signatures {
         sub_groups::offer_reductions(program.kernel(signature), sm >= 80);
         program.specialize(signature, SubGroups::new(signature, WARP_SIZE).width)?;

@@ -40,13 +40,14 @@ pub enum Builtin {
     GroupScratch,
     SpecConstant,
     AtomicScope,
+    AddressSpace,
     /// A warp operation on the CPU. It is the code generator's own, and no part of portable IR.
     WarpMeet,
 }
 
 use Builtin::*;
 
-const NAMES: [(Builtin, &str); 35] = [
+const NAMES: [(Builtin, &str); 36] = [
     (RangeKernel, "range_kernel"),
     (ShowSubGroups, "show_sub_groups"),
     (HierarchicalKernel, "hierarchical_kernel"),
@@ -81,6 +82,7 @@ const NAMES: [(Builtin, &str); 35] = [
     (GroupScratch, "group_scratch"),
     (SpecConstant, "spec_constant"),
     (AtomicScope, "atomic_scope"),
+    (AddressSpace, "address_space"),
     (WarpMeet, "warp_meet"),
 ];
 
@@ -105,6 +107,7 @@ impl Builtin {
             RangeKernel | ShowSubGroups | GroupBarrier | GroupConverge | GroupFinish
             | SubGroupBarrier => Type::void().function(&[]),
             HierarchicalKernel => Type::void().function(&[pointer]),
+            AddressSpace => int.function(&[pointer]),
             WorkItemScope => int.function(&[int]),
             ItemMemory => pointer.function(&[pointer, long]),
             GlobalId | GlobalSize | LocalId | LocalSize | GroupId | GroupCount => {

@@ -64,6 +64,15 @@ pub fn dynamic_start(module: &Module) -> Variable {
     module.variable(NAME).unwrap_or_else(|| module.add_variable(NAME, Type::bytes(0), LOCAL_SPACE))
 }
 
+/// The name of [`end_on_cpu`].
+pub const END_ON_CPU: &str = "olsycl_local_memory_end";
+
+/// The end of all the work-group memory, which on the CPU begins with the dynamic part.
+pub fn end_on_cpu(module: &Module) -> Variable {
+    let declare = || module.add_variable(END_ON_CPU, Type::bytes(0), LOCAL_SPACE);
+    module.variable(END_ON_CPU).unwrap_or_else(declare)
+}
+
 /// The work-group variables that one kernel uses.
 pub struct LocalMemory {
     /// Those of fixed size, each with its offset.

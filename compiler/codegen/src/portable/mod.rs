@@ -1,6 +1,7 @@
 //! Portable IR, and the passes over it that every target shares.
 
 pub mod address;
+pub mod address_spaces;
 pub mod builtins;
 pub mod captured_arrays;
 pub mod checks;

@@ -6,8 +6,6 @@
 
 #include <cstdint>
 
-#define SYCL_EXT_ONEAPI_BFLOAT16 1
-
 namespace sycl {
 inline namespace _V1 {
 namespace ext::oneapi {

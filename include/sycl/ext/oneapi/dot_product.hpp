@@ -5,8 +5,6 @@
 
 #include <cstdint>
 
-#define SYCL_EXT_ONEAPI_DOT_ACCUMULATE 1
-
 namespace sycl {
 inline namespace _V1 {
 namespace detail {

@@ -3,8 +3,6 @@
 
 #include <sycl/nd_item.hpp>
 
-#define SYCL_EXT_ONEAPI_FREE_FUNCTION_QUERIES 1
-
 namespace sycl {
 inline namespace _V1 {
 namespace ext::oneapi {

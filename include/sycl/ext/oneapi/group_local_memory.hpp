@@ -7,8 +7,6 @@
 
 #include <new>
 
-#define SYCL_EXT_ONEAPI_LOCAL_MEMORY 1
-
 namespace sycl {
 inline namespace _V1 {
 namespace ext::oneapi {

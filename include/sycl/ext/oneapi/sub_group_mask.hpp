@@ -6,8 +6,6 @@
 
 #include <cstdint>
 
-#define SYCL_EXT_ONEAPI_SUB_GROUP_MASK 2
-
 namespace sycl {
 inline namespace _V1 {
 namespace ext::oneapi {

@@ -6,8 +6,6 @@
 
 #include <type_traits>
 
-#define SYCL_EXT_ONEAPI_WORK_GROUP_STATIC 1
-
 namespace sycl {
 inline namespace _V1 {
 namespace ext::oneapi::experimental {

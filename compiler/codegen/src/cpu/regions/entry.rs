@@ -3,7 +3,7 @@
 use crate::cpu::item::Item;
 use crate::error::Error;
 use crate::llvm::{Builder, Function, Module, Place, Type, Value};
-use crate::portable::local_memory::LocalMemory;
+use crate::portable::local_memory::{END_ON_CPU, LocalMemory};
 use device_image::cpu_abi::{Grid, MEMORY_ALIGN, ThreadMemory};
 use kernel_desc::{Signature, readable_name};
 use std::mem::{offset_of, size_of};
@@ -56,7 +56,9 @@ impl GroupFunction {
         }
         function.set_number(Place::Param(LEADING_PARAMS - 2), "align", MEMORY_ALIGN as u64);
 
-        let dynamic = memory.dynamic.iter().map(|variable| (variable, dynamic_local));
+        let dynamic = memory.dynamic.iter().map(|variable| {
+            (variable, if variable.name() == END_ON_CPU { item_state } else { dynamic_local })
+        });
         let b = Builder::at_start(function);
         for (variable, param) in
             memory.fixed.iter().map(|(v, _)| v).zip(fixed.iter().copied()).chain(dynamic)

@@ -5,8 +5,6 @@
 
 #include <array>
 
-#define SYCL_EXT_INTEL_DEVICE_INFO 6
-
 namespace sycl {
 inline namespace _V1 {
 namespace detail {

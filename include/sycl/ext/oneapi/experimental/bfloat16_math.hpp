@@ -5,8 +5,6 @@
 #include <sycl/builtins.hpp>
 #include <sycl/ext/oneapi/bfloat16.hpp>
 
-#define SYCL_EXT_ONEAPI_BFLOAT16_MATH_FUNCTIONS 1
-
 namespace sycl {
 inline namespace _V1 {
 namespace ext::oneapi::experimental {

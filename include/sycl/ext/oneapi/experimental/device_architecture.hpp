@@ -4,8 +4,6 @@
 #include <sycl/detail/device_builtins.hpp>
 #include <sycl/info.hpp>
 
-#define SYCL_EXT_ONEAPI_DEVICE_ARCHITECTURE 1
-
 namespace sycl {
 inline namespace _V1 {
 namespace ext::oneapi::experimental {

@@ -3,8 +3,6 @@
 
 #include <sycl/ext/oneapi/experimental/graph_node.hpp>
 
-#define SYCL_EXT_ONEAPI_GRAPH 1
-
 namespace sycl {
 inline namespace _V1 {
 namespace ext::oneapi::experimental {

@@ -3,8 +3,6 @@
 
 #include <sycl/detail/lane_subset.hpp>
 
-#define SYCL_EXT_ONEAPI_NON_UNIFORM_GROUPS 1
-
 namespace sycl {
 inline namespace _V1 {
 namespace detail {

@@ -3,8 +3,6 @@
 
 #include <sycl/local_accessor.hpp>
 
-#define SYCL_EXT_ONEAPI_WORK_GROUP_MEMORY 1
-
 namespace sycl {
 inline namespace _V1 {
 namespace ext::oneapi::experimental {
@@ -44,7 +42,7 @@ public:
 
   template <access::decorated IsDecorated = access::decorated::no>
   multi_ptr<value_type, access::address_space::local_space, IsDecorated> get_multi_ptr() const {
-    return address_space_cast<access::address_space::local_space, IsDecorated>(data_);
+    return multi_ptr<value_type, access::address_space::local_space, IsDecorated>(data_);
   }
 
 #ifdef __OLSYCL_DPCPP_DEVICE

@@ -8,8 +8,6 @@
 #include <array>
 #include <cstdint>
 
-#define SYCL_EXT_ONEAPI_KERNEL_PROPERTIES 1
-
 namespace sycl {
 inline namespace _V1 {
 namespace detail {

@@ -8,8 +8,6 @@
 #include <type_traits>
 #include <utility>
 
-#define SYCL_EXT_ONEAPI_PROPERTIES 1
-
 namespace sycl {
 inline namespace _V1 {
 namespace detail {

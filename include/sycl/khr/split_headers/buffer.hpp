@@ -1,0 +1,5 @@
+// A part of sycl.hpp, as sycl_khr_split_headers defines it.
+#pragma once
+
+#include <sycl/buffer.hpp>
+#include <sycl/detail/features.hpp>

@@ -1,0 +1,6 @@
+// A part of sycl.hpp, as sycl_khr_split_headers defines it.
+#pragma once
+
+#include <sycl/detail/features.hpp>
+#include <sycl/group_algorithms.hpp>
+#include <sycl/joint_algorithms.hpp>
