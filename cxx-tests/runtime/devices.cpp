@@ -74,10 +74,6 @@ void device_queries_agree(const device &d) {
           of::partition_properties, of::partition_affinity_domains, of::partition_type_property,
           of::partition_type_affinity_domain>(d);
   CHECK_THROWS(errc::invalid, d.get_info<of::parent_device>());
-  CHECK_THROWS(errc::feature_not_supported,
-               d.create_sub_devices<info::partition_property::partition_equally>(2));
-  CHECK_THROWS(errc::feature_not_supported,
-               d.create_sub_devices<info::partition_property::partition_by_counts>({1, 1}));
 
   std::ostringstream name;
   name << d.get_backend();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sycl/backend.hpp>
+#include <sycl/detail/callback.hpp>
 #include <sycl/ext/intel/info/device.hpp>
 #include <sycl/ext/oneapi/experimental/device_architecture.hpp>
 #include <sycl/info.hpp>
@@ -82,9 +83,21 @@ public:
     detail::check(olsycl_device_set_peer_access(impl_, peer.impl_, 0));
   }
 
-  template <info::partition_property, class How = std::vector<std::size_t>>
-  std::vector<device> create_sub_devices(const How &) const {
-    detail::throw_error(errc::feature_not_supported, "olsycl's devices cannot be partitioned");
+  template <info::partition_property Property,
+            std::enable_if_t<Property == info::partition_property::partition_equally, int> = 0>
+  std::vector<device> create_sub_devices(std::size_t count) const {
+    return divide<Property>({count});
+  }
+  template <info::partition_property Property,
+            std::enable_if_t<Property == info::partition_property::partition_by_counts, int> = 0>
+  std::vector<device> create_sub_devices(const std::vector<std::size_t> &counts) const {
+    return divide<Property>(counts);
+  }
+  template <
+      info::partition_property Property,
+      std::enable_if_t<Property == info::partition_property::partition_by_affinity_domain, int> = 0>
+  std::vector<device> create_sub_devices(info::partition_affinity_domain domain) const {
+    return divide<Property>({static_cast<std::size_t>(domain)});
   }
 
   static std::vector<device> get_devices(info::device_type type = info::device_type::all) {
@@ -103,6 +116,18 @@ public:
   __OLSYCL_REFERENCE_SEMANTICS(device, impl_)
 
   device(detail::internals, const olsycl_device *impl) : impl_(impl) {}
+
+  template <info::partition_property Property>
+  std::vector<device> divide(const std::vector<std::size_t> &values) const {
+    std::vector<device> parts;
+    const detail::callback collect([&parts](void *part) {
+      parts.push_back(detail::internals::make<device>(static_cast<const olsycl_device *>(part)));
+    });
+    detail::check(olsycl_device_divide(impl_, static_cast<std::uint64_t>(Property), values.data(),
+                                       values.size(), collect.get()));
+    return parts;
+  }
+
   const olsycl_device *impl_;
 };
 

@@ -78,6 +78,25 @@ constexpr std::uint64_t vector_width(std::uint64_t vector_bytes, std::uint64_t e
   return count < 1 ? 1 : count > 16 ? 16 : count;
 }
 
+inline const olsycl_device *parent_of(const olsycl_device &part) {
+  if (!part.parent)
+    throw_error(errc::invalid, "parent_device: this is not a sub-device");
+  return part.parent;
+}
+
+// A bit for each info::partition_affinity_domain that divides the device.
+inline std::uint64_t domain_bits(const olsycl_device &whole) {
+  const std::uint64_t bits = olsycl_device_affinity_domains(&whole);
+  return bits ? bits | 1 << int(info::partition_affinity_domain::next_partitionable) : 0;
+}
+
+// The same for each info::partition_property.
+inline std::uint64_t partition_bits(const olsycl_device &whole) {
+  if (!whole.is_cpu || whole.compute_units < 2)
+    return 0;
+  return domain_bits(whole) ? 0b1110 : 0b0110;
+}
+
 // Stands for any answer to a query that has none.
 template <class T> struct no_answer {
   explicit no_answer(const char *why) { throw_error(errc::invalid, why); }
@@ -209,13 +228,19 @@ __OLSYCL_INFO(built_in_kernel_ids, std::vector<kernel_id>, Result());
 __OLSYCL_INFO(printf_buffer_size, std::size_t, std::size_t{1} << 20);
 __OLSYCL_INFO(preferred_interop_user_sync, bool, true);
 
-__OLSYCL_INFO(parent_device, sycl::device,
-              detail::no_answer<Of>("parent_device: this is not a sub-device"));
-__OLSYCL_COUNT(partition_max_sub_devices, 0);
-__OLSYCL_INFO(partition_properties, std::vector<partition_property>, {});
-__OLSYCL_INFO(partition_affinity_domains, std::vector<partition_affinity_domain>, {});
-__OLSYCL_INFO(partition_type_property, partition_property, Result::no_partition);
-__OLSYCL_INFO(partition_type_affinity_domain, partition_affinity_domain, Result::not_applicable);
+__OLSYCL_INFO(parent_device, sycl::device, detail::internals::make<Result>(detail::parent_of(of)));
+__OLSYCL_COUNT(partition_max_sub_devices, of.is_cpu &&of.compute_units > 1 ? of.compute_units : 0);
+__OLSYCL_INFO(partition_properties, std::vector<partition_property>,
+              detail::set_bits<partition_property>(detail::partition_bits(of), [](int bit) {
+                return partition_property(bit);
+              }));
+__OLSYCL_INFO(partition_affinity_domains, std::vector<partition_affinity_domain>,
+              detail::set_bits<partition_affinity_domain>(detail::domain_bits(of), [](int bit) {
+                return partition_affinity_domain(bit);
+              }));
+__OLSYCL_INFO(partition_type_property, partition_property, Result(of.partition_property));
+__OLSYCL_INFO(partition_type_affinity_domain, partition_affinity_domain,
+              Result(of.partition_domain));
 
 // From SYCL 1.2.1, or DPC++'s own. As in OpenCL, a device that is no sub-device has one reference.
 __OLSYCL_COUNT(reference_count, 1);

@@ -81,6 +81,7 @@ mod transfer;
 
 pub use allocation::{Allocation, allocation_at, freed_allocation_at};
 pub use backend::{Footprint, Forecast, KernelLimits, MemoryKind, PeerAccess, Rows};
+pub use cpu::{AffinityDomain, CpuPart};
 pub use device::{Backend, Device, Platform, devices, platforms};
 use error::failure;
 pub use error::{Error, ErrorKind, Result, warn};

@@ -68,7 +68,7 @@ impl Context {
     }
 
     pub fn check_member(&self, device: &Device) -> Result<()> {
-        if !self.devices.contains(&device) {
+        if !self.devices.iter().any(|member| device.is_within(member)) {
             return Err(failure!(
                 Invalid,
                 "{} is not one of the context's devices",

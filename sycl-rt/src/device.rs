@@ -2,11 +2,13 @@
 //! their aspects.
 
 use crate::error::{Error, Result, c_string, failure};
-use offload_rt::{Backend, DeviceInfo, DeviceKind};
+use offload_rt::sync::lock;
+use offload_rt::{Backend, CpuPart, DeviceInfo, DeviceKind};
 use std::ffi::c_char;
-use std::sync::OnceLock;
+use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, OnceLock};
 
 /// Where data can be: in host memory, which the CPU device uses too, or in one GPU's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,9 +81,14 @@ pub struct Device {
     model_id: u64,
     memory_clock_mhz: u64,
     memory_bus_bits: u64,
+    pub parent: Option<&'static Device>,
+    partition_property: u64,
+    partition_domain: u64,
 
     pub offload: &'static offload_rt::Device,
-    /// Its position in [`all`].
+    /// For a sub-device, its compute units.
+    pub part: Option<&'static CpuPart>,
+    /// Its position in [`all`], or that of the device that it is a part of.
     pub index: usize,
     /// Where a buffer's data must be for this device's kernels.
     pub space: MemorySpace,
@@ -131,6 +138,10 @@ impl Device {
             model_id: info.model_id().unwrap_or(0).into(),
             memory_clock_mhz: info.memory_clock_mhz.into(),
             memory_bus_bits: info.memory_bus_bits.into(),
+            parent: None,
+            partition_property: 0,
+            partition_domain: 0,
+            part: None,
             peers: AtomicU64::new(0),
             offload,
             index,
@@ -141,6 +152,46 @@ impl Device {
     /// The SYCL device that wraps an Offload device.
     pub fn over(offload: &offload_rt::Device) -> Option<&'static Self> {
         all().ok()?.iter().copied().find(|device| device.offload == offload)
+    }
+
+    /// Its sub-device with these compute units, made by a `sycl::info::partition_property` and a
+    /// `partition_affinity_domain`. Asking again gives the same one, since none is ever freed.
+    pub fn sub_device(&'static self, units: Range<usize>, partition: [u64; 2]) -> &'static Self {
+        static MADE: Mutex<Vec<&Device>> = Mutex::new(Vec::new());
+        let mut made = lock(&MADE);
+        let is_same = |each: &&Self| {
+            (each.parent, each.units()) == (Some(self), units.clone())
+                && [each.partition_property, each.partition_domain] == partition
+        };
+        made.iter().copied().find(is_same).unwrap_or_else(|| {
+            let device = &*Box::leak(Box::new(Self {
+                compute_units: units.len() as u64,
+                parent: Some(self),
+                partition_property: partition[0],
+                partition_domain: partition[1],
+                part: Some(CpuPart::of(units)),
+                ..Self::new(self.index, self.offload, self.selected_as_gpu != 0)
+            }));
+            made.push(device);
+            device
+        })
+    }
+
+    /// The numbers of its compute units, among those of the whole device.
+    pub fn units(&self) -> Range<usize> {
+        self.part.map_or(0..self.compute_units as usize, CpuPart::units)
+    }
+
+    /// Whether it is `other`, or was divided from that.
+    pub fn is_within(&self, other: &Self) -> bool {
+        self == other || self.parent.is_some_and(|parent| parent.is_within(other))
+    }
+
+    pub fn open_queue(&self) -> offload_rt::Result<Arc<offload_rt::Queue>> {
+        match self.part {
+            None => offload_rt::Queue::new(self.offload),
+            Some(part) => offload_rt::Queue::on_part(self.offload, part),
+        }
     }
 
     pub fn has_aspect(&self, number: u32) -> bool {
@@ -156,7 +207,7 @@ impl Device {
         } else {
             self.peers.fetch_and(!bit, Relaxed)
         };
-        if self != peer && (before & bit != 0) == is_enabled {
+        if self.index != peer.index && (before & bit != 0) == is_enabled {
             let (from, to) = (self.offload, peer.offload);
             let state = if is_enabled { "already" } else { "not" };
             return Err(failure!(Invalid, "access from {from} to {to} is {state} enabled"));
@@ -171,7 +222,7 @@ impl Device {
 
 impl PartialEq for Device {
     fn eq(&self, other: &Self) -> bool {
-        self.index == other.index
+        std::ptr::eq(self, other)
     }
 }
 

@@ -17,7 +17,7 @@
 //! | `graph` | `Graph`, `Executable` | Keeps commands and their edges for replay |
 //! | `buffer`, `kernels`, `usm` | `Buffer`, `PreparedKernel` | Data, its dependencies, and device code |
 //! | `schedule` | `Scheduler`, `SyncPoint` | Decides when a command reaches an Offload queue |
-//! | `work`, `context` | `Work`, `Context` | What a command does; contexts |
+//! | `work`, `context`, `partition` | `Work`, `Context` | What a command does; contexts; sub-devices |
 //! | `device`, `memory`, `async_error` | `Device` | Devices, the runtime's own memory, and errors for handlers |
 //! | `shared`, `error`, `property`, `sync`, `threads` | `Shared`, `Error` | Reference counts shared with C++, and other basics |
 //!
@@ -52,6 +52,7 @@ mod graph;
 mod interop;
 mod kernels;
 mod memory;
+mod partition;
 mod property;
 mod queue;
 mod schedule;

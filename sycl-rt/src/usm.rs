@@ -15,8 +15,8 @@ use std::time::Duration;
 /// Indexed by the values of `sycl::usm::alloc`. The next value is `unknown`.
 pub const KINDS: [MemoryKind; 3] = [MemoryKind::Host, MemoryKind::Device, MemoryKind::Managed];
 
-/// By address, the allocations that do not belong to a default context.
-static OWNERS: Mutex<BTreeMap<usize, Shared<Context>>> = Mutex::new(BTreeMap::new());
+/// By address, the allocations that belong to a sub-device, or not to a default context.
+static OWNERS: Mutex<BTreeMap<usize, (Shared<Context>, &Device)>> = Mutex::new(BTreeMap::new());
 
 /// The address of each [`DeferredFree`].
 static DEFERRED: Mutex<BTreeSet<usize>> = Mutex::new(BTreeSet::new());
@@ -47,8 +47,8 @@ pub fn allocate(
     }
     match allocated {
         Ok(memory) => {
-            if !context.is_default {
-                let _stale = lock(&OWNERS).insert(memory as usize, context.clone());
+            if !context.is_default || device.parent.is_some() {
+                let _stale = lock(&OWNERS).insert(memory as usize, (context.clone(), device));
             }
             Ok(memory)
         }
@@ -116,6 +116,7 @@ pub fn find(
     }
     let device = Device::over(allocation.device)?;
     let owners = lock(&OWNERS);
-    let owner = owners.get(&allocation.base).unwrap_or(Context::default_for(device));
+    let noted = owners.get(&allocation.base).map(|(owner, device)| (owner, *device));
+    let (owner, device) = noted.unwrap_or((Context::default_for(device), device));
     (owner == context).then_some((allocation.kind, device))
 }

@@ -26,6 +26,15 @@ template <class T> void add_missing(std::vector<T> &to, const std::vector<T> &mo
       to.push_back(each);
 }
 
+// Whether `part` is one of `all`, or was divided from one.
+inline bool is_within(const device &part, const std::vector<device> &all) {
+  for (const olsycl_device *at = internals::of(part); at; at = at->parent)
+    for (const device &each : all)
+      if (internals::of(each) == at)
+        return true;
+  return false;
+}
+
 template <bundle_state State> struct bundle_contents {
   // A specialization constant's symbolic ID and bytes.
   using constant = std::pair<std::string, std::string>;
@@ -37,7 +46,7 @@ template <bundle_state State> struct bundle_contents {
     if (chosen.empty())
       throw_error(errc::invalid, "a kernel bundle needs at least one device");
     for (const device &each : chosen)
-      if (!contains(allowed, each))
+      if (!is_within(each, allowed))
         throw_error(errc::invalid, "a kernel bundle's devices must belong to its context, and to "
                                    "any bundle that it is made from");
     add_missing(devices, chosen);

@@ -77,6 +77,9 @@ struct olsycl_device {
   uint64_t model_id;
   uint64_t memory_clock_mhz;
   uint64_t memory_bus_bits;
+  const struct olsycl_device *parent; // Null unless it is a sub-device.
+  uint64_t partition_property;        // A sycl::info::partition_property.
+  uint64_t partition_domain;          // A sycl::info::partition_affinity_domain.
 };
 
 struct olsycl_device_list {
@@ -93,6 +96,13 @@ olsycl_status olsycl_device_can_access_peer(const struct olsycl_device *,
                                             int *answer);
 olsycl_status olsycl_device_set_peer_access(const struct olsycl_device *,
                                             const struct olsycl_device *peer, int enabled);
+// Bit n is set if the sycl::info::partition_affinity_domain numbered n divides the device.
+uint64_t olsycl_device_affinity_domains(const struct olsycl_device *);
+// Calls `visit` with each sub-device. `values` are the count, the counts or the domain that the
+// sycl::info::partition_property takes.
+olsycl_status olsycl_device_divide(const struct olsycl_device *, uint64_t property,
+                                   const size_t *values, size_t count,
+                                   struct olsycl_callback *visit);
 
 olsycl_status olsycl_context_create(struct olsycl_device_list, struct olsycl_callback *handler,
                                     struct olsycl_object **context);

@@ -7,6 +7,7 @@ mod machine;
 mod memory;
 mod module;
 mod numa;
+mod part;
 mod ranks;
 mod stack;
 mod thread_pool;
@@ -16,6 +17,7 @@ mod workers;
 
 pub(crate) use machine::host_info;
 pub(crate) use memory::{copy, fill};
+pub use part::{AffinityDomain, CpuPart};
 
 use crate::backend::FoundDevice;
 use crate::backend::{Block, Driver, Function, LaunchShape, Marker, Module, Stream, own};
@@ -27,8 +29,20 @@ pub(crate) fn discover() -> FoundDevice {
     (machine::cpu_info(), Some(Box::new(Cpu)))
 }
 
-/// The device, and each of its streams, which have no state.
 struct Cpu;
+
+/// A stream of the whole device, or of a part of it.
+pub(crate) struct CpuStream(pub Option<&'static CpuPart>);
+
+impl CpuStream {
+    #[inline]
+    fn run<T>(&self, command: impl FnOnce() -> T) -> T {
+        match self.0 {
+            None => command(),
+            Some(part) => part.run(command),
+        }
+    }
+}
 
 impl Driver for Cpu {
     fn alloc(&self, kind: MemoryKind, size: usize, align: usize) -> Result<Box<dyn Block>> {
@@ -48,7 +62,7 @@ impl Driver for Cpu {
     }
 
     fn open_stream(&self) -> Result<Box<dyn Stream>> {
-        Ok(Box::new(Cpu))
+        Ok(Box::new(CpuStream(None)))
     }
 
     fn target(&self) -> Target {
@@ -76,7 +90,7 @@ impl Driver for Cpu {
     }
 }
 
-impl Stream for Cpu {
+impl Stream for CpuStream {
     fn is_blocking(&self) -> bool {
         true
     }
@@ -88,18 +102,18 @@ impl Stream for Cpu {
         args: &[u8],
     ) -> Result<()> {
         // SAFETY: as the caller promises.
-        unsafe { own::<function::CpuFunction>(function)?.run(shape, args) }
+        self.run(|| unsafe { own::<function::CpuFunction>(function)?.run(shape, args) })
     }
 
     unsafe fn copy(&self, to: usize, from: usize, size: usize) -> Result<()> {
         // SAFETY: as the caller promises.
-        unsafe { copy(to, from, size) };
+        self.run(|| unsafe { copy(to, from, size) });
         Ok(())
     }
 
     unsafe fn fill(&self, to: usize, pattern: &[u8], size: usize) -> Result<()> {
         // SAFETY: as the caller promises.
-        unsafe { fill(to, pattern, size) };
+        self.run(|| unsafe { fill(to, pattern, size) });
         Ok(())
     }
 

@@ -127,7 +127,7 @@ impl Topology {
 }
 
 /// Parses a list such as `0-3,8`.
-fn parse_list(text: &str) -> Option<Vec<usize>> {
+pub(super) fn parse_list(text: &str) -> Option<Vec<usize>> {
     let mut numbers = Vec::new();
     for entry in text.trim().split_terminator(',') {
         let (first, last) = entry.split_once('-').unwrap_or((entry, entry));

@@ -8,6 +8,7 @@ mod native;
 pub use native::NativeEvent;
 
 use crate::backend::Stream;
+use crate::cpu::{CpuPart, CpuStream};
 use crate::executor::{Command, Executor, QueueState, Scope, StampSlot, Submitter};
 use crate::host_work::{Claim, Kind};
 use crate::transfer::Transfer;
@@ -35,6 +36,14 @@ impl Queue {
     /// A new queue on `device`.
     pub fn new(device: &'static Device) -> Result<Arc<Self>> {
         Ok(Self::over(device, device.driver()?.open_stream()?))
+    }
+
+    /// A new queue on `device`, which is the CPU, whose commands use only a part of it.
+    pub fn on_part(device: &'static Device, part: &'static CpuPart) -> Result<Arc<Self>> {
+        if device.platform().backend() != Backend::Cpu {
+            return Err(failure!(InvalidDevice, "{device} cannot be divided into parts"));
+        }
+        Ok(Self::over(device, Box::new(CpuStream(Some(part)))))
     }
 
     fn over(device: &'static Device, stream: Box<dyn Stream>) -> Arc<Self> {

@@ -4,7 +4,7 @@ use super::{Status, slice, status, write_result};
 use crate::context::Context;
 use crate::device::{self, Device};
 use crate::shared::{Borrowed, CallbackFn, Shared};
-use crate::usm;
+use crate::{partition, usm};
 use std::ffi::c_int;
 use std::mem::MaybeUninit;
 
@@ -53,6 +53,30 @@ extern "C" fn olsycl_device_set_peer_access(
     enabled: c_int,
 ) -> Status {
     status(|| device.set_peer_access(peer, enabled != 0))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_device_affinity_domains(device: &Device) -> u64 {
+    partition::domains(device).map(|(domain, _)| 1 << domain).sum()
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn olsycl_device_divide(
+    device: &'static Device,
+    property: u64,
+    values: *const usize,
+    count: usize,
+    visit: Borrowed<CallbackFn>,
+) -> Status {
+    // SAFETY: the list has this length.
+    let values = unsafe { slice(values, count) };
+    status(|| {
+        for part in partition::divide(device, property, values)? {
+            // SAFETY: the visitor takes a device.
+            unsafe { visit.call(part) };
+        }
+        Ok(())
+    })
 }
 
 #[unsafe(no_mangle)]

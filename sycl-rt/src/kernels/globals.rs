@@ -44,7 +44,8 @@ impl GlobalRecord {
         if self.host == 0 {
             return Ok(0);
         }
-        let key = [self.host, Arc::as_ptr(&context.lifetime) as usize, device.index];
+        let key =
+            [self.host, Arc::as_ptr(&context.lifetime) as usize, std::ptr::from_ref(device).addr()];
         if let Some(storage) = lock(&STORAGE).get(&key) {
             return Ok(storage.memory.address);
         }

@@ -49,7 +49,7 @@ pub struct Lanes {
 /// With a handler, the lane keeps a device's faults for it. Otherwise a wait returns them, which is
 /// more useful than the default handler's ending the program later.
 fn open_lane(device: &'static Device, has_handler: bool) -> Result<Lane> {
-    let lane = offload_rt::Queue::new(device.offload)?;
+    let lane = device.open_queue()?;
     if has_handler {
         lane.reserve_faults();
     }
@@ -63,12 +63,13 @@ impl Lanes {
         is_in_order: bool,
         has_handler: bool,
     ) -> Result<Self> {
-        let first = first.map_or_else(|| offload_rt::Queue::new(device.offload), Ok)?;
+        let first = first.map_or_else(|| device.open_queue(), Ok)?;
         if has_handler {
             first.reserve_faults();
         }
         let is_single = is_in_order || device.offload.info().kind != DeviceKind::Gpu;
-        let overlap = if is_in_order { None } else { Overlap::of(device.offload) };
+        let overlap =
+            if is_in_order || device.part.is_some() { None } else { Overlap::of(device.offload) };
         let (others, next, scratch) = Default::default();
         Ok(Self { device, first, others, next, is_single, overlap, has_handler, scratch })
     }

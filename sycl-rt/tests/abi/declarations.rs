@@ -92,6 +92,9 @@ impl Declarations {
     pub fn layout(&self, of: &Bound) -> Layout {
         match &of.0 {
             Type::Ptr(pointer) => Layout::scalar(WORD, Some(of.with(&pointer.elem))),
+            Type::Reference(reference) if matches!(*reference.elem, Type::Slice(_)) => {
+                Layout { is_cut_short: true, ..Layout::default() }
+            }
             Type::Reference(reference) => Layout::scalar(WORD, Some(of.with(&reference.elem))),
             Type::BareFn(_) => Layout::scalar(WORD, None),
             Type::Tuple(unit) if unit.elems.is_empty() => Layout::default(),

@@ -81,7 +81,8 @@ impl<'a> Comparison<'a> {
         if is_pointee && is_opaque {
             return;
         }
-        self.seen.extend(theirs.name());
+        let whole = theirs.name();
+        self.seen.extend(whole.clone());
         let is_start = is_pointee && (our_layout.is_cut_short || is_object(theirs));
         if our_count < their_count || (our_count > their_count && !is_start) {
             return self.faults.push(format!("{place}: {our_count} fields, not {their_count}"));
@@ -95,7 +96,10 @@ impl<'a> Comparison<'a> {
                 self.faults.push(format!("{place}: {} bytes at {}", ours.size, ours.offset));
             } else if let Some((name, _)) = names.filter(|(ours, theirs)| ours != theirs) {
                 self.faults.push(format!("{place}: the runtime has {name} there"));
-            } else if let (Some(ours), Some(theirs)) = (&ours.pointee, &theirs.pointee) {
+            } else if let (Some(ours), Some(theirs)) = (&ours.pointee, &theirs.pointee)
+                // A struct may point to its own kind.
+                && (whole.is_none() || theirs.name() != whole)
+            {
                 self.compare(&place, ours, theirs, true);
             }
         }
