@@ -57,6 +57,16 @@ public:
     return nullptr;
   }
 
+  // `root`, and all that it calls.
+  llvm::SetVector<const FunctionDecl *> reachedFrom(const FunctionDecl *root) {
+    llvm::SetVector<const FunctionDecl *> reached;
+    reached.insert(root);
+    for (size_t next = 0; next != reached.size(); ++next)
+      for (const FunctionScan::Call &call : scan(reached[next]).calls)
+        reached.insert(call.callee);
+    return reached;
+  }
+
   // The roots so far, and all that they call.
   const llvm::SetVector<const FunctionDecl *> &called() const { return functions; }
 

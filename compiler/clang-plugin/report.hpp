@@ -6,6 +6,7 @@
 #include "captures.hpp"
 #include "device_code.hpp"
 #include "layout.hpp"
+#include "optional_features.hpp"
 #include "output.hpp"
 
 #include <clang/AST/ASTLambda.h>
@@ -130,6 +131,10 @@ public:
       for (const std::string &symbol : mangler.getAllManglings(function))
         symbols.push_back(text(symbol));
     }
+
+    FeatureCheck features(source, graph);
+    for (const FunctionDecl *function : graph.called())
+      features.check(function);
 
     // A function with no body may yet be the code generator's.
     const bool isSound = llvm::all_of(mistakes, [](const json::Value &mistake) {

@@ -1,6 +1,5 @@
 // COMPILE-ERROR: olsycl does not have SYCL 1.2.1's image
 // COMPILE-ERROR: olsycl does not support back-end interoperability
-// COMPILE-ERROR: olsycl does not support launching a sycl::kernel with set_arg
 // COMPILE-ERROR: an accessor to const data must have access_mode::read
 #include <sycl/sycl.hpp>
 
@@ -8,6 +7,5 @@ int main() {
   sycl::queue q;
   const sycl::image<2> picture(sycl::range(4, 4));
   sycl::get_native<sycl::backend::opencl>(q);
-  q.submit([](sycl::handler &h) { h.set_arg(0, 1); });
   const sycl::accessor<const int, 1, sycl::access_mode::write> contradiction;
 }

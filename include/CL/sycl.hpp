@@ -3,3 +3,5 @@
 
 #include <CL/sycl/detail/kernel_desc.hpp>
 #include <sycl/sycl.hpp>
+
+#include <CL/sycl/exception_classes.hpp>

@@ -138,8 +138,15 @@ using async_handler = std::function<void(exception_list)>;
 
 namespace detail {
 
+// Gives an error its SYCL 1.2.1 class. It is defined only if some source includes <CL/sycl.hpp>, so
+// that other programs do not compile those classes.
+[[gnu::weak]] __OLSYCL_PROCESS_WIDE std::exception_ptr classify_error(errc code,
+                                                                      const char *message);
+
 [[noreturn, gnu::cold, gnu::noinline]] inline void throw_error(errc code, const char *message) {
 #ifdef __cpp_exceptions
+  if (&classify_error)
+    std::rethrow_exception(classify_error(code, message));
   throw exception(make_error_code(code), message);
 #else
   std::fprintf(stderr, "olsycl: %s: %s\n", make_error_code(code).message().c_str(), message);

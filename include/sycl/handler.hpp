@@ -15,11 +15,9 @@ namespace detail {
 
 class submission;
 
-template <class... T> void no_kernel_objects() {
-  static_assert(unsupported<sizeof...(T)>,
-                "olsycl does not support launching a sycl::kernel with set_arg, which is part of "
-                "back-end interoperability; pass the lambda or functor, with use_kernel_bundle");
-}
+template <class T> inline constexpr bool is_accessor = false;
+template <class T, int D, access_mode M, target G, access::placeholder P>
+inline constexpr bool is_accessor<accessor<T, D, M, G, P>> = true;
 
 inline olsycl_region region_at(const void *address, std::size_t count, std::size_t size = 1) {
   std::size_t bytes = 0;
@@ -239,16 +237,37 @@ public:
     detail::internals::of(bundle)->bind(command());
   }
 
-  // ---- Kernel objects, which only interoperability could give arguments to
+  // ---- A sycl::kernel, whose arguments are its captures
 
   using kernel_commands::parallel_for;
   using kernel_commands::single_task;
 
-  template <class T> void set_arg(int, T &&) { detail::no_kernel_objects<T>(); }
-  template <class... T> void set_args(T &&...) { detail::no_kernel_objects<T...>(); }
-  template <class T = void> void single_task(const kernel &) { detail::no_kernel_objects<T>(); }
-  template <class Range> void parallel_for(const Range &, const kernel &) {
-    detail::no_kernel_objects<Range>();
+  template <class T> void set_arg(int index, const T &value) {
+    if constexpr (detail::is_accessor<T>)
+      require(value);
+    olsycl_command_set_argument(command(), index, std::addressof(value), sizeof(T));
+  }
+  template <class... T> void set_args(const T &...values) {
+    [[maybe_unused]] int index = 0;
+    (set_arg(index++, values), ...);
+  }
+
+  // These are templates because `kernel` is not yet defined.
+  template <class Kernel = kernel> void single_task(const kernel &compiled) {
+    launch_compiled<Kernel>(compiled, 0, detail::range_geometry(range<1>(1)));
+  }
+  template <class Kernel = kernel> void parallel_for(range<1> items, const kernel &compiled) {
+    launch_compiled<Kernel>(compiled, 1, detail::range_geometry(items));
+  }
+  template <int Dimensions, class Kernel = std::enable_if_t<(Dimensions > 1), kernel>>
+  void parallel_for(range<Dimensions> items, const kernel &compiled) {
+    launch_compiled<Kernel>(compiled, Dimensions, detail::range_geometry(items));
+  }
+  template <int Dimensions, class Kernel = kernel>
+  void parallel_for(nd_range<Dimensions> space, const kernel &compiled) {
+    if (space.get_offset() != id<Dimensions>())
+      detail::throw_error(errc::feature_not_supported, "a sycl::kernel cannot have an offset");
+    launch_compiled<Kernel>(compiled, Dimensions, detail::nd_geometry(space));
   }
 
 private:
@@ -266,6 +285,14 @@ private:
       task(handle);
     });
     detail::check(olsycl_command_interop_task(command(), call.get(), is_native));
+  }
+
+  template <class Kernel>
+  void launch_compiled(const Kernel &compiled, unsigned dimensions,
+                       const olsycl_geometry &geometry) {
+    use_kernel_bundle(compiled.get_kernel_bundle());
+    detail::check(olsycl_command_launch_id(command(), detail::internals::of(compiled.id_).get(),
+                                           dimensions, &geometry));
   }
 
   template <__OLSYCL_ANY_ACCESSOR()>

@@ -51,6 +51,7 @@ public:
 
 private:
   friend detail::internals;
+  friend handler;
 
   template <class Bundle>
   kernel(detail::internals, const kernel_id &id, const Bundle &bundle)

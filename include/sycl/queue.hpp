@@ -18,10 +18,6 @@ using unless_events = std::enable_if_t<!std::is_same_v<std::decay_t<T>, event> &
 template <class T>
 using if_context = std::enable_if_t<std::is_convertible_v<const T &, context>, int>;
 
-template <class T> inline constexpr bool is_accessor = false;
-template <class T, int D, access_mode M, target G, access::placeholder P>
-inline constexpr bool is_accessor<accessor<T, D, M, G, P>> = true;
-
 template <class... T> using if_any_accessor = std::enable_if_t<(is_accessor<T> || ...), int>;
 
 // An object file with kernels finishes pending work as it is unloaded. This does the same for one

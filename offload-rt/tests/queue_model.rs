@@ -171,6 +171,19 @@ fn waiters_depend_on_no_timer() {
 }
 
 #[test]
+fn asking_whether_a_queue_runs_stalls_no_waiter() {
+    explore(|| {
+        sync::HAS_TIMERS.with(|timers| timers.set(false));
+        let queue = queue();
+        let asked = Arc::clone(&queue);
+        let asker = thread::spawn(move || asked.is_running());
+        wait(&queue, submit(&queue, Command::Plain));
+        asker.join().unwrap();
+        queue.close();
+    });
+}
+
+#[test]
 fn work_runs_without_a_wait_whenever_it_comes() {
     explore(|| {
         let (queue, (sender, receiver)) = (queue(), channel());

@@ -5,7 +5,7 @@ use crate::graph::Graph;
 use crate::schedule::{LaneTicket, Node, Scheduled, Scheduler, SyncPoint, wait_for_node};
 use crate::shared::Shared;
 use crate::work::Profile;
-use offload_rt::{Scope, traced};
+use offload_rt::{Scope, Ticket, traced};
 use std::sync::{Arc, Weak};
 
 /// All of an event but its ticket. Most commands use one that their queue made in advance, so a
@@ -60,6 +60,21 @@ impl EventSource {
             Some(node) => SyncPoint::Held(Arc::clone(node)),
             None => self.scheduler.end_of(&Scheduled::Issued(LaneTicket(ticket))),
         }
+    }
+
+    /// Whether the command has started, or has ended.
+    pub fn has_begun(&self, ticket: u64) -> bool {
+        if self.node.as_ref().is_some_and(|node| node.is_running()) {
+            return true;
+        }
+        let mut end = self.end(ticket);
+        if end.is_held() {
+            return false;
+        }
+        let SyncPoint::Issued(end) = end else { return true };
+        // A profiled command ends with a timestamp.
+        let action = Ticket(end.ticket.0.saturating_sub(self.profile.is_some().into()));
+        end.queue.has_begun(action)
     }
 
     pub fn wait(&self, ticket: u64) -> Result<()> {

@@ -16,10 +16,14 @@ struct async_reporter {
     exception_list exceptions;
     for (const olsycl_async_error *at = list.errors; at != list.errors + list.count; ++at)
       internals::of(exceptions)
-          .push_back(at->exception ? caught::from(at->exception)->thrown
-                                   : std::make_exception_ptr(exception(
-                                         at->error.code, sycl_category(), at->error.message)));
+          .push_back(at->exception ? caught::from(at->exception)->thrown : from(at->error));
     handler(std::move(exceptions));
+  }
+
+  static std::exception_ptr from(const olsycl_error &error) {
+    return &classify_error
+               ? classify_error(static_cast<errc>(error.code), error.message)
+               : std::make_exception_ptr(exception(error.code, sycl_category(), error.message));
   }
 };
 

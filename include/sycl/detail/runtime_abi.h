@@ -305,6 +305,12 @@ olsycl_status olsycl_command_global(struct olsycl_command *, const struct olsycl
                                     void **out);
 olsycl_status olsycl_command_update_host(struct olsycl_command *, uint64_t handle);
 olsycl_status olsycl_command_host_task(struct olsycl_command *, struct olsycl_callback *task);
+// `value` is what the kernel object holds for its descriptor with this index.
+void olsycl_command_set_argument(struct olsycl_command *, int index, const void *value,
+                                 size_t size);
+// Launches a kernel with those arguments. `dimensions` is 0 for a single task.
+olsycl_status olsycl_command_launch_id(struct olsycl_command *, struct olsycl_object *id,
+                                       uint32_t dimensions, const struct olsycl_geometry *);
 
 // detail::command_group explains these.
 olsycl_status olsycl_command_launch(struct olsycl_command *, struct olsycl_kernel *,

@@ -142,6 +142,11 @@ impl<R: Runner> Dispatcher<R> {
         self.issued.0.load(SeqCst)
     }
 
+    /// Whether some thread is running commands.
+    pub fn is_running(&self) -> bool {
+        sync::try_lock(&self.running.0).is_none()
+    }
+
     /// Appends a command, and gives its ticket. Fails only if no thread can be started.
     #[inline(always)]
     pub fn submit(self: &Arc<Self>, command: R::Command, payload: &[u8]) -> io::Result<u64> {

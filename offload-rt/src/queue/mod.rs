@@ -260,6 +260,12 @@ impl Queue {
         self.state.is_done(ticket.min(self.last()).0)
     }
 
+    /// Whether the device has got to the command with this ticket, as far as it can tell.
+    pub fn has_begun(&self, ticket: Ticket) -> bool {
+        self.is_done(Ticket(ticket.0.saturating_sub(1)))
+            && (self.state.issued() >= ticket.0 || self.state.is_running())
+    }
+
     /// The latest ticket that is known to be done, without asking the device.
     #[inline]
     pub fn known_done(&self) -> Ticket {

@@ -180,6 +180,27 @@ unsafe extern "C" fn olsycl_command_launch(
 }
 
 #[unsafe(no_mangle)]
+unsafe extern "C" fn olsycl_command_set_argument(
+    command: &mut Command,
+    index: c_int,
+    value: *const u8,
+    size: usize,
+) {
+    // SAFETY: the value has this size.
+    command.arguments.get_or_insert_default().insert(index, unsafe { slice(value, size) }.to_vec());
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_command_launch_id(
+    command: &mut Command,
+    id: Borrowed<KernelId>,
+    dimensions: u32,
+    shape: &LaunchGeometry,
+) -> Status {
+    status(|| command.launch_by_id(&id, dimensions as usize, shape.geometry()))
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn olsycl_command_choose_group_size(
     command: &Command,
     kernel: &'static KernelRecord,

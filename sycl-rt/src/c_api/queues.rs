@@ -89,13 +89,20 @@ extern "C" fn olsycl_event_report(event: BorrowedEvent, thrown: &mut Option<Shar
 #[unsafe(no_mangle)]
 extern "C" fn olsycl_event_status(event: BorrowedEvent) -> c_int {
     const SUBMITTED: c_int = 0;
+    const RUNNING: c_int = 1;
     const COMPLETE: c_int = 2;
     const RECORDED: c_int = -1;
     if event.source.as_ref().is_some_and(|source| source.recorded_to.is_some()) {
         return RECORDED;
     }
-    let is_done = event.source.is_none_or(|source| source.end(event.ticket).is_done());
-    if is_done { COMPLETE } else { SUBMITTED }
+    let Some(source) = event.source else { return COMPLETE };
+    // Asked in this order, a command that ends meanwhile is not taken for one that has yet to start.
+    let has_begun = source.has_begun(event.ticket);
+    match source.end(event.ticket).is_done() {
+        true => COMPLETE,
+        false if has_begun => RUNNING,
+        false => SUBMITTED,
+    }
 }
 
 #[unsafe(no_mangle)]

@@ -3,6 +3,7 @@
 //! This file collects its dependencies, its buffers and its one action. `submit` then schedules it,
 //! or `graph` records it if the queue is recording.
 
+mod arguments;
 mod graph;
 mod interop;
 mod local_memory;
@@ -49,6 +50,7 @@ pub struct Command {
     pub local_memory: LocalMemory,
     scratch_bytes: usize,
     constants: Constants,
+    pub arguments: Option<arguments::Arguments>,
     /// The kernels of the bundle in use.
     bundle: Option<Vec<Shared<KernelId>>>,
     kept: Vec<Shared<()>>,
@@ -92,6 +94,7 @@ impl Command {
             local_memory: LocalMemory::default(),
             scratch_bytes: 0,
             constants: Constants::default(),
+            arguments: None,
             bundle: None,
             kept: Vec::new(),
             recording,
@@ -110,7 +113,7 @@ impl Command {
         (self.kernel, self.scratch_bytes) = (None, 0);
         self.local_memory.clear();
         self.constants.clear();
-        self.bundle = None;
+        (self.bundle, self.arguments) = (None, None);
         self.kept.clear();
         (self.recording, self.replayed, self.deferred_error) = (None, None, None);
         self.interop = None;

@@ -108,10 +108,13 @@ impl KernelId {
     pub fn build(&self, device: &'static Device) -> Result<Arc<Kernel>> {
         self.check_runs_on(device)?;
         self.check_argument_size(device)?;
-        let module = self.module.upgrade().ok_or_else(|| {
+        Ok(traced::kernel(&*self.module()?.program(device)?, &self.signature().name)?)
+    }
+
+    pub(super) fn module(&self) -> Result<Arc<ImageModule>> {
+        self.module.upgrade().ok_or_else(|| {
             failure!(Invalid, "the library of kernel `{}` was unloaded", self.readable_name())
-        })?;
-        Ok(traced::kernel(&*module.program(device)?, &self.signature().name)?)
+        })
     }
 
     fn check_argument_size(&self, device: &Device) -> Result<()> {

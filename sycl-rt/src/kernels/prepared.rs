@@ -1,5 +1,6 @@
 //! A kernel's descriptors, checked against its image once, so that a launch looks nothing up.
 
+use super::images::ImageModule;
 use super::{GlobalRecord, ImageRecord, KernelId, register};
 use crate::device::{self, Device};
 use crate::error::{Result, failure, warn};
@@ -37,7 +38,8 @@ pub struct PreparedKernel {
     pub globals: Vec<(usize, &'static GlobalRecord)>,
     /// Where its arguments hold offsets into dynamic work-group memory.
     pub local_places: Vec<usize>,
-    record: &'static KernelRecord,
+    /// Absent if it is launched through a `sycl::kernel`.
+    record: Option<&'static KernelRecord>,
     /// By device index.
     compiled: Box<[OnceLock<Arc<Kernel>>]>,
     misuses_local_memory: bool,
@@ -72,34 +74,7 @@ impl KernelRecord {
                  sure that the kernel is not hidden from the device pass by an #ifdef"
             )
         })?;
-        let signature = id.signature();
-        let plan =
-            Plan::new(&host, signature, id.info()).map_err(|e| failure!(KernelArgument, "{e}"))?;
-        let spans = signature.args.iter().zip(signature.arg_spans());
-        let local_spans = spans.filter(|(arg, _)| arg.kind == ArgKind::LocalPointer);
-        let local_places: Vec<_> = local_spans.map(|(_, span)| span.start).collect();
-        let records = module.globals.get().copied().unwrap_or_default();
-        let wanted = signature.spec_constants.iter().filter(|slot| slot.is_device_global());
-        let globals = wanted.map(|slot| {
-            Some((slot.value_offset(), records.iter().find(|each| each.is(&slot.id))?))
-        });
-        let globals = globals.collect::<Option<_>>().ok_or_else(|| {
-            failure!(
-                Runtime,
-                "kernel `{name}` uses a device_global before its object file is loaded"
-            )
-        })?;
-        let prepared = Box::new(PreparedKernel {
-            plan,
-            globals,
-            record: self,
-            compiled: device::all()?.iter().map(|_| OnceLock::new()).collect(),
-            misuses_local_memory: !local_places.is_empty()
-                && signature.iteration == Iteration::Range,
-            local_places,
-            pointer_check: PointerCheck::if_enabled(id.info().unwrap_or(&host)),
-            id,
-        });
+        let prepared = PreparedKernel::new(&module, id, &host, Some(self))?;
         let mut owned = lock(&module.prepared);
         if self.state.load(Acquire).is_null() {
             owned.push(prepared);
@@ -145,9 +120,58 @@ impl KernelRecord {
 }
 
 impl PreparedKernel {
+    fn new(
+        module: &ImageModule,
+        id: Shared<KernelId>,
+        host: &KernelInfo,
+        record: Option<&'static KernelRecord>,
+    ) -> Result<Box<Self>> {
+        let name = id.readable_name();
+        let signature = id.signature();
+        let plan =
+            Plan::new(host, signature, id.info()).map_err(|e| failure!(KernelArgument, "{e}"))?;
+        let spans = signature.args.iter().zip(signature.arg_spans());
+        let local_spans = spans.filter(|(arg, _)| arg.kind == ArgKind::LocalPointer);
+        let local_places: Vec<_> = local_spans.map(|(_, span)| span.start).collect();
+        let records = module.globals.get().copied().unwrap_or_default();
+        let wanted = signature.spec_constants.iter().filter(|slot| slot.is_device_global());
+        let globals = wanted.map(|slot| {
+            Some((slot.value_offset(), records.iter().find(|each| each.is(&slot.id))?))
+        });
+        let globals = globals.collect::<Option<_>>().ok_or_else(|| {
+            failure!(
+                Runtime,
+                "kernel `{name}` uses a device_global before its object file is loaded"
+            )
+        })?;
+        Ok(Box::new(Self {
+            plan,
+            globals,
+            record,
+            compiled: device::all()?.iter().map(|_| OnceLock::new()).collect(),
+            misuses_local_memory: !local_places.is_empty()
+                && signature.iteration == Iteration::Range,
+            local_places,
+            pointer_check: PointerCheck::if_enabled(id.info().unwrap_or(host)),
+            id,
+        }))
+    }
+
+    /// The kernel as its image's own `info` describes it. It lives as long as that image is loaded.
+    pub fn of(id: &Shared<KernelId>, info: &KernelInfo) -> Result<&'static Self> {
+        let module = id.module()?;
+        let mut owned = lock(&module.prepared);
+        let known = owned.iter().position(|each| each.id == *id).unwrap_or(owned.len());
+        if known == owned.len() {
+            owned.push(Self::new(&module, id.clone(), info, None)?);
+        }
+        // SAFETY: it is boxed, and the program may not unload a library while launching its kernels.
+        Ok(unsafe { &*ptr::from_ref(&*owned[known]) })
+    }
+
     /// Clears the record's pointer to it.
     pub(super) fn detach(&self) {
-        self.record.state.store(ptr::null_mut(), Release);
+        self.record.inspect(|record| record.state.store(ptr::null_mut(), Release));
     }
 
     #[inline]

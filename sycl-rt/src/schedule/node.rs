@@ -106,6 +106,8 @@ struct NodeState {
     successors: Vec<Arc<Node>>,
     kept: Vec<Arc<dyn Send + Sync>>,
     has_sleepers: bool,
+    /// Whether its host task has been called.
+    has_begun: bool,
 }
 
 impl Node {
@@ -173,6 +175,11 @@ impl Node {
         look(&state.blocker, state.command.as_ref().map_or(&[], |command| &command.after))
     }
 
+    /// Whether its host task is running.
+    pub fn is_running(&self) -> bool {
+        lock(&self.state).has_begun
+    }
+
     /// Keeps `resource` alive until the node is issued or done.
     pub fn keep(&self, resource: Arc<dyn Send + Sync>) {
         let mut state = lock(&self.state);
@@ -204,6 +211,8 @@ fn release(nodes: Vec<Arc<Node>>) {
                 command.depth,
                 Box::new(move || {
                     lock(&node.state).blocker = HostBlocker::Task(Submitter::current());
+                    command.after.iter().for_each(SyncPoint::wait);
+                    lock(&node.state).has_begun = true;
                     command.run_on_host();
                     node.open();
                     // Only now may the task be destroyed: a buffer that it holds would wait for it.

@@ -321,7 +321,6 @@ impl HeldCommand {
     }
 
     pub fn run_on_host(&mut self) {
-        self.after.iter().for_each(SyncPoint::wait);
         if let Some(thrown) = self.work.run_on_host() {
             self.scheduler.errors.add(AsyncError::Thrown(thrown));
         }

@@ -7,7 +7,7 @@ use test_support::{Run, assert_mentions};
 #[test]
 fn attributes_reach_the_image() {
     let project = Project::with(
-        "enum class aspect { cpu, gpu, fp64 = 7 };
+        "namespace sycl { enum class aspect { cpu, gpu, fp64 = 7 }; } using sycl::aspect;
          template <int N> struct Declared { [[sycl::reqd_work_group_size(N, 2)]] [[sycl::reqd_sub_group_size(N)]] void operator()() const; };
          template <int N> void Declared<N>::operator()() const {}
          struct Named { void operator() [[intel::reqd_sub_group_size(8), sycl::vec_type_hint(int)]] () const {} };
@@ -64,6 +64,20 @@ fn attributes_reach_the_image() {
         attributes(None, Some(1), &[]),
     ];
     assert_eq!(found, expected);
+}
+
+#[test]
+fn device_has_is_checked_against_what_a_function_reaches() {
+    let project = Project::with(
+        "namespace sycl { enum class aspect { cpu, fp16, fp64 }; }
+         float halved(float x) { return x * 0.5; }
+         void f(float *out) {
+           launch([=]() [[sycl::device_has(sycl::aspect::LISTED)]] { *out = halved(*out); });
+         }",
+    );
+    assert_eq!(project.compiler("-fsyntax-only a.cpp -DLISTED=fp64").succeeds(), "");
+    let warning = project.compiler("-fsyntax-only a.cpp -DLISTED=fp16").succeeds();
+    assert_mentions(&warning, &["a.cpp:3:", "needs aspect::fp64", "a.cpp:5:"]);
 }
 
 #[test]

@@ -6,6 +6,21 @@
 
 namespace sycl {
 inline namespace _V1 {
+namespace detail {
+
+// `launch` gives the handler a sycl::kernel.
+template <class Launch, class... Args>
+void launch_with(handler &h, const Launch &launch, const Args &...args) {
+  h.set_args(args...);
+  launch(h);
+}
+template <class Launch, class... Args>
+void launch_with(queue &q, const Launch &launch, const Args &...args) {
+  q.submit([&](handler &h) { detail::launch_with(h, launch, args...); });
+}
+
+} // namespace detail
+
 namespace ext::oneapi::experimental {
 
 // olsycl has no property that affects a launch.
@@ -41,7 +56,8 @@ void submit(queue q, properties<Values>, Function &&function) {
   __OLSYCL_PER_FILE void name(Target to, Shape<Dimensions> space, const Kernel &function,          \
                               Reductions &&...reductions) {                                        \
     if constexpr (std::is_same_v<Kernel, kernel>)                                                  \
-      sycl::detail::no_kernel_objects<Kernel>();                                                   \
+      sycl::detail::launch_with(                                                                   \
+          to, [&](handler &h) { h.parallel_for(space, function); }, reductions...);                \
     else                                                                                           \
       to.parallel_for<Name...>(space, reductions..., function);                                    \
   }                                                                                                \
@@ -56,8 +72,8 @@ void submit(queue q, properties<Values>, Function &&function) {
   __OLSYCL_PER_FILE void single_task(Target to, const Kernel &function) {                          \
     to.single_task<Name...>(function);                                                             \
   }                                                                                                \
-  template <class... Args> void single_task(Target, const kernel &, Args &&...) {                  \
-    sycl::detail::no_kernel_objects<Args...>();                                                    \
+  template <class... Args> void single_task(Target to, const kernel &compiled, Args &&...args) {   \
+    sycl::detail::launch_with(to, [&](auto &h) { h.single_task(compiled); }, args...);             \
   }                                                                                                \
   __OLSYCL_LAUNCH(Target, parallel_for, range)                                                     \
   __OLSYCL_LAUNCH(Target, nd_launch, nd_range)                                                     \

@@ -17,7 +17,7 @@ struct enable_profiling : sycl::detail::property_base<sycl::detail::profiled_gra
 
 template <class T> class dynamic_parameter {
   static_assert(sycl::detail::unsupported<sizeof(T)>,
-                "olsycl does not support dynamic_parameter, which needs set_arg; use a "
+                "olsycl does not support dynamic_parameter; use a "
                 "dynamic_command_group, or update the whole graph");
 };
 

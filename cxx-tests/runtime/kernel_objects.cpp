@@ -1,0 +1,139 @@
+// Launching a sycl::kernel, the statuses of a command, and SYCL 1.2.1's classes of exception.
+#include "check.hpp"
+
+#include <CL/sycl.hpp>
+
+#include <atomic>
+
+using namespace sycl;
+
+inline constexpr specialization_id<int> bonus(0);
+
+struct reverse {
+  accessor<int> values;
+  local_accessor<int> tile;
+  char factor;
+
+  void operator()(nd_item<1> it, kernel_handler constants) const {
+    const std::size_t i = it.get_local_id(0);
+    tile[3 - i] = values[i];
+    it.barrier();
+    values[i] = tile[i] * factor + constants.get_specialization_constant<bonus>();
+  }
+};
+
+namespace {
+
+template <class Class, class Action> bool throws(Action action) {
+  try {
+    action();
+  } catch (const Class &) {
+    return true;
+  }
+  return false;
+}
+
+void arguments_are_members(queue &q, bool also_as_functor) {
+  std::vector values{1, 2, 3, 4};
+  buffer data(values);
+  const nd_range<1> space(4, 4);
+  if (also_as_functor)
+    q.submit([&](handler &h) { h.parallel_for<reverse>(space, reverse{{data, h}, {4, h}, 1}); });
+
+  auto source = get_kernel_bundle<reverse, bundle_state::input>(q.get_context());
+  source.set_specialization_constant<bonus>(5);
+  const kernel compiled = build(source).get_kernel<reverse>();
+  const auto launch = [&](auto shape, auto... last) {
+    q.submit([&](handler &h) {
+      h.set_args(accessor(data), local_accessor<int>(4, h), last...);
+      h.parallel_for(shape, compiled);
+    });
+  };
+  launch(space, char{10});
+  CHECK_EQ(host_accessor(data)[0], also_as_functor ? 15 : 45);
+
+  CHECK_THROWS(errc::kernel_argument, launch(space));
+  CHECK_THROWS(errc::kernel_argument, launch(space, 10));
+  CHECK_THROWS(errc::invalid, launch(range(4), char{10}));
+  CHECK_THROWS(errc::invalid, launch(range(2, 2), char{10}));
+  CHECK_THROWS(errc::invalid, q.submit([&](handler &h) { h.single_task(compiled); }));
+
+  CHECK(throws<invalid_parameter_error>([&] { launch(space); }));
+  CHECK(throws<cl::sycl::nd_range_error>([&] { launch(nd_range<1>(4, 3)); }));
+  CHECK(throws<device_error>([&] { launch(range(4), char{10}); }));
+  CHECK(throws<std::exception>([] { throw cl::sycl::runtime_error("a program's own"); }));
+}
+
+struct add {
+  int *to;
+  int amount;
+
+  void operator()() const { *to += amount; }
+};
+
+struct add_each {
+  int *to;
+
+  void operator()(id<1> i) const { to[i] += 10; }
+};
+
+void free_functions_take_the_arguments(queue &q) {
+  namespace enqueue = ext::oneapi::experimental;
+  int *const sums = malloc_shared<int>(2, q);
+  sums[0] = sums[1] = 0;
+  q.single_task<add>(add{sums, 1}).wait();
+  q.parallel_for<add_each>(1, add_each{sums}).wait();
+  const auto bundle = get_kernel_bundle<bundle_state::executable>(
+      q.get_context(), {get_kernel_id<add>(), get_kernel_id<add_each>()});
+  enqueue::single_task(q, bundle.get_kernel<add>(), sums, 2);
+  q.wait();
+  q.submit(
+      [&](handler &h) { enqueue::parallel_for(h, range(2), bundle.get_kernel<add_each>(), sums); });
+  q.wait();
+  CHECK(sums[0] == 23 && sums[1] == 10);
+  free(sums, q);
+}
+
+info::event_command_status status_of(const event &command) {
+  return command.get_info<info::event::command_execution_status>();
+}
+
+void statuses_follow_the_command(queue &q) {
+  using status = info::event_command_status;
+  std::atomic<int> stage = 0;
+  const event task = q.submit([&](handler &h) {
+    h.host_task([&] {
+      for (stage = 1; stage != 2;) {
+      }
+    });
+  });
+  int *const flag = malloc_host<int>(1, q);
+  using shared_flag = atomic_ref<int, memory_order::seq_cst, memory_scope::system>;
+  *flag = check::is_simulated() ? 1 : 0;
+  const event spin = q.single_task(task, [=] {
+    while (shared_flag(*flag) == 0) {
+    }
+  });
+  while (stage != 1) {
+  }
+  CHECK(status_of(task) == status::running && status_of(spin) == status::submitted);
+  stage = 2;
+  while (status_of(spin) == status::submitted) {
+  }
+  // The simulator may run a kernel during its launch.
+  CHECK(status_of(spin) == status::running || check::is_simulated());
+  shared_flag{ *flag} = 1;
+  spin.wait();
+  CHECK(status_of(task) == status::complete && status_of(spin) == status::complete);
+  free(flag, q);
+}
+
+} // namespace
+
+int main() {
+  queue q;
+  arguments_are_members(q, false);
+  arguments_are_members(q, true);
+  free_functions_take_the_arguments(q);
+  statuses_follow_the_command(q);
+}
