@@ -65,7 +65,9 @@ void queries_follow_aspects(sycl::queue &q) {
   CHECK(!device.has(aspect::ext_intel_matrix) && !sycl::any_device_has_v<aspect::ext_intel_esimd>);
   CHECK(sycl::aspect_selector(aspect::ext_intel_matrix)(device) < 0);
   CHECK(sycl::aspect_selector({aspect::fp64}, {aspect::ext_intel_matrix})(device) > 0);
-  CHECK(device.get_info<ex::info::device::max_work_groups<3>>()[2] >= INT32_MAX);
+  const sycl::id<3> groups = device.get_info<ex::info::device::max_work_groups<3>>();
+  CHECK(groups[0] <= INT32_MAX && groups[1] <= INT32_MAX && groups[2] == INT32_MAX);
+  CHECK_EQ(device.get_info<ex::info::device::max_global_work_groups>(), INT32_MAX);
   CHECK(device.get_platform().khr_get_default_context() == q.get_context());
 
   const std::uint64_t before = device.get_info<query::free_memory>();

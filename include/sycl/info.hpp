@@ -72,6 +72,14 @@ Result from_x_first(const std::uint64_t (&sizes)[3]) {
   return result;
 }
 
+// Programs keep these counts in an `int`, which DPC++'s always fit. A launch may have more groups.
+template <int Dimensions> id<Dimensions> group_count_limits(const std::uint64_t (&counts)[3]) {
+  auto limits = from_x_first<Dimensions, id<Dimensions>>(counts);
+  for (int d = 0; d < Dimensions; ++d)
+    limits[d] = limits[d] < INT32_MAX ? limits[d] : INT32_MAX;
+  return limits;
+}
+
 // A vector has from 1 to 16 elements.
 constexpr std::uint64_t vector_width(std::uint64_t vector_bytes, std::uint64_t element_bytes) {
   const std::uint64_t count = vector_bytes / element_bytes;
@@ -261,10 +269,11 @@ __OLSYCL_INFO(num_compute_units, std::size_t, of.compute_units);
 
 namespace ext::oneapi::experimental::info::device {
 using __olsycl_subject = sycl::device;
-__OLSYCL_INFO(max_global_work_groups, std::size_t, of.max_group_counts[0]);
+__OLSYCL_INFO(max_global_work_groups, std::size_t,
+              sycl::detail::group_count_limits<1>(of.max_group_counts)[0]);
 template <int Dimensions>
 __OLSYCL_INFO(max_work_groups, id<Dimensions>,
-              sycl::detail::from_x_first<Dimensions, Result>(of.max_group_counts));
+              sycl::detail::group_count_limits<Dimensions>(of.max_group_counts));
 } // namespace ext::oneapi::experimental::info::device
 
 // `of` is the context.
