@@ -19,8 +19,8 @@ namespace {
 constexpr unsigned items = 68;
 
 struct seen {
-  unsigned width, part, rank, size, sum, before, last, next, any, joint, inner, chunk_id, chunk_sum,
-      ticket;
+  unsigned width, part, rank, size, sum, before, last, next, any, joint, inner, inner_id, chunk_id,
+      chunk_sum, ticket;
 };
 
 bool is_chosen(unsigned item) { return item % 3 == 1; }
@@ -45,7 +45,9 @@ void observe(nd_item<1> it, seen *all, unsigned *counter) {
     own.before = exclusive_scan_over_group(part, item, plus<>());
     group_barrier(part);
     own.last = static_cast<unsigned>(group_broadcast(part, item + 0.5, own.size - 1));
-    own.inner = get_ballot_group(part, item % 2 == 0).get_local_linear_range();
+    const auto inner = get_ballot_group(part, item % 2 == 1);
+    own.inner = inner.get_local_linear_range();
+    own.inner_id = inner.get_group_linear_id();
   }
 
   const auto four = chunked_partition<4>(lanes);
@@ -85,6 +87,7 @@ void verify(const shared_array<seen> &all) {
     } else {
       CHECK_EQ(own.before, std::accumulate(part.begin(), self, 0U));
       CHECK_EQ(own.last, part.back());
+      CHECK_EQ(own.inner_id, item % 2);
       CHECK_EQ(own.inner, std::count_if(part.begin(), part.end(),
                                         [&](unsigned other) { return other % 2 == item % 2; }));
     }

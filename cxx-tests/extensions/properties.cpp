@@ -27,6 +27,9 @@ static_assert(sub_group_size<8> == sub_group_size<8> && sub_group_size<8> != sub
 static_assert(device_has<aspect::fp16, aspect::fp64>.value[1] == aspect::fp64);
 static_assert(is_property_list_v<empty_properties_t> && !is_property_list_v<property_list>);
 
+SYCL_EXT_ONEAPI_FUNCTION_PROPERTY((device_has<aspect::fp16, aspect::fp64>))
+int halve(int x) { return static_cast<int>(x * 0.5); }
+
 struct wants_groups_of_32 {
   void operator()(nd_item<1> it) const { out[it.get_global_id(0)] = 7; }
   auto get(properties_tag) const { return properties{work_group_size<32>}; }
@@ -43,7 +46,8 @@ int main() {
   const auto width = [=](nd_item<1> it) {
     out[it.get_global_id(0)] = static_cast<int>(it.get_sub_group().get_max_local_range()[0]);
   };
-  const std::vector<std::size_t> sizes = q.get_device().get_info<info::device::sub_group_sizes>();
+  const std::vector<std::size_t> sizes =
+      q.get_device().get_info<sycl::info::device::sub_group_sizes>();
   if (std::count(sizes.begin(), sizes.end(), 8) != 0) {
     q.parallel_for(nd_range<1>(64, 64), properties{sub_group_size<8>}, width).wait();
     CHECK_EQ(out[63], 8);
@@ -52,7 +56,7 @@ int main() {
                q.parallel_for(nd_range<1>(64, 64), properties{sub_group_size<128>}, width));
   CHECK_THROWS(errc::kernel_not_supported,
                q.single_task(properties{device_has<aspect::accelerator>}, [] {}));
-  q.single_task(event(), properties{device_has<aspect::fp64>}, [=] { *out = -1; }).wait();
+  q.single_task(event(), properties{device_has<aspect::fp64>}, [=] { *out = halve(-2); }).wait();
   CHECK_EQ(*out, -1);
 
   q.parallel_for(nd_range<1>(64, 32), wants_groups_of_32{out}).wait();

@@ -11,6 +11,9 @@ template <class Group> using if_lane_subset = std::enable_if_t<is_lane_subset<Gr
 template <class Group>
 using if_divisible = std::enable_if_t<is_lane_subset<Group> || is_sub_group<Group>, int>;
 
+// The most consecutive work-items that a group is sure to have without a gap.
+template <class Group> inline constexpr std::size_t neighbours_in = is_sub_group<Group> ? 64 : 0;
+
 // The members of `parent` whose `predicate` is the caller's.
 template <class Parent> std::uint64_t like_minded(Parent parent, bool predicate) {
   group_barrier(parent);
@@ -50,8 +53,10 @@ fragment<ParentGroup> binary_partition(ParentGroup parent, bool predicate) {
 
 template <std::size_t ChunkSize, class ParentGroup, sycl::detail::if_divisible<ParentGroup> = 0>
 chunk<ChunkSize, ParentGroup> chunked_partition(ParentGroup parent) {
-  static_assert(ChunkSize != 0 && ChunkSize <= 64 && (ChunkSize & (ChunkSize - 1)) == 0,
-                "a chunk's size is a power of two, and no more than a sub-group's");
+  static_assert(ChunkSize != 0 && (ChunkSize & (ChunkSize - 1)) == 0,
+                "a chunk's size is a power of two");
+  static_assert(ChunkSize <= sycl::detail::neighbours_in<ParentGroup>,
+                "a chunk is a part of a sub-group, or of a chunk that is no smaller");
   constexpr unsigned size = ChunkSize;
   group_barrier(parent);
   const unsigned first = sycl::detail::this_item::lane() / size * size;
@@ -87,10 +92,9 @@ template <class ParentGroup> using ballot_group = fragment<ParentGroup>;
 template <std::size_t Size, class ParentGroup> using fixed_size_group = chunk<Size, ParentGroup>;
 using opportunistic_group = fragment<sub_group>;
 
-// Here those that pass `true` are group 0.
 template <class ParentGroup, sycl::detail::if_divisible<ParentGroup> = 0>
 ballot_group<ParentGroup> get_ballot_group(ParentGroup parent, bool predicate) {
-  return experimental::binary_partition(parent, !predicate);
+  return experimental::binary_partition(parent, predicate);
 }
 
 template <std::size_t Size, class ParentGroup, sycl::detail::if_divisible<ParentGroup> = 0>
@@ -105,6 +109,8 @@ template <class Parent>
 inline constexpr bool is_lane_subset<ext::oneapi::experimental::fragment<Parent>> = true;
 template <std::size_t Size, class Parent>
 inline constexpr bool is_lane_subset<ext::oneapi::experimental::chunk<Size, Parent>> = true;
+template <std::size_t Size, class Parent>
+inline constexpr std::size_t neighbours_in<ext::oneapi::experimental::chunk<Size, Parent>> = Size;
 } // namespace detail
 
 template <class Group, class T, detail::if_lane_subset<Group> = 0>

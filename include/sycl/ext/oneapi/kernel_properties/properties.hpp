@@ -8,6 +8,11 @@
 #include <array>
 #include <cstdint>
 
+// Like the attribute, `device_has` has no effect on a function that is not a kernel.
+#define SYCL_EXT_ONEAPI_FUNCTION_PROPERTY(property)                                                \
+  __attribute__((diagnose_if(!::sycl::detail::is_function_property(property),                      \
+                             "only device_has can be the property of a function", "error")))
+
 namespace sycl {
 inline namespace _V1 {
 namespace detail {
@@ -81,6 +86,10 @@ inline constexpr bool has_compile_time_kernel_effect_v =
 } // namespace ext::oneapi::experimental
 
 namespace detail {
+
+template <class Value> constexpr bool is_function_property(Value) {
+  return std::is_same_v<key_of<Value>, ext::oneapi::experimental::device_has_key>;
+}
 
 // What a functor's `get(properties_tag)` returns.
 template <class Kernel>
