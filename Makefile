@@ -15,7 +15,7 @@ export OLSYCL_STAGING := 1
 STAGE := target/stage
 RUST_HOST = $(shell rustc --print host-tuple)
 
-.PHONY: build stage demo test test-lanes bench
+.PHONY: build stage demo test test-lanes test-tiers bench
 build: setup
 	@$(MAKE) --no-print-directory stage
 
@@ -35,8 +35,11 @@ test: setup-test build
 test-lanes: setup-test build
 	TEST_LANES='1 4 8 16 32' cargo test --workspace --test cxx
 
+test-tiers: setup-test build
+	TEST_TIERS='light full specialised' cargo test --workspace --test cxx
+
 # SECTIONS chooses among the benchmarks, and DPCPP=path/to/icpx adds that peer.
-bench: setup-bench build
+bench: setup-bench setup-onedpl build
 	DPCPP='$(DPCPP)' cargo bench --profile dev --bench compare -- $(SECTIONS)
 
 include $(wildcard packaging/make/*.mk)

@@ -12,6 +12,7 @@ mod samples;
 mod sass;
 mod start_up;
 mod toolchain;
+mod versions;
 
 // The pool's source looks for this at the root.
 use pool::sync;
@@ -24,7 +25,7 @@ fn main() {
     test_support::Bundle::add_harness("compare");
     let chosen: Vec<String> = std::env::args().skip(1).filter(|a| !a.starts_with('-')).collect();
     let (ours, dpcpp) = (Toolchain::Olsycl { device: "cpu" }, Toolchain::dpcpp());
-    let sections: [(&str, &dyn Fn()); 10] = [
+    let sections: [(&str, &dyn Fn()); 12] = [
         ("openmp", &|| {
             compare("Streaming on the CPU", &["stream"], &ours, Some(&Toolchain::OpenMp));
         }),
@@ -35,6 +36,8 @@ fn main() {
         ("many-kernels", &|| {
             start_up::compare("100 kernels", "many_kernels", &ours, dpcpp.as_ref())
         }),
+        ("first-runs", &|| start_up::compare_first_runs(&ours, dpcpp.as_ref())),
+        ("versions", &|| versions::compare(&ours)),
         ("rust", &rust::compare),
         ("gpu-code", &gpu_code::compare),
         ("gpu-calls", &gpu::compare_calls),

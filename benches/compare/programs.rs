@@ -27,11 +27,7 @@ pub fn compare(
         unbuilt.for_each(|(_, toolchain)| drop(toolchain.build(program).succeeds()));
         for _ in 0..rounds {
             for (index, toolchain) in contestants() {
-                for line in toolchain.run(program).succeeds().lines() {
-                    let parsed = line.split_once(' ').and_then(|(w, s)| Some((w, s.parse().ok()?)));
-                    let (work, seconds) = parsed.unwrap_or_else(|| panic!("{program}: {line}"));
-                    results[index].add(work, seconds);
-                }
+                add_lines(&mut results[index], program, &toolchain.run(program).succeeds());
             }
         }
     }
@@ -40,6 +36,15 @@ pub fn compare(
         println!("  {:48}{:>10.2}x", "geometric mean", geometric_mean(&ratios));
     }
     ratios
+}
+
+/// Adds what a program has printed: lines of a name and seconds.
+pub fn add_lines(samples: &mut Samples, program: &str, output: &str) {
+    for line in output.lines() {
+        let parsed = line.split_once(' ').and_then(|(w, s)| Some((w, s.parse().ok()?)));
+        let (work, seconds) = parsed.unwrap_or_else(|| panic!("{program}: {line}"));
+        samples.add(work, seconds);
+    }
 }
 
 /// Whether a bundle runs over the simulator, where times mean nothing.

@@ -12,6 +12,12 @@ impl Samples {
         }
     }
 
+    /// The median of one piece of work, divided by that of another.
+    pub fn ratio(&self, work: &str, other: &str) -> f64 {
+        let [own, other] = [work, other].map(|each| self.median(each).expect("it was measured"));
+        own / other
+    }
+
     fn median(&self, work: &str) -> Option<f64> {
         let mut values = self.0.iter().find(|(name, _)| name == work)?.1.clone();
         values.sort_by(f64::total_cmp);
@@ -34,6 +40,11 @@ pub fn print(title: &str, ours: &Samples, peer: Option<(&str, &Samples)>) -> Vec
         println!();
     }
     ratios
+}
+
+pub fn print_target(what: &str, ratio: f64, most: f64) {
+    let verdict = if ratio <= most { "met" } else { "MISSED" };
+    println!("  {what:48}{ratio:>10.2}x, at most {most}x: {verdict}");
 }
 
 fn with_unit(work: &str, value: f64) -> String {

@@ -5,6 +5,7 @@ use crate::samples::{self, Samples};
 use crate::toolchain::Toolchain;
 use std::process::Command;
 use std::time::Instant;
+use test_support::{Bundle, Run, checkout};
 
 pub fn compare(title: &str, program: &str, ours: &Toolchain, peer: Option<&Toolchain>) {
     let mut results = [Samples::default(), Samples::default()];
@@ -21,6 +22,48 @@ pub fn compare(title: &str, program: &str, ours: &Toolchain, peer: Option<&Toolc
         }
     }
     samples::print(title, &results[0], peer.map(|peer| (peer.name(), &results[1])));
+}
+
+/// Each program, with the most that its run should take as a part of DPC++'s.
+const FIRST_RUNS: [(&str, f64); 4] = [
+    ("many_kernels", 0.5),
+    ("varied_kernels", 0.5),
+    ("group_sizes", 0.7),
+    ("onedpl_algorithms", 0.5),
+];
+
+/// Runs that compile every kernel that they launch.
+pub fn compare_first_runs(ours: &Toolchain, peer: Option<&Toolchain>) {
+    const ROUNDS: usize = 3;
+    if Bundle::current().is_some() {
+        return;
+    }
+    let contestants = || [Some(ours), peer].into_iter().flatten();
+    let mut results = [Samples::default(), Samples::default()];
+    for (program, _) in FIRST_RUNS {
+        std::thread::scope(|scope| {
+            for toolchain in contestants() {
+                scope.spawn(|| with_onedpl(&mut toolchain.build(program)).succeeds());
+            }
+        });
+        for _ in 0..ROUNDS {
+            for (toolchain, samples) in contestants().zip(&mut results) {
+                let cache = test_support::tempdir().unwrap();
+                let mut run = toolchain.run(program);
+                samples.add(program, cost(run.env("OLSYCL_CACHE_DIR", cache.path())).seconds);
+            }
+        }
+    }
+    let peer = peer.map(|peer| (peer.name(), &results[1]));
+    let ratios = samples::print("Runs with a cold cache", &results[0], peer);
+    for ((program, speed), (_, target)) in ratios.iter().zip(FIRST_RUNS) {
+        samples::print_target(&format!("{program}, time beside DPC++"), 1.0 / speed, target);
+    }
+}
+
+fn with_onedpl(build: &mut Command) -> &mut Command {
+    build.args(["-DONEDPL_USE_TBB_BACKEND=0", "-D_GLIBCXX_USE_TBB_PAR_BACKEND=0", "-isystem"]);
+    build.arg(checkout().join("target/tools/onedpl/files/include"))
 }
 
 struct Cost {

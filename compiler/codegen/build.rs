@@ -25,7 +25,7 @@ fn main() {
         command
     };
 
-    for name in ["shim", "vector_shim", "amd", "debug_info", "extract"] {
+    for name in ["shim", "vector_shim", "amd", "debug_info", "extract", "versions"] {
         println!("cargo::rerun-if-changed=src/llvm/{name}.cpp");
         let object = format!("{name}.o");
         run(clang(&format!("src/llvm/{name}.cpp"), &object)

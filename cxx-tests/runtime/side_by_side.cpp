@@ -202,6 +202,8 @@ void any_mixture_gives_the_results_of_its_order() {
 } // namespace
 
 int main() {
+  if (sycl::device::get_devices(sycl::info::device_type::cpu).empty())
+    return check::skip("there is no CPU device"), 0;
   independent_commands_overtake();
   dependent_commands_wait();
   a_fault_stays_with_its_command();

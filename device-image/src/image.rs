@@ -1,5 +1,6 @@
 //! What an image holds, and how it is stored: a fixed header, then length-prefixed parts.
 
+use crate::version::Tuning;
 use kernel_desc::{KernelInfo, Signature};
 use serde::{Deserialize, Serialize};
 use std::borrow::Borrow;
@@ -17,7 +18,7 @@ const CHECKSUM_BYTES: usize = 16;
 /// The function attribute with which a kernel in portable IR asks to stay unoptimised on the CPU.
 pub const UNOPTIMIZED_ATTRIBUTE: &str = "olsycl-unoptimized";
 
-/// The most work-items along an axis of a small launch on a GPU, so that an `int` holds any index.
+/// The most work-items along an axis of a small launch, so that an `int` holds any index.
 pub const MAX_SMALL_EXTENT: u64 = i32::MAX as u64;
 
 /// The most threads that a block of a range kernel has on a GPU: enough to fill every GPU, few
@@ -217,6 +218,17 @@ pub enum Target {
     },
 }
 
+/// As `--targets` spells it.
+impl std::fmt::Display for Target {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Cpu { processor } => write!(formatter, "cpu:{processor}"),
+            Self::Cuda { sm } => write!(formatter, "cuda:sm_{sm}"),
+            Self::Hip { processor } => write!(formatter, "hip:{processor}"),
+        }
+    }
+}
+
 /// Finished code for one target.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Code {
@@ -275,6 +287,9 @@ pub struct CompiledKernel {
     /// traps where it would need more.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unsupported: Option<String>,
+    /// Which version of the kernel it is.
+    #[serde(default, skip_serializing_if = "Tuning::is_default")]
+    pub tuning: Tuning,
 }
 
 /// Why bytes are not a usable image.

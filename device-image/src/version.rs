@@ -1,36 +1,196 @@
 //! The versions of a kernel. Each is the same kernel compiled another way, and without fast maths
 //! all give the same results.
+//!
+//! The runtime asks for a [`Version`], and the code generator answers with a [`Tuning`], which says
+//! what it made and what more it could use. A further way of compiling is a further field here: the
+//! job, the cache's key and the record of hot versions all hold the whole version.
 
+use crate::Kernel;
+use kernel_desc::readable_name;
 use serde::{Deserialize, Serialize};
 
-/// One way of compiling a kernel. The default is fully optimised, and serves any ordinary launch.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+/// One way of compiling a kernel. The default is fully optimised, and serves every launch.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Version {
     /// How much time the compiler spends on it.
     pub tier: Tier,
-    /// The launches that it serves.
+    /// The launches that it may run.
     pub key: Key,
 }
 
 /// How much time the compiler spends on a version, least first.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Tier {
+    /// Scalar and hardly optimised, for launches that take far less time than any compile.
+    Quick,
+    /// Vectorised, with the optimisations that do not copy code.
+    Light,
     /// All of LLVM's optimisations.
     #[default]
     Full,
 }
 
 /// What a version takes for granted. It may run only the launches of which all this is true.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+///
+/// Offsets count from the start of the argument buffer, as [`constants_offset`] extends it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Key {
     /// The work-group size, x first, of a kernel that requires none.
     pub group_size: Option<[u32; 3]>,
-    /// On a GPU, a kernel that is compiled on its own runs only small launches, unless this is set.
-    /// [`CompiledKernel`](crate::CompiledKernel) says which those are.
-    pub may_be_large: bool,
+    /// Whether a work-group is one row along x, or is more.
+    pub is_one_row: Option<bool>,
+    /// Whether indices fit 32 bits: the launch has at most [`MAX_SMALL_EXTENT`](crate::MAX_SMALL_EXTENT) work-items along
+    /// each axis, and fits one grid of any GPU. Such code for a GPU has no
+    /// [`large_entry`](crate::CompiledKernel::large_entry).
+    pub is_narrow: bool,
+    /// Captures and specialization constants, each with its bits.
+    pub values: Vec<(Field, u64)>,
+    /// The offsets of pointers that are multiples of [`ALIGNMENT`].
+    pub aligned: Vec<u32>,
+    /// The offsets of pointers of which no two reach the same allocation.
+    pub apart: Vec<u32>,
+}
+
+/// The widest access of a GPU's thread.
+pub const ALIGNMENT: u64 = 16;
+
+/// A scalar among the arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Field {
+    /// Where it starts.
+    pub offset: u32,
+    /// From 1 to 8 bytes.
+    pub size: u32,
+}
+
+impl Field {
+    /// The pointer at `offset`.
+    pub fn pointer(offset: u32) -> Self {
+        Self { offset, size: 8 }
+    }
+
+    /// Its bits in `args`, if they hold it.
+    #[inline]
+    pub fn read(self, args: &[u8]) -> Option<u64> {
+        let bytes = args.get(self.offset as usize..)?;
+        Some(match self.size {
+            1 => u64::from(*bytes.first()?),
+            2 => u16::from_ne_bytes(*bytes.first_chunk()?).into(),
+            4 => u32::from_ne_bytes(*bytes.first_chunk()?).into(),
+            _ => u64::from_ne_bytes(*bytes.first_chunk()?),
+        })
+    }
+}
+
+/// Where a copy of the specialization-constants buffer starts, after an argument buffer of
+/// `argument_bytes`. The host cannot read the buffer itself, so a launch may carry this copy.
+///
+/// Between the two, the buffer's address is repeated, which tells the copy from padding.
+pub fn constants_offset(argument_bytes: usize) -> usize {
+    argument_bytes + size_of::<u64>()
+}
+
+/// What the code generator made of a kernel, and what would let it do better.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Tuning {
+    /// It may have a higher tier than was asked for, and take less for granted.
+    pub version: Version,
+    /// The length of one work-item's code, which predicts the time of a compile.
+    pub instructions: u32,
+    /// A guess at how many instructions one work-item runs.
+    pub steps: u32,
+    /// Whether it could use [`Key::group_size`].
+    pub wants_group_size: bool,
+    /// Whether it could use [`Key::is_narrow`].
+    pub wants_narrow: bool,
+    /// What is worth having in [`Key::values`].
+    pub values: Vec<Field>,
+    /// Where among those the specialization constants start, if there are any.
+    pub first_constant: Option<u32>,
+    /// What is worth having in [`Key::aligned`].
+    pub aligned: Vec<u32>,
+    /// The same for [`Key::apart`].
+    pub apart: Vec<u32>,
+}
+
+impl Tuning {
+    /// Whether it says nothing.
+    pub fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+impl Key {
+    /// Whether it takes for granted all that `other` does.
+    pub fn includes(&self, other: &Self) -> bool {
+        fn has_all<T: PartialEq>(own: &[T], others: &[T]) -> bool {
+            others.iter().all(|each| own.contains(each))
+        }
+        other.group_size.is_none_or(|size| self.group_size == Some(size))
+            && other.is_one_row.is_none_or(|is| self.is_one_row == Some(is))
+            && self.is_narrow >= other.is_narrow
+            && has_all(&self.values, &other.values)
+            && has_all(&self.aligned, &other.aligned)
+            && has_all(&self.apart, &other.apart)
+    }
+
+    /// Whether it says anything of the arguments.
+    pub fn reads_arguments(&self) -> bool {
+        !(self.values.is_empty() && self.aligned.is_empty() && self.apart.is_empty())
+    }
+}
+
+impl Version {
+    /// For people, in the names of `kernel`'s captures.
+    pub fn describe(&self, kernel: &Kernel) -> String {
+        let key = &self.key;
+        let mut parts = vec![format!("{:?}", self.tier).to_lowercase()];
+        parts.extend(match (key.group_size, key.is_one_row) {
+            (Some([x, y, z]), _) => Some(format!("groups of {x}x{y}x{z}")),
+            (None, Some(true)) => Some("groups of one row".into()),
+            (None, Some(false)) => Some("groups of several rows".into()),
+            (None, None) => None,
+        });
+        parts.extend(key.is_narrow.then(|| "32-bit indices".into()));
+        for (field, bits) in &key.values {
+            parts.extend(name_of(kernel, field.offset).map(|name| format!("{name} = {bits}")));
+        }
+        for (pointers, what) in [(&key.aligned, "aligned"), (&key.apart, "apart")] {
+            let names: Vec<_> = pointers.iter().filter_map(|at| name_of(kernel, *at)).collect();
+            parts.extend((!names.is_empty()).then(|| format!("{} {what}", names.join(" and "))));
+        }
+        parts.join(", ")
+    }
+}
+
+/// What `offset` is in. The flag that says whether a constant was set has no name.
+fn name_of(kernel: &Kernel, offset: u32) -> Option<String> {
+    let (signature, offset) = (&kernel.signature, offset as usize);
+    let within = |name: String, start: usize| match offset - start {
+        0 => format!("`{name}`"),
+        byte => format!("byte {byte} of `{name}`"),
+    };
+    if let Some(in_buffer) = offset.checked_sub(constants_offset(signature.buffer_size())) {
+        let slot =
+            signature.spec_constants.iter().rfind(|slot| slot.offset as usize <= in_buffer)?;
+        let start = offset - in_buffer.checked_sub(slot.value_offset())?;
+        // The ID is a template's name, with the variable as its argument.
+        let id = readable_name(&slot.id);
+        let variable = id.split_once('<').and_then(|(_, rest)| rest.strip_suffix('>'));
+        return Some(within(variable.unwrap_or(&id).into(), start));
+    }
+    let mut spans = signature.arg_spans();
+    let params = kernel.descriptors().params.into_iter().enumerate();
+    params.into_iter().find_map(|(index, param)| {
+        let pieces = param.desc.pieces().ok()?;
+        let (piece, span) =
+            pieces.iter().zip(&mut spans).find(|(_, span)| span.contains(&offset))?;
+        let before = (piece.offset as usize).saturating_sub(param.desc.offset as usize);
+        let name = param.name.unwrap_or_else(|| format!("parameter {index}"));
+        Some(within(name, span.start.saturating_sub(before)))
+    })
 }

@@ -76,6 +76,21 @@ pub fn freed_allocation_at(address: *const u8) -> Option<Allocation> {
     table.at(address).is_none().then(freed)?
 }
 
+/// Whether each of `addresses` is in an allocation, and no two can reach the same one. It sorts them.
+///
+/// An address at which two allocations meet may be the end of the one or the start of the other.
+pub(crate) fn are_apart(addresses: &mut [usize]) -> bool {
+    addresses.sort_unstable();
+    let (table, mut reached) = (read(), 0);
+    addresses.iter().all(|&address| {
+        let holders = [address.wrapping_sub(1), address].map(|byte| table.at(byte));
+        let mut holders = holders.into_iter().flatten().map(|entry| entry.allocation).peekable();
+        let is_new = holders.peek().is_some_and(|first| first.base >= reached);
+        reached = holders.last().map_or(0, |last| last.end());
+        is_new
+    })
+}
+
 /// The first allocation or variable that shares a byte with `start..end`.
 pub(crate) fn first_in(start: usize, end: usize) -> Option<Allocation> {
     let table = read();

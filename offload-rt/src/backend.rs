@@ -123,8 +123,8 @@ pub(crate) trait Driver: Any + Send + Sync {
     /// What to ask the code generator for.
     fn target(&self) -> Target;
 
-    /// If kernels should be compiled for each work-group size, the limits that all of them have.
-    fn limits_if_specializing(&self) -> Option<KernelLimits>;
+    /// The limits of every kernel, if they do not depend on its code.
+    fn common_limits(&self) -> Option<KernelLimits>;
 
     /// How well code for `target` suits the device, higher being better, if it runs there at all.
     fn rank(&self, target: &Target) -> Option<u32>;
@@ -214,9 +214,10 @@ impl LaunchShape {
     pub const SINGLE: Self =
         Self { grid: Grid { count: [1; 3], group_size: [1; 3] }, is_range: false, local_bytes: 0 };
 
-    /// A quick test that nearly all launches pass, after which [`Function::covers`] need not be asked.
+    /// Whether it has [`Key::is_narrow`](device_image::version::Key::is_narrow). Nearly all launches
+    /// do, and then [`Function::covers`] need not be asked.
     #[inline(always)]
-    pub fn fits_any_device(&self) -> bool {
+    pub fn is_narrow(&self) -> bool {
         let Grid { count: [x, y, z], group_size } = self.grid;
         x * group_size[0] <= MAX_SMALL_EXTENT && y | z <= u16::MAX.into()
     }

@@ -4,17 +4,13 @@
 //! [`Kernel::run`] when it reaches the device's stream.
 
 use crate::backend::{Footprint, Forecast, Function, KernelLimits, LaunchShape, Stream};
-use crate::sync::{Mutex, lock};
+use crate::versions::{LoadedVersion, Versions};
 use crate::{Device, Error, Result, failure};
 use device_image::cpu_abi::Grid;
+use device_image::version::constants_offset;
 use kernel_desc::{ArgKind, Iteration, Signature, readable_name};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
-
-/// How many work-group sizes get a variant of their own. Further sizes share a generic variant.
-const MAX_SIZES: usize = 4;
-/// Launches with fewer work-items share the generic variant too.
-const LARGE_LAUNCH: u64 = 1 << 14;
 
 /// The work-items of a launch, with x first and unused axes 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,24 +50,33 @@ pub struct Kernel {
     argument_bytes: Option<usize>,
     /// Where the argument buffer holds offsets into dynamic work-group memory.
     local_offsets: Vec<usize>,
+    reads_constants: bool,
     is_range: bool,
     required_size: Option<[u64; 3]>,
     code: KernelCode,
-    /// For launches that `code` does not cover: what compiles a variant, and that variant.
-    large: Option<(Arc<dyn VariantCompiler>, OnceLock<KernelVariant>)>,
 }
 
 impl Kernel {
-    pub(crate) fn of_variant(
+    pub(crate) fn fixed(
         name: &str,
         device: &'static Device,
         signature: Option<Signature>,
-        variant: KernelVariant,
+        only: LoadedVersion,
     ) -> Self {
-        Self::new(name, device, signature, variant.function.limits(), KernelCode::Single(variant))
+        Self::new(name, device, signature, only.function.limits(), KernelCode::Fixed(only))
     }
 
-    pub(crate) fn new(
+    pub(crate) fn with_versions(
+        name: &str,
+        device: &'static Device,
+        signature: Signature,
+        limits: KernelLimits,
+        versions: Arc<Versions>,
+    ) -> Self {
+        Self::new(name, device, Some(signature), limits, KernelCode::Versions(versions))
+    }
+
+    fn new(
         name: &str,
         device: &'static Device,
         signature: Option<Signature>,
@@ -81,7 +86,7 @@ impl Kernel {
         let known = signature.as_ref();
         let params = known
             .map(|known| known.arg_spans().collect())
-            .or_else(|| code.function(name, None).ok()?.params());
+            .or_else(|| code.for_queries().ok()?.params());
         let args = known.iter().flat_map(|known| known.args.iter().zip(known.arg_spans()));
         let local = args.filter(|(arg, _)| arg.kind == ArgKind::LocalPointer);
         Self {
@@ -92,17 +97,12 @@ impl Kernel {
             limits,
             argument_bytes: params.as_ref().map(|spans| spans.last().map_or(0, |last| last.end)),
             params,
+            reads_constants: known.is_some_and(|known| !known.spec_constants.is_empty()),
             is_range: known.is_some_and(|known| known.iteration == Iteration::Range),
             required_size: known.and_then(|k| Some(k.attributes.work_group_size?.map(u64::from))),
             signature,
             code,
-            large: None,
         }
-    }
-
-    /// Lets a launch that is too large for the kernel's code get other code from `compiler`.
-    pub(crate) fn with_large_variant(self, compiler: Arc<dyn VariantCompiler>) -> Self {
-        Self { large: Some((compiler, OnceLock::new())), ..self }
     }
 
     /// Its symbol.
@@ -138,7 +138,7 @@ impl Kernel {
 
     /// What its code takes, which may need it to be compiled first.
     pub fn footprint(&self) -> Result<Footprint> {
-        Ok(self.code.function(&self.name, None)?.footprint())
+        Ok(self.code.for_queries()?.footprint())
     }
 
     /// The work-group size that keeps the device busiest, when each group has `local_bytes` of
@@ -147,49 +147,44 @@ impl Kernel {
         self.check_local(local_bytes)?;
         match self.required_size {
             Some(size) => Ok(volume(size).and_then(|n| n.try_into().ok()).unwrap_or(u32::MAX)),
-            None => self.code.function(&self.name, None)?.best_group_size(local_bytes),
+            None => self.code.for_queries()?.best_group_size(local_bytes),
         }
     }
 
-    /// What a launch on the CPU will do, whatever its arguments. `geometry` has been checked, unless
-    /// this is a range kernel.
+    /// Whether a launch of an ordinary size may have to wait for code.
+    #[inline]
+    pub fn may_compile(&self) -> bool {
+        matches!(&self.code, KernelCode::Versions(versions) if !versions.is_complete())
+    }
+
+    /// What a launch on the CPU will do, whatever its arguments. It has been checked, if the kernel
+    /// [`may_compile`](Self::may_compile).
     #[inline]
     pub fn forecast(&self, geometry: &Geometry) -> Option<Forecast<'_>> {
-        let size = match geometry {
-            _ if self.is_range => &[1; 3],
-            Geometry::Groups { size, .. } => size,
-            Geometry::Range(_) => return None,
+        let function = match &self.code {
+            KernelCode::Fixed(only) => &*only.function,
+            KernelCode::Versions(versions) => versions.latest()?,
         };
         let [x, y, z] = geometry.items();
-        self.code.function(&self.name, Some(size)).ok()?.forecast(x.wrapping_mul(y).wrapping_mul(z))
+        function.forecast(x.wrapping_mul(y).wrapping_mul(z))
     }
 
+    /// Makes sure that there is code for `shape`, whatever the arguments.
     #[inline(always)]
-    fn function_for(&self, shape: &LaunchShape) -> Result<&dyn Function> {
-        let items = volume(shape.grid.count).zip(volume(shape.grid.group_size));
-        let is_large = items.is_none_or(|(groups, size)| groups * size >= LARGE_LAUNCH);
-        let function =
-            self.code.function(&self.name, is_large.then_some(&shape.grid.group_size))?;
-        if shape.fits_any_device() { Ok(function) } else { self.covering(function, shape) }
+    fn prepare(&self, shape: &LaunchShape) -> Result<()> {
+        let is_narrow = shape.is_narrow();
+        let function = match &self.code {
+            KernelCode::Fixed(only) => &*only.function,
+            KernelCode::Versions(versions) if is_narrow && versions.is_complete() => return Ok(()),
+            KernelCode::Versions(versions) => versions.prepare(shape)?,
+        };
+        if is_narrow { Ok(()) } else { self.check_covered(function, shape) }
     }
 
-    /// `function` or else the variant for large launches, whichever can run a launch of this shape.
-    fn covering<'a>(
-        &'a self,
-        function: &'a dyn Function,
-        shape: &LaunchShape,
-    ) -> Result<&'a dyn Function> {
+    #[cold]
+    fn check_covered(&self, function: &dyn Function, shape: &LaunchShape) -> Result<()> {
         if function.covers(shape) {
-            return Ok(function);
-        }
-        if let Some((compiler, slot)) = &self.large {
-            let variant = match slot.get() {
-                Some(variant) => variant,
-                None => compiler.compile_large(&self.name).map(|new| slot.get_or_init(|| new))?,
-            };
-            if variant.function.covers(shape) {
-                return Ok(&*variant.function);
-            }
+            return Ok(());
         }
         let (Grid { count, group_size }, device) = (shape.grid, self.device);
         Err(self.launch_error(failure!(
@@ -211,8 +206,15 @@ impl Kernel {
         shape: &LaunchShape,
         args: &[u8],
     ) -> Result<()> {
+        let taken = self.argument_bytes.unwrap_or(args.len());
         // SAFETY: as the caller promises.
-        unsafe { stream.launch(self.function_for(shape)?, shape, args) }.map_err(|error| {
+        let result = unsafe {
+            match &self.code {
+                KernelCode::Fixed(only) => stream.launch(&*only.function, shape, &args[..taken]),
+                KernelCode::Versions(versions) => versions.launch(stream, shape, args, taken),
+            }
+        };
+        result.map_err(|error| {
             Error::new(error.kind(), format!("kernel {}: {error}", self.readable_name()))
         })
     }
@@ -223,7 +225,8 @@ impl Kernel {
         self.check_shape(geometry, local_bytes).map(drop)
     }
 
-    /// Gives the bytes of `args` that the kernel takes, without any tail padding.
+    /// Gives the bytes of `args` that the kernel takes, without any tail padding, but with any copy
+    /// of its specialization constants.
     #[inline]
     pub(crate) fn check_arguments<'a>(
         &self,
@@ -244,6 +247,9 @@ impl Kernel {
                 "its arguments take {wanted} bytes, and {device} allows {limit}; pass large \
                  values through memory"
             )));
+        }
+        if self.reads_constants && has_constants(args, wanted) {
+            return self.check_local_offsets(args, local_bytes).map(|()| args);
         }
         let args = args.get(..wanted).ok_or_else(|| {
             let given = args.len();
@@ -300,7 +306,7 @@ impl Kernel {
             Grid { count, group_size: size }
         };
         let shape = LaunchShape { grid, is_range: self.is_range, local_bytes: local };
-        self.function_for(&shape).map(|_| Some(shape))
+        self.prepare(&shape).map(|()| Some(shape))
     }
 
     #[inline]
@@ -381,82 +387,24 @@ fn volume([x, y, z]: [u64; 3]) -> Option<u64> {
     x.checked_mul(y)?.checked_mul(z)
 }
 
-/// One compiled version of a kernel, for one work-group size or for any.
-pub(crate) struct KernelVariant {
-    pub function: Box<dyn Function>,
-    /// Keeps the function's module loaded. It comes last, so that it is dropped last.
-    pub _module: Arc<dyn Send + Sync>,
+/// Whether a copy of the specialization constants follows `taken` bytes of `args`, which end with
+/// the constants' address.
+fn has_constants(args: &[u8], taken: usize) -> bool {
+    let Some(address) = args.get(..taken).and_then(<[u8]>::last_chunk::<8>) else { return false };
+    args.get(taken..constants_offset(taken)) == Some(address)
 }
 
-/// Compiles a kernel when a launch first needs it. A program implements this.
-pub(crate) trait VariantCompiler: Send + Sync {
-    /// Code for work-groups of exactly `group_size`, or without one, for any size.
-    fn compile_variant(&self, name: &str, group_size: Option<[u32; 3]>) -> Result<KernelVariant>;
-
-    /// Code that also runs the launches which do not fit one grid of a GPU.
-    fn compile_large(&self, name: &str) -> Result<KernelVariant>;
-}
-
-/// A kernel's code.
-pub(crate) enum KernelCode {
-    Single(KernelVariant),
-    BySize(Box<Variants>),
-}
-
-/// The variants of a kernel, each compiled when it is first needed.
-pub(crate) struct Variants {
-    compiler: Arc<dyn VariantCompiler>,
-    /// Filled from the front.
-    sized: [OnceLock<([u64; 3], KernelVariant)>; MAX_SIZES],
-    generic: OnceLock<KernelVariant>,
-    compiling: Mutex<()>,
+enum KernelCode {
+    /// Code that was finished ahead of time, or that shares variables with other kernels.
+    Fixed(LoadedVersion),
+    Versions(Arc<Versions>),
 }
 
 impl KernelCode {
-    pub fn by_size(compiler: Arc<dyn VariantCompiler>) -> Self {
-        let (sized, generic, compiling) = Default::default();
-        Self::BySize(Box::new(Variants { compiler, sized, generic, compiling }))
-    }
-
-    /// The function to run groups of this size with, or without one, groups of any size.
-    #[inline]
-    fn function(&self, name: &str, size: Option<&[u64; 3]>) -> Result<&dyn Function> {
-        let variant = match self {
-            Self::Single(variant) => variant,
-            Self::BySize(variants) => {
-                variants.find(size).map_or_else(|| variants.add(name, size.copied()), Ok)?
-            }
-        };
-        Ok(&*variant.function)
-    }
-}
-
-impl Variants {
-    #[inline]
-    fn find(&self, size: Option<&[u64; 3]>) -> Option<&KernelVariant> {
-        if let Some(size) = size {
-            for slot in &self.sized {
-                let (fixed, variant) = slot.get()?;
-                if fixed.iter().zip(size).all(|(a, b)| a == b) {
-                    return Some(variant);
-                }
-            }
+    fn for_queries(&self) -> Result<&dyn Function> {
+        match self {
+            Self::Fixed(only) => Ok(&*only.function),
+            Self::Versions(versions) => versions.for_queries(),
         }
-        self.generic.get()
-    }
-
-    #[cold]
-    fn add(&self, name: &str, size: Option<[u64; 3]>) -> Result<&KernelVariant> {
-        let _compiling = lock(&self.compiling);
-        if let Some(variant) = self.find(size.as_ref()) {
-            return Ok(variant);
-        }
-        let free = size.zip(self.sized.iter().find(|slot| slot.get().is_none()));
-        let variant =
-            self.compiler.compile_variant(name, free.map(|(size, _)| size.map(|n| n as u32)))?;
-        Ok(match free {
-            Some((size, slot)) => &slot.get_or_init(|| (size, variant)).1,
-            None => self.generic.get_or_init(|| variant),
-        })
     }
 }

@@ -78,6 +78,7 @@ mod thread;
 pub mod timeline;
 pub mod traced;
 mod transfer;
+mod versions;
 
 pub use allocation::{Allocation, allocation_at, freed_allocation_at};
 pub use backend::{Footprint, Forecast, KernelLimits, MemoryKind, PeerAccess, Rows};

@@ -1,6 +1,7 @@
-//! The environment variables that choose devices and threads.
+//! The environment variables that choose devices, threads and tiers.
 
 use crate::{Error, Result, failure};
+use device_image::version::Tier;
 use std::sync::LazyLock;
 
 /// Far above any machine, and low enough that a typing slip cannot exhaust one.
@@ -71,6 +72,7 @@ pub(crate) struct Settings {
     pub names_devices: bool,
     pub threads: Option<usize>,
     pub cpu_backend: CpuBackend,
+    pub policy: Policy,
 }
 
 impl Settings {
@@ -82,8 +84,11 @@ impl Settings {
 
     fn from_environment() -> Result<Self> {
         let read = |name| std::env::var_os(name).unwrap_or_default().to_string_lossy().into_owned();
-        let chosen = Self::parse(&read("OLSYCL_DEVICES"), &read("OLSYCL_NUM_THREADS"))?;
-        Ok(Self { cpu_backend: CpuBackend::parse(&read("OLSYCL_CPU_BACKEND"))?, ..chosen })
+        Ok(Self {
+            cpu_backend: CpuBackend::parse(&read("OLSYCL_CPU_BACKEND"))?,
+            policy: parse_policy(read("OLSYCL_TIER").trim())?,
+            ..Self::parse(&read("OLSYCL_DEVICES"), &read("OLSYCL_NUM_THREADS"))?
+        })
     }
 
     fn parse(devices: &str, threads: &str) -> Result<Self> {
@@ -109,8 +114,37 @@ impl Settings {
                 }
             }
         }
-        Ok(Self { cuda, hip, cpu, names_devices, threads, cpu_backend: CpuBackend::default() })
+        let (cpu_backend, policy) = (CpuBackend::default(), Policy::Adaptive);
+        Ok(Self { cuda, hip, cpu, names_devices, threads, cpu_backend, policy })
     }
+}
+
+/// What `OLSYCL_TIER` asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Policy {
+    /// A first version by the launch's size, and better ones in the background.
+    Adaptive,
+    /// Versions of this tier alone, made as first versions are.
+    Fixed(Tier),
+    /// Each launch waits for the version with all that could be in its key.
+    Specialised,
+}
+
+fn parse_policy(text: &str) -> Result<Policy> {
+    Ok(match text {
+        "" => Policy::Adaptive,
+        "quick" => Policy::Fixed(Tier::Quick),
+        "light" => Policy::Fixed(Tier::Light),
+        "full" => Policy::Fixed(Tier::Full),
+        "specialised" => Policy::Specialised,
+        _ => {
+            return Err(failure!(
+                InvalidValue,
+                "OLSYCL_TIER is {text:?}; give quick, light, full or specialised, or unset it to \
+                 let each kernel's run time choose"
+            ));
+        }
+    })
 }
 
 /// The number of threads that `OLSYCL_NUM_THREADS` asks for.

@@ -13,7 +13,7 @@ pub fn run(header: &Path, image: &Path, out: &mut impl Write) -> Result<(), Erro
     if registry.kernels().is_empty() {
         return Err(Error::File(header.to_owned(), "it describes no kernel to check".into()));
     }
-    let Input::Images(in_image) = Input::read(image)? else {
+    let Input::Images(in_image, _) = Input::read(image)? else {
         let problem = "this holds descriptors and no device code; the header comes first";
         return Err(Error::File(image.to_owned(), problem.into()));
     };

@@ -1,6 +1,7 @@
 //! Reads any file that describes kernels.
 
 use super::Error;
+use super::code::Code;
 use device_image::Kernel;
 use device_image::job::{Job, Request};
 use kernel_desc::{Registry, RegistryError};
@@ -11,7 +12,7 @@ pub enum Input {
     /// A header, footer or registry.
     Descriptors(Registry),
     /// Device code. Two files of one program may each have a kernel of the same name.
-    Images(Vec<Kernel>),
+    Images(Vec<Kernel>, Code),
 }
 
 impl Input {
@@ -25,7 +26,7 @@ impl Input {
             device_image::find_images(bytes)?
         } else if spirv_import::is_spirv(bytes) {
             let signatures = spirv_import::read(bytes)?.signatures.into_iter();
-            return Ok(Self::Images(signatures.map(Kernel::from).collect()));
+            return Ok(Self::Images(signatures.map(Kernel::from).collect(), Code::default()));
         } else if device_image::job::is_importable(bytes) {
             vec![codegen_client::run(&Request { job: Job::Import, inputs: vec![bytes] })?]
         } else {
@@ -34,17 +35,17 @@ impl Input {
             })?;
             return Ok(Self::Descriptors(olsycl::registry::parse(text)?));
         };
-        let kernels: Vec<_> = images.into_iter().flat_map(|image| image.kernels).collect();
+        let kernels: Vec<_> = images.iter().flat_map(|image| image.kernels.clone()).collect();
         for layout in kernels.iter().filter_map(|kernel| kernel.info.as_ref()?.layout.as_ref()) {
             layout.check()?;
         }
-        Ok(Self::Images(without_repeats(kernels)))
+        Ok(Self::Images(without_repeats(kernels), Code::new(images)))
     }
 
     fn into_registry(self) -> Result<Registry, RegistryError> {
         match self {
             Self::Descriptors(registry) => Ok(registry),
-            Self::Images(kernels) => Registry::of(kernels.iter().map(Kernel::descriptors)),
+            Self::Images(kernels, _) => Registry::of(kernels.iter().map(Kernel::descriptors)),
         }
     }
 }

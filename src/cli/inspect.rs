@@ -1,5 +1,6 @@
 //! `olsycl inspect`: each kernel's descriptors, for people or as a registry.
 
+use super::code::Code;
 use super::input::Input;
 use super::{picture, table};
 use device_image::Kernel;
@@ -11,7 +12,7 @@ use std::io::{self, Write};
 pub fn print_json(input: &Input, out: &mut impl Write) -> io::Result<()> {
     let json = match input {
         Input::Descriptors(registry) => registry.to_json(),
-        Input::Images(kernels) => kernel_desc::kernels_to_json(
+        Input::Images(kernels, _) => kernel_desc::kernels_to_json(
             &kernels.iter().map(Kernel::descriptors).collect::<Vec<_>>(),
         ),
     };
@@ -29,9 +30,9 @@ pub fn print(input: &Input, out: &mut impl Write) -> io::Result<()> {
             }
             registry.kernels().len()
         }
-        Input::Images(kernels) => {
+        Input::Images(kernels, code) => {
             for kernel in kernels {
-                print_kernel(&kernel.descriptors(), Some(&kernel.signature), out)?;
+                print_kernel(&kernel.descriptors(), Some((kernel, code)), out)?;
             }
             kernels.len()
         }
@@ -41,7 +42,7 @@ pub fn print(input: &Input, out: &mut impl Write) -> io::Result<()> {
 
 fn print_kernel(
     kernel: &KernelInfo,
-    signature: Option<&Signature>,
+    compiled: Option<(&Kernel, &Code)>,
     out: &mut impl Write,
 ) -> io::Result<()> {
     writeln!(out, "kernel {}", readable_name(&kernel.name))?;
@@ -52,8 +53,9 @@ fn print_kernel(
     if kernel.esimd {
         writeln!(out, "  ESIMD: olsycl does not launch this kernel")?;
     }
-    if let Some(signature) = signature {
-        print_demands(signature, out)?;
+    if let Some((kernel, code)) = compiled {
+        print_demands(&kernel.signature, out)?;
+        code.print(kernel, out)?;
     }
     if kernel.params.is_empty() {
         writeln!(out, "  no captures")?;

@@ -2,6 +2,7 @@
 
 mod carried;
 mod check;
+mod code;
 mod devices;
 mod input;
 mod inspect;

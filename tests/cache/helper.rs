@@ -1,20 +1,11 @@
 //! The helper lasts as long as its program, which does not notice it.
 
-use crate::user::{User, built};
+use crate::user::{User, built, eventually};
 use std::process::Stdio;
-use std::time::{Duration, Instant};
 use test_support::Run;
 
 /// How many kernels `neighbour.cpp` has.
 const KERNELS: usize = 10;
-
-fn eventually(what: &str, holds: impl Fn() -> bool) {
-    let start = Instant::now();
-    while !holds() {
-        assert!(start.elapsed() < Duration::from_secs(8), "{what}");
-        std::thread::sleep(Duration::from_millis(5));
-    }
-}
 
 #[test]
 fn one_helper_serves_a_program_and_an_edit_recompiles_one_kernel() {

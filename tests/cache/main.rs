@@ -6,3 +6,4 @@ mod keys;
 mod size;
 mod trust;
 mod user;
+mod versions;

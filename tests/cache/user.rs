@@ -5,6 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 use test_support::{HELPER, Run, TempDir, checkout, llvm_tool, olsycl_cxx, on_cpu, stage, tempdir};
 
 /// How many kernels the program has.
@@ -136,11 +137,19 @@ impl User {
     }
 }
 
+pub fn eventually(what: &str, holds: impl Fn() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < Duration::from_secs(30), "{what}");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
 pub fn set_mode(path: &Path, mode: u32) {
     fs::set_permissions(path, fs::Permissions::from_mode(mode)).unwrap();
 }
 
 pub fn set_age(path: &Path, days: u32) {
-    let age = std::time::Duration::from_secs(86_400) * days;
+    let age = Duration::from_secs(86_400) * days;
     fs::File::open(path).unwrap().set_modified(std::time::SystemTime::now() - age).unwrap();
 }

@@ -26,6 +26,15 @@ static off_t count(void) {
   return length;
 }
 
+/* Whether the user's folder has a file named `go`. */
+static int may_go(void) {
+  const char *const name = getenv("USER_FOLDER");
+  const int folder = name ? open(name, O_PATH) : -1;
+  const int found = faccessat(folder, "go", F_OK, 0) == 0;
+  close(folder);
+  return found;
+}
+
 int LLVMTargetMachineEmitToMemoryBuffer(void *machine, void *module, int kind, char **message,
                                         void **code) {
   const off_t number = count();
@@ -33,8 +42,10 @@ int LLVMTargetMachineEmitToMemoryBuffer(void *machine, void *module, int kind, c
     (void)raise(SIGKILL);
   if (has("crashes") && number % 2 == 1)
     abort();
-  while (has("endless-compiles") || (has("endless-after-one") && number > 1))
+  while (has("endless-compiles"))
     pause();
+  while (has("held-after-one") && number > 1 && !may_go())
+    usleep(1000);
   Emit *emit = NULL;
   *(void **)&emit = dlsym(RTLD_NEXT, "LLVMTargetMachineEmitToMemoryBuffer");
   return emit(machine, module, kind, message, code);

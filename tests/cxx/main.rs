@@ -76,11 +76,20 @@ fn run_everywhere(case: &Case, program: &Path) -> Completion {
         let settings = [("OLSYCL_DEVICES", "cpu"), (device_image::job::LANES_VARIABLE, lanes)];
         run(&format!("cpu at {lanes} lanes"), &|command| _ = command.envs(settings));
     }
+    // The tiers that `make test-tiers` names.
+    for tier in setting("TEST_TIERS").split_whitespace() {
+        let settings = [("OLSYCL_DEVICES", "cpu"), ("OLSYCL_TIER", tier)];
+        run(&format!("cpu at tier {tier}"), &|command| _ = command.envs(settings));
+    }
     // Runs for vector widths and with added flags are about the CPU.
     if Bundle::current().is_none() && ["TEST_LANES", "TEST_FLAGS"].map(setting) == ["", ""] {
-        run("the simulator", &|command| {
-            test_support::on_simulator(command).env("TEST_SIMULATED", "1");
-        });
+        let has_keys = setting("TEST_TIERS").contains("specialised");
+        for tier in [""].into_iter().chain(has_keys.then_some("specialised")) {
+            run(format!("the simulator {tier}").trim(), &|command| {
+                test_support::on_simulator(command).env("TEST_SIMULATED", "1");
+                command.env("OLSYCL_TIER", tier);
+            });
+        }
     }
     if skips.is_empty() {
         Completion::Completed

@@ -4,9 +4,13 @@ use crate::cache::{CacheEntry, CacheKind};
 use crate::helper::{CodegenError, run};
 use crate::toolchain;
 use device_image::job::{Compile, Job, Request};
-use device_image::{Image, ImageError, LazyImage};
+use device_image::version::Version;
+use device_image::{Image, ImageError, LazyImage, Target};
 use std::sync::Arc;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
+
+/// How many versions of a kernel are remembered for each target. A run loads them all.
+const MOST_REMEMBERED: usize = 5;
 
 /// The answer to a job.
 #[derive(Debug)]
@@ -36,13 +40,49 @@ pub fn find_compiled(images: &[Arc<LazyImage>], job: &Compile) -> Option<Image> 
     entry(toolchain::hash(), job_hash(images, job).ok()?)?.read(|bytes| Image::parse(bytes).ok())
 }
 
-/// It covers whole images only where the kernels' own code is not known.
+/// The versions of `kernel` that a run should start with, newest first, each with its target.
+pub fn remembered(images: &[Arc<LazyImage>], kernel: &str) -> Vec<(Target, Version)> {
+    let read = |entry: CacheEntry| entry.read(|bytes| serde_json::from_slice(bytes).ok());
+    version_list(images, kernel).and_then(read).unwrap_or_default()
+}
+
+/// Adds the version that `job` made of its one kernel to [`remembered`].
+pub fn remember(images: &[Arc<LazyImage>], job: &Compile) {
+    let Some(kernel) = job.kernels.first() else { return };
+    let newest = (job.target.clone(), job.version.clone());
+    let mut all = remembered(images, kernel);
+    let mut kept = 1;
+    all.retain(|other| {
+        let is_rival = other.0 == newest.0;
+        kept += usize::from(is_rival && *other != newest);
+        *other != newest && (!is_rival || kept <= MOST_REMEMBERED)
+    });
+    all.insert(0, newest);
+    if let (Some(entry), Ok(record)) = (version_list(images, kernel), serde_json::to_vec(&all)) {
+        entry.write(&record);
+    }
+}
+
+fn version_list(images: &[Arc<LazyImage>], kernel: &str) -> Option<CacheEntry> {
+    entry(toolchain::hash(), code_hash(images, &[kernel.into()], b"versions").ok()?)
+}
+
 fn job_hash(images: &[Arc<LazyImage>], job: &Compile) -> Result<u128, ImageError> {
+    code_hash(images, &job.kernels, &serde_json::to_vec(job)?)
+}
+
+/// It covers whole images only where the kernels' own code is not known.
+fn code_hash(
+    images: &[Arc<LazyImage>],
+    kernels: &[String],
+    purpose: &[u8],
+) -> Result<u128, ImageError> {
     let mut hash = Xxh3::new();
     let mut add = |part: &[u8]| [&part.len().to_le_bytes(), part].map(|bytes| hash.update(bytes));
-    add(&serde_json::to_vec(job)?);
-    let (mut is_known, mut uses_imports) = (!job.kernels.is_empty(), false);
-    for name in &job.kernels {
+    add(purpose);
+    let (mut is_known, mut uses_imports) = (!kernels.is_empty(), false);
+    for name in kernels {
+        add(name.as_bytes());
         match images[0].kernel(name)?.and_then(|kernel| Some((kernel.code?, kernel.signature))) {
             Some(own) => {
                 add(&serde_json::to_vec(&own)?);

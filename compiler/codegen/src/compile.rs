@@ -13,19 +13,16 @@ use std::rc::Rc;
 pub fn compile(own: &Source, others: &[Rc<Source>], job: Compile) -> Result<Image, Error> {
     let program = || {
         let mut program = Program::load(own, others, &job.kernels)?;
-        for attributes in program.signatures.iter_mut().map(|signature| &mut signature.attributes) {
-            attributes.work_group_size = attributes.work_group_size.or(job.version.key.group_size);
-        }
+        program.version = (job.kernels.len() == 1).then(|| job.version.clone());
         for call in Builtin::Architecture.calls_in_module(&program.module) {
             call.replace(Value::i64(job.target.architecture()));
         }
         Ok(program)
     };
-    let with_large = job.kernels.is_empty() || job.version.key.may_be_large;
     let (kernels, bytes) = match &job.target {
         Target::Cpu { processor } => cpu::compile(processor, program, &job.scalar)?,
-        Target::Hip { processor } => amd::compile(processor, with_large, program)?,
-        Target::Cuda { sm } => cuda::compile(*sm, with_large, program)?,
+        Target::Hip { processor } => amd::compile(processor, program)?,
+        Target::Cuda { sm } => cuda::compile(*sm, program)?,
     };
     Ok(Image { code: vec![Code { target: job.target, kernels, bytes }], ..Image::default() })
 }

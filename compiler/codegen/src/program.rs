@@ -10,6 +10,7 @@ use crate::portable::{
 };
 use crate::sources::Source;
 use device_image::Global;
+use device_image::version::Version;
 use kernel_desc::{Iteration, Signature, readable_name};
 use std::collections::HashSet;
 use std::rc::Rc;
@@ -19,6 +20,8 @@ use std::rc::Rc;
 pub struct Program {
     pub module: Module,
     pub signatures: Vec<Signature>,
+    /// The version that is asked for. Several kernels together get only the default.
+    pub version: Option<Version>,
     /// The variables that the code must export.
     globals: Vec<Global>,
 }
@@ -47,7 +50,7 @@ impl Program {
             module.add_variable(&global.name, Type::int(8), 0);
         }
         library::link(&module, &own.ir_for(names))?;
-        let program = Self { module, signatures, globals };
+        let program = Self { module, signatures, version: None, globals };
         for signature in &program.signatures {
             let kernel = program.module.function(&signature.name);
             if !kernel.is_some_and(|k| k.is_kernel() && k.params().len() == signature.args.len()) {

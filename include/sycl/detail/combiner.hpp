@@ -10,10 +10,9 @@ namespace sycl {
 inline namespace _V1 {
 namespace detail {
 
-// `op(x, y)`, written so that a loop of them can be vectorised. SYCL leaves the order of a
-// reduction open, but not that of the arithmetic around it, so only this may be reassociated.
-template <class T, class Op> T combine_in_any_order(Op op, const T &x, const T &y) {
-#pragma clang fp reassociate(on)
+// `op(x, y)`, with the processor's own minimum and maximum. Nothing here may be reassociated, or a
+// reduction would round otherwise in each version of its kernel.
+template <class T, class Op> T apply_operation(Op op, const T &x, const T &y) {
   constexpr bool is_float = std::is_same_v<T, float>;
   constexpr operation kind =
       is_float || std::is_same_v<T, double> ? operation_of<Op, T>() : operation::other;
@@ -37,9 +36,7 @@ template <class T, class Op, bool HasIdentity> struct combiner {
   static constexpr bool has_identity = true;
 
   partial nothing() const { return identity; }
-  partial operator()(const partial &x, const partial &y) const {
-    return combine_in_any_order(op, x, y);
-  }
+  partial operator()(const partial &x, const partial &y) const { return apply_operation(op, x, y); }
   // `init` combined with what `values` holds.
   T fold_into(const T &init, const partial &values) const { return (*this)(init, values); }
 
@@ -58,7 +55,7 @@ template <class T, class Op> struct combiner<T, Op, false> {
     return x ? partial(fold_into(*x, y)) : y;
   }
   T fold_into(const T &init, const partial &values) const {
-    return values ? combine_in_any_order(op, init, *values) : init;
+    return values ? apply_operation(op, init, *values) : init;
   }
 
   Op op;

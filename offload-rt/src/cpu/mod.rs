@@ -69,7 +69,7 @@ impl Driver for Cpu {
         Target::Cpu { processor: "native".into() }
     }
 
-    fn limits_if_specializing(&self) -> Option<KernelLimits> {
+    fn common_limits(&self) -> Option<KernelLimits> {
         Some(function::LIMITS)
     }
 

@@ -150,7 +150,7 @@ impl Driver for Gpu {
         Target::Cuda { sm: self.sm }
     }
 
-    fn limits_if_specializing(&self) -> Option<KernelLimits> {
+    fn common_limits(&self) -> Option<KernelLimits> {
         None
     }
 

@@ -46,6 +46,7 @@ pub(crate) fn hook(device: &'static Device) {
             return;
         }
         let is_done = finish();
+        crate::versions::stop_loading();
         if let Some(save) = BEFORE_SHUTDOWN.get().filter(|_| is_done) {
             save();
         }

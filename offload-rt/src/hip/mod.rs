@@ -101,7 +101,7 @@ impl Driver for Gpu {
         Target::Hip { processor: self.processor.clone() }
     }
 
-    fn limits_if_specializing(&self) -> Option<KernelLimits> {
+    fn common_limits(&self) -> Option<KernelLimits> {
         None
     }
 

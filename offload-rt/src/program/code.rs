@@ -2,15 +2,16 @@
 
 use super::ahead::Ahead;
 use crate::backend::Module;
-use crate::kernel::{KernelVariant, VariantCompiler};
+use crate::settings::Settings;
 use crate::thread::affinity::unpinned;
 use crate::timeline::{Activity, Span};
+use crate::versions::{LoadedVersion, Traits, first_version};
 use crate::{Device, Error, Result, failure, reclaim};
 use codegen_client::JobResult;
 use device_image::job::{Compile, is_importable};
-use device_image::version::{Key, Version};
+use device_image::version::{Tier, Version};
 use device_image::{CompiledKernel, Image, LazyImage};
-use kernel_desc::{Iteration, Signature, readable_name};
+use kernel_desc::{Iteration, LaunchForm, readable_name};
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
@@ -70,6 +71,14 @@ impl ProgramImages {
         &self.images[0]
     }
 
+    pub fn images(&self) -> &[Arc<LazyImage>] {
+        &self.images
+    }
+
+    pub fn selector(&self) -> &'static str {
+        &self.device.info().selector
+    }
+
     pub fn outlines(&self) -> impl Iterator<Item = &Image> {
         self.images.iter().map(|image| image.outline())
     }
@@ -95,36 +104,55 @@ impl ProgramImages {
     pub fn compile_whole(&self) -> Result<Arc<LoadedModule>> {
         let (span, job) = (Span::start(), Compile::whole(self.device.driver()?.target()));
         let answer = unpinned(|| codegen_client::compile(&self.images, &job))?;
-        let loaded = self.load_answer(&answer)?;
-        span.end(|| Activity::compile(None, &self.device.info().selector, answer.was_cached));
+        let loaded = self.load_answer(&answer, reclaim::new_serial())?;
+        span.end(|| Activity::compile_program(self.selector(), answer.was_cached));
         Ok(loaded)
     }
 
-    fn load_answer(&self, answer: &JobResult) -> Result<Arc<LoadedModule>> {
+    pub fn load_answer(&self, answer: &JobResult, serial: u64) -> Result<Arc<LoadedModule>> {
         let code = (answer.image.code.first())
             .ok_or_else(|| failure!(CompileFailure, "the code generator answered without code"))?;
-        LoadedModule::new(self.device, &code.bytes, &code.kernels)
+        LoadedModule::with_serial(self.device, &code.bytes, &code.kernels, serial)
     }
 
-    fn ahead(&self) -> Result<&Arc<Ahead>> {
+    pub fn has_guessed(&self, kernel: &str) -> bool {
+        self.ahead.get().is_some_and(|ahead| ahead.has_guessed(kernel))
+    }
+
+    pub fn ahead(&self) -> Result<&Arc<Ahead>> {
         if let Some(ahead) = self.ahead.get() {
             return Ok(ahead);
         }
         let (images, embedded) = (Arc::clone(&self.images), self.embedded_kernels.clone());
+        let device = self.device;
+        // The next launch is probably as large as the last, and has groups of the same size.
         let guess = move |kernel: &device_image::Kernel, latest: &Version| {
+            let traits = traits(device, kernel).ok()?;
+            let mut version = first_version(None, traits, 0);
+            version.tier = latest.tier;
+            if traits.takes_any_size
+                && latest.tier != Tier::Quick
+                && version.key.is_one_row == latest.key.is_one_row
+            {
+                version.key.group_size = latest.key.group_size;
+            }
             let is_alone = !shares_state(&images, kernel);
-            let version =
-                if has_any_size(&kernel.signature) { latest } else { &Version::default() };
-            (is_alone && !embedded.contains_key(&kernel.signature.name)).then(|| version.clone())
+            (is_alone && !embedded.contains_key(&kernel.signature.name)).then_some(version)
         };
-        let selector = &self.device.info().selector;
-        let ahead = Ahead::new(Arc::clone(&self.images), selector, Box::new(guess))?;
+        let ahead = Ahead::new(Arc::clone(&self.images), self.selector(), Box::new(guess))?;
         Ok(self.ahead.get_or_init(|| ahead))
     }
 }
 
-pub(super) fn has_any_size(signature: &Signature) -> bool {
-    signature.iteration == Iteration::Groups && signature.attributes.work_group_size.is_none()
+pub(super) fn traits(device: &Device, kernel: &device_image::Kernel) -> Result<Traits> {
+    let (signature, form) = (&kernel.signature, kernel.info.as_ref().and_then(|info| info.launch));
+    Ok(Traits {
+        policy: Settings::get()?.policy,
+        is_gpu: device.is_gpu(),
+        takes_any_size: signature.iteration == Iteration::Groups
+            && signature.attributes.work_group_size.is_none(),
+        is_linear: !matches!(form, Some(LaunchForm::NdRange { dimensions: 2.. })),
+    })
 }
 
 fn shares_state(images: &[Arc<LazyImage>], kernel: &device_image::Kernel) -> bool {
@@ -133,36 +161,6 @@ fn shares_state(images: &[Arc<LazyImage>], kernel: &device_image::Kernel) -> boo
         kernel.code.as_ref().is_none_or(|code| code.uses_globals || code.uses_imports);
     outlines().any(|image| image.constructor.is_some())
         || (may_use_globals && outlines().any(|image| !image.globals.is_empty()))
-}
-
-impl VariantCompiler for ProgramImages {
-    fn compile_variant(&self, name: &str, group_size: Option<[u32; 3]>) -> Result<KernelVariant> {
-        let (span, target) = (Span::start(), self.device.driver()?.target());
-        let version = Version { key: Key { group_size, ..Key::default() }, ..Version::default() };
-        let job = Compile { kernels: vec![name.into()], version, ..Compile::whole(target) };
-        let is_guessed = self.ahead.get().is_some_and(|ahead| ahead.has_guessed(name));
-        let cached = (!is_guessed).then(|| codegen_client::find_compiled(&self.images, &job));
-        let answer = match cached.flatten() {
-            Some(image) => JobResult { image, was_cached: true },
-            None => {
-                let ahead = self.ahead()?;
-                unpinned(|| ahead.compile(&job, |guess| *guess == job.version))?.1
-            }
-        };
-        let variant = self.load_answer(&answer)?.variant(name)?;
-        span.end(|| Activity::compile(Some(name), &self.device.info().selector, answer.was_cached));
-        Ok(variant)
-    }
-
-    fn compile_large(&self, name: &str) -> Result<KernelVariant> {
-        let (span, target) = (Span::start(), self.device.driver()?.target());
-        let version =
-            Version { key: Key { may_be_large: true, ..Key::default() }, ..Version::default() };
-        let job = Compile { kernels: vec![name.into()], version, ..Compile::whole(target) };
-        let answer = unpinned(|| codegen_client::compile(&self.images, &job))?;
-        span.end(|| Activity::compile(Some(name), &self.device.info().selector, answer.was_cached));
-        self.load_answer(&answer)?.variant(name)
-    }
 }
 
 /// A module, which is unloaded once it is dropped and pending work is done.
@@ -180,20 +178,30 @@ impl LoadedModule {
         bytes: &[u8],
         kernels: &[CompiledKernel],
     ) -> Result<Arc<Self>> {
+        Self::with_serial(device, bytes, kernels, reclaim::new_serial())
+    }
+
+    fn with_serial(
+        device: &'static Device,
+        bytes: &[u8],
+        kernels: &[CompiledKernel],
+        serial: u64,
+    ) -> Result<Arc<Self>> {
         let compiled = kernels.iter().map(|kernel| (kernel.name.clone(), kernel.clone())).collect();
         let module = Some(device.driver()?.load(bytes)?);
-        Ok(Arc::new(Self { module, compiled, serial: reclaim::new_serial() }))
+        Ok(Arc::new(Self { module, compiled, serial }))
     }
 
     /// The kernel with this symbol.
-    pub fn variant(self: Arc<Self>, name: &str) -> Result<KernelVariant> {
+    pub fn version(self: Arc<Self>, name: &str) -> Result<LoadedVersion> {
         let compiled = self.compiled.get(name);
         if let Some(problem) = compiled.and_then(|compiled| compiled.unsupported.as_ref()) {
             return Err(failure!(Unsupported, "kernel `{}` {problem}", readable_name(name)));
         }
         let entry = compiled.map_or(name, |compiled| &compiled.entry);
         let function = self.module().function(entry, compiled)?.ok_or_else(|| no_kernel(name))?;
-        Ok(KernelVariant { function, _module: self })
+        let tuning = compiled.map(|compiled| compiled.tuning.clone()).unwrap_or_default();
+        Ok(LoadedVersion { function, tuning, _module: self })
     }
 
     pub fn module(&self) -> &dyn Module {

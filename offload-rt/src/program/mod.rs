@@ -2,12 +2,15 @@
 
 mod ahead;
 mod code;
+mod compiler;
 
 use crate::allocation::GlobalEntry;
-use crate::kernel::{Geometry, Kernel, KernelCode, VariantCompiler};
+use crate::kernel::{Geometry, Kernel};
 use crate::sync::{Mutex, lock};
+use crate::versions::Versions;
 use crate::{Allocation, Device, MemoryKind, Queue, Result, failure, reclaim};
-use code::{LoadedModule, ProgramImages, has_any_size};
+use code::{LoadedModule, ProgramImages};
+use compiler::KernelCompiler;
 use device_image::{Image, LazyImage};
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -104,8 +107,8 @@ impl Program {
         self.source.as_ref()?.image().whole().ok()
     }
 
-    /// The kernel with this symbol. It is compiled the first time that it is asked for, or at
-    /// launch if the device gains from knowing the work-group size.
+    /// The kernel with this symbol. For a GPU it is compiled the first time that it is asked for,
+    /// and for the CPU at its first launch, whose size says how much to optimise.
     pub fn kernel(&self, name: &str) -> Result<Arc<Kernel>> {
         if let Some(kernel) = lock(&self.kernels).get(name) {
             return Ok(Arc::clone(kernel));
@@ -113,7 +116,7 @@ impl Program {
         // Other kernels can be found, and compiled, meanwhile.
         let kernel = Arc::new(match &self.source {
             Some(source) => self.load_kernel(source, name)?,
-            None => Kernel::of_variant(name, self.device, None, self.whole()?.variant(name)?),
+            None => Kernel::fixed(name, self.device, None, self.whole()?.version(name)?),
         });
         let mut kernels = lock(&self.kernels);
         Ok(Arc::clone(kernels.entry(name.to_owned()).or_insert_with(|| Arc::clone(&kernel))))
@@ -143,27 +146,23 @@ impl Program {
 
     fn load_kernel(&self, source: &Arc<ProgramImages>, name: &str) -> Result<Kernel> {
         let (kernel, embedded) = source.kernel(name)?;
-        let (shares_state, signature) = (source.shares_state(&kernel), kernel.signature);
-        let completed = |kernel: Kernel| match !shares_state && source.image().has_ir() {
-            true => kernel.with_large_variant(Arc::<ProgramImages>::clone(source)),
-            false => kernel,
-        };
-        let variant = match (embedded, self.device.driver()?.limits_if_specializing()) {
-            _ if shares_state => self.whole()?.variant(name)?,
-            (Some(index), _) => self.embedded(source, index)?.variant(name)?,
-            (None, Some(limits)) if has_any_size(&signature) => {
-                let code = KernelCode::by_size(Arc::<ProgramImages>::clone(source));
-                return Ok(completed(Kernel::new(
-                    name,
-                    self.device,
-                    Some(signature),
-                    limits,
-                    code,
-                )));
+        let (device, signature) = (self.device, kernel.signature.clone());
+        let module = match embedded {
+            _ if source.shares_state(&kernel) => self.whole()?,
+            Some(index) => self.embedded(source, index)?,
+            None => {
+                let (driver, traits) = (device.driver()?, code::traits(device, &kernel)?);
+                let (source, target) = (Arc::clone(source), driver.target());
+                let compiler =
+                    KernelCompiler { source, kernel, target, serial: reclaim::new_serial() };
+                let versions = Versions::new(Arc::new(compiler), traits);
+                let limits = driver.common_limits();
+                let limits = limits
+                    .map_or_else(|| versions.for_queries().map(|first| first.limits()), Ok)?;
+                return Ok(Kernel::with_versions(name, device, signature, limits, versions));
             }
-            (None, _) => source.compile_variant(name, None)?,
         };
-        Ok(completed(Kernel::of_variant(name, self.device, Some(signature), variant)))
+        Ok(Kernel::fixed(name, device, Some(signature), module.version(name)?))
     }
 
     fn embedded(&self, source: &ProgramImages, index: usize) -> Result<Arc<LoadedModule>> {
@@ -181,8 +180,8 @@ impl Program {
                 None => source.compile_whole(),
             }?;
             if let Some(name) = &source.image().outline().constructor {
-                let variant = Arc::clone(&loaded).variant(name)?;
-                let constructor = Arc::new(Kernel::of_variant(name, self.device, None, variant));
+                let version = Arc::clone(&loaded).version(name)?;
+                let constructor = Arc::new(Kernel::fixed(name, self.device, None, version));
                 let once = Geometry::Groups { count: [1; 3], size: [1; 3] };
                 // A queue of its own, so that a failure is reported to nobody else.
                 let queue = Queue::new(self.device)?;

@@ -48,11 +48,22 @@ impl Activity {
         Self::plain("graph", "graph".into())
     }
 
-    /// Getting code for one kernel, or else for a whole program.
-    pub(crate) fn compile(kernel: Option<&str>, device: &str, was_cached: bool) -> Self {
-        let what = kernel.map_or("program".into(), readable_name);
+    /// Getting code for a whole program.
+    pub(crate) fn compile_program(device: &str, was_cached: bool) -> Self {
         let details = json!({"device": device, "cached": was_cached});
-        Self { category: "compile", name: format!("compile {what}"), details }
+        Self { category: "compile", name: "compile program".into(), details }
+    }
+
+    /// Getting one version of a kernel. `verb` says whether a launch waits for it.
+    pub(crate) fn version(
+        verb: &str,
+        kernel: &str,
+        device: &str,
+        version: &str,
+        was_cached: bool,
+    ) -> Self {
+        let details = json!({"device": device, "cached": was_cached, "version": version});
+        Self { category: "compile", name: format!("{verb} {}", readable_name(kernel)), details }
     }
 
     /// Compiling a kernel that the program may need next.

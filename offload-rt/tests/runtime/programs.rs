@@ -91,7 +91,8 @@ fn one_compile_serves_small_launches_of_every_group_size() {
                 .unwrap();
             assert_eq!((out, compiles()), (vec![width as u32; 4 * width], 1));
         }
-        assert_eq!((kernel.footprint().unwrap().static_local_bytes, compiles()), (0, 1));
+        // Queries have a version of their own, which is for groups of one row.
+        assert_eq!((kernel.footprint().unwrap().static_local_bytes, compiles()), (0, 2));
     });
 }
 

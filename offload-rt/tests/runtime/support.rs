@@ -60,6 +60,7 @@ pub fn image_of(target: Target, bytes: Vec<u8>, kernels: &[(&str, usize, Iterati
     });
     let compiled = kernels.iter().map(|&(name, _, iteration)| CompiledKernel {
         unsupported: None,
+        tuning: Default::default(),
         name: name.into(),
         entry: name.into(),
         static_local_bytes: if iteration == Iteration::Groups { 300 } else { 0 },

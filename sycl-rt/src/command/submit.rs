@@ -182,8 +182,8 @@ impl Command {
         }
         launch.local_bytes = self.local_memory.settle(&kernel.local_places, &mut self.work.bytes);
         let signature = kernel.id.signature();
-        if signature.iteration == Iteration::Groups {
-            // A new work-group size is compiled and loaded here, where no lock is held.
+        if signature.iteration == Iteration::Groups || launch.kernel.may_compile() {
+            // A new version is compiled and loaded here, where no lock is held.
             self.work.check()?;
         }
         self.constants.lay_out(&signature.spec_constants, &mut self.work.constants)?;

@@ -24,6 +24,8 @@ use offload_rt::{Geometry, Kernel, Ticket, now_ns, traced};
 use profile::ProfileTime;
 use std::sync::Arc;
 
+const MOST_COPIED_CONSTANTS: usize = 1024;
+
 pub type HostTask = Box<dyn FnMut() -> Option<Shared<Exception>> + Send>;
 /// It takes a GPU's stream, and returns the exception if it threw one.
 pub type NativeTask = Arc<dyn Fn(usize) -> Option<Shared<Exception>> + Send + Sync>;
@@ -135,7 +137,11 @@ impl Work {
     ) -> Result<()> {
         if let Action::Launch(Launch { constants_at: Some(at), .. }) = self.action {
             let address = constants.upload(lane, &self.constants)? as u64;
-            self.bytes[at..at + 8].copy_from_slice(&address.to_ne_bytes());
+            self.bytes.truncate(at);
+            self.bytes.extend(address.to_ne_bytes());
+            // This copy lets a hot kernel be compiled for the values: see `constants_offset`.
+            self.bytes.extend(address.to_ne_bytes());
+            self.bytes.extend(&self.constants[..self.constants.len().min(MOST_COPIED_CONSTANTS)]);
         }
         Ok(())
     }

@@ -160,6 +160,11 @@ impl CacheEntry {
         None
     }
 
+    /// Replaces the record, whoever else is writing it.
+    pub fn write(&self, record: &[u8]) {
+        self.write_file(&self.key, &[&self.checksum(record), record].concat());
+    }
+
     /// Removes the record, so that the next user writes the entry again.
     pub fn discard(&self) {
         let _ = fs::remove_file(self.folder.path().join(&self.key));
@@ -223,8 +228,7 @@ impl EntryWriter<'_> {
     /// Writes the record. Failures such as a full disk are ignored: the next run just repeats the
     /// work.
     pub fn write(self, record: &[u8]) {
-        let entry = self.entry;
-        entry.write_file(&entry.key, &[&entry.checksum(record), record].concat());
+        self.entry.write(record);
     }
 }
 

@@ -16,7 +16,6 @@ use device_image::CompiledKernel;
 
 pub fn compile(
     processor: &str,
-    with_large: bool,
     load: impl FnOnce() -> Result<Program, Error>,
 ) -> Result<(Vec<CompiledKernel>, Vec<u8>), Error> {
     let (machine, width) = machine(processor)?;
@@ -38,21 +37,23 @@ pub fn compile(
 
     let mut kernels = Vec::new();
     for (signature, unsupported) in program.signatures.iter().zip(refusals::disarm(&program)) {
-        let (kernel, sub_groups) = (program.kernel(signature), SubGroups::new(signature, width));
+        let kernel = program.kernel(signature);
+        let (signature, tuning) = gpu::versions::specialise(&program, signature);
+        let (signature, sub_groups) = (&signature, SubGroups::new(&signature, width));
         sub_groups.fold_ballots(kernel);
         gpu::barriers::unify(module, kernel);
-        let mut compiled = gpu::describe(kernel, signature, sub_groups.width)?;
+        let mut compiled = gpu::describe(kernel, signature, sub_groups.width, tuning)?;
         nvvm::lower_exits(kernel);
         lane_subsets::lower_in_step(kernel);
         waves::lower_collectives(kernel, sub_groups);
-        gpu::build_entries(kernel, signature, &mut compiled, with_large, |kernel, launches| {
+        gpu::build_entries(kernel, signature, &mut compiled, |kernel, launches| {
             let entry = entry::rebuild(module, kernel, signature, launches)?;
             gpu::indices::lower(entry, signature, launches, waves::register);
             Ok(entry)
         })?;
         kernels.push(CompiledKernel { unsupported, ..compiled });
     }
-    gpu::finish(&program, &kernels, &hardware())?;
+    gpu::finish(&program, &mut kernels, &hardware())?;
 
     machine.adopt_as_amd(module);
     module.run_passes("default<O3>", Some(&machine));

@@ -19,23 +19,27 @@ mod regions;
 mod stack;
 mod steps;
 mod strategy;
+mod tiers;
 mod widen;
 
 use crate::error::Error;
 use crate::link;
 use crate::llvm::{Machine, Module, Output, Place, Value};
+use crate::portable::arguments::Arguments;
 use crate::portable::builtins::{self, Builtin};
 use crate::portable::debugging::is_for_stepping;
 use crate::portable::own_maths::Choice;
+use crate::portable::rounding::{self, Fusing};
 use crate::portable::{address_spaces, divergence, flatten, lane_subsets, library, nvvm};
 use crate::program::Program;
 use device_image::CompiledKernel;
+use device_image::version::{Tier, Tuning, Version};
 use item::{Item, gpu_features, lockstep, stepping, traps};
 use kernel_desc::Signature;
 use loops::cohorts;
 use regions::{Regions, entry};
 use std::collections::BTreeMap;
-use strategy::{Strategy, SubGroups};
+use strategy::{Strategy, SubGroups, Vectorisation};
 
 const MATHS: Choice = Choice { everything: false, approximate: ("plain_", &["cos", "sin"]) };
 
@@ -61,6 +65,7 @@ pub fn compile(
             signature,
             &machine,
             fallbacks.contains_key(&signature.name),
+            program.version.as_ref().is_some_and(|asked| asked.key.is_one_row == Some(true)),
         )
     };
     let strategies: Vec<_> = program.signatures.iter().map(choose).collect::<Result<_, _>>()?;
@@ -84,9 +89,24 @@ fn compile_for_speed(
     strategies: &[Strategy],
     machine: &Machine,
 ) -> Result<Compiled, Error> {
-    let kernels = compile_kernels(flattened, strategies, machine)?;
-    flattened.module.run_passes("default<O3>", Some(machine));
-    emit(kernels, &flattened.module, machine)
+    let module = &flattened.module;
+    if machine.has_fused_multiply_add() {
+        let mut apart = module.definitions().filter(|function| !function.is_kernel());
+        apart.try_for_each(|function| MATHS.lower(module, function).map(drop))?;
+    }
+    let (kernels, outcomes): (Vec<_>, Vec<_>) =
+        compile_kernels(flattened, strategies, machine)?.into_iter().unzip();
+    let tier = kernels.first().map_or(Tier::Full, |kernel| kernel.tuning.version.tier);
+    let is_scalar = |outcome: &Vectorisation| matches!(outcome, Vectorisation::Scalar(_));
+    // The maths library's functions have been linked since.
+    let apart = module.definitions().filter(|function| !function.is_kernel());
+    apart.for_each(|function| rounding::settle(function, fusing(machine)));
+    module
+        .run_passes(&tiers::passes(tier, outcomes.iter().flatten().any(is_scalar)), Some(machine));
+    match tier {
+        Tier::Quick => emit(kernels, module, &machine.without_optimizer()),
+        Tier::Light | Tier::Full => emit(kernels, module, machine),
+    }
 }
 
 fn compile_for_stepping(
@@ -102,6 +122,7 @@ fn compile_for_stepping(
     }
     let strategies: Vec<_> = strategies.iter().map(|each| each.for_stepping()).collect();
     let kernels = compile_kernels(program, &strategies, machine)?;
+    let kernels = kernels.into_iter().map(|(kernel, _)| kernel).collect();
     module.run_passes("globaldce", None);
     // Without a frame pointer, gdb cannot find a function's arguments.
     module.definitions().for_each(|function| function.set_text("frame-pointer", "all"));
@@ -128,7 +149,7 @@ fn compile_kernels(
     program: &Program,
     strategies: &[Strategy],
     machine: &Machine,
-) -> Result<Vec<CompiledKernel>, Error> {
+) -> Result<Vec<(CompiledKernel, Vec<Vectorisation>)>, Error> {
     let kernels = || program.signatures.iter().zip(strategies);
     for (signature, strategy) in kernels() {
         let kernel = program.kernel(signature);
@@ -151,12 +172,40 @@ fn compile_kernels(
     kernels().map(|(each, how)| compile_kernel(program, each, how, machine)).collect()
 }
 
+fn fusing(machine: &Machine) -> Fusing {
+    if machine.has_fused_multiply_add() { Fusing::FromFloat } else { Fusing::Never }
+}
+
+/// Makes `item` the version that answers `asked`. All that comes before is the same in every version.
+fn specialise(
+    asked: &Version,
+    (module, machine): (&Module, &Machine),
+    item: &Item,
+    signature: &Signature,
+    strategy: &Strategy,
+) -> Tuning {
+    // The maths that was inlined would count twice.
+    module.run_passes("globaldce", None);
+    let arguments = Arguments::in_buffer(item.function, signature);
+    if rounding::is_unsettled(module) {
+        return Tuning { version: tiers::only_version(asked, strategy), ..Tuning::default() };
+    }
+    rounding::hide_maths(module);
+    let version = tiers::choose(asked, module, item.function, strategy);
+    let wishes = arguments.wishes(false);
+    if arguments.bind(&version.key) {
+        item.function.run_passes("correlated-propagation", None);
+        flatten::simplify(item.function, Some(machine));
+    }
+    Tuning { version, ..wishes }
+}
+
 fn compile_kernel(
     program: &Program,
     signature: &Signature,
     strategy: &Strategy,
     machine: &Machine,
-) -> Result<CompiledKernel, Error> {
+) -> Result<(CompiledKernel, Vec<Vectorisation>), Error> {
     let (module, is_for_stepping) = (&program.module, strategy.is_for_stepping);
     // One function for one work-item, which reads the argument buffer and calls builtins.
     let item = Item::from_kernel(module, program.kernel(signature), signature);
@@ -166,6 +215,7 @@ fn compile_kernel(
             MATHS.inline(module, item.function)?;
         }
     }
+    rounding::settle(item.function, fusing(machine));
 
     let may_wait = polling::may_wait(item.function);
     // What a kernel waits for may be the host, which may then write anything.
@@ -181,6 +231,11 @@ fn compile_kernel(
     if strategy.sub_groups == SubGroups::Single {
         item.lower_sub_group_of_one();
     }
+    let asked = program.version.as_ref().filter(|_| !is_for_stepping);
+    let tuning =
+        asked.map(|asked| specialise(asked, (module, machine), &item, signature, strategy));
+    let tuning = tuning.unwrap_or_default();
+    let strategy = &strategy.for_version(&tuning.version, asked.and_then(|it| it.key.group_size));
     if strategy.spins {
         lockstep::yield_at(&polling::spinning_jumps(item.function));
     }
@@ -207,7 +262,7 @@ fn compile_kernel(
         fixups::relax_atomics(&run);
     }
 
-    Ok(CompiledKernel {
+    let compiled = CompiledKernel {
         name: signature.name.clone(),
         entry: run.add_entry(module),
         static_local_bytes: run.static_local_bytes,
@@ -222,5 +277,7 @@ fn compile_kernel(
         small_axes: None,
         large_entry: None,
         unsupported: None,
-    })
+        tuning,
+    };
+    Ok((compiled, loops.outcomes))
 }

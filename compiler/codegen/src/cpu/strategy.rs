@@ -7,6 +7,7 @@ use crate::error::Error;
 use crate::llvm::{Function, Machine, Opcode, Value, VectorUnit};
 use crate::portable::builtins::{self, Builtin};
 use device_image::job::LANES_VARIABLE;
+use device_image::version::{Tier, Version};
 use kernel_desc::{Iteration, Signature};
 use std::fmt;
 
@@ -56,8 +57,15 @@ pub struct Strategy {
     unit: VectorUnit,
     /// The user's choice of lanes.
     forced: Option<u32>,
-    /// The work-group's size along x, if that is known.
+    /// Whether compile time matters more than speed.
+    pub is_quick: bool,
+    /// The work-group's size along each axis, where that is known.
+    pub group_size: [Option<u32>; 3],
+    /// The size along x that vectors should suit. Any other size works too.
     row: Option<u32>,
+    takes_any_size: bool,
+    /// Whether groups of one row get other sub-groups than the rest, and so round otherwise.
+    pub depends_on_rows: bool,
     is_indexed: bool,
     /// Whether a work-item may wait in a loop for another of its group.
     pub spins: bool,
@@ -70,6 +78,7 @@ impl Strategy {
         signature: &Signature,
         machine: &Machine,
         has_failed: bool,
+        is_one_row: bool,
     ) -> Result<Self, Error> {
         let (unit, forced) =
             (machine.vector_unit(kernel), if has_failed { Some(1) } else { forced_lanes()? });
@@ -87,9 +96,13 @@ impl Strategy {
         let is_indexed = uses(&|each| {
             matches!(each, Builtin::GlobalId | Builtin::LocalId | Builtin::LocalIndex)
         });
-        let is_one_row = matches!(signature.attributes.work_group_size, Some([_, 1, 1]));
-        let spins =
-            signature.iteration == Iteration::Groups && polling::may_spin(kernel, is_one_row);
+        let required = signature.attributes.work_group_size;
+        let is_one_row = is_one_row || matches!(required, Some([_, 1, 1]));
+        let takes_any_size = signature.iteration == Iteration::Groups && required.is_none();
+        let spins_in_rows =
+            signature.iteration == Iteration::Groups && polling::may_spin(kernel, false);
+        let spins_in_one_row = spins_in_rows && polling::may_spin(kernel, true);
+        let spins = if is_one_row { spins_in_one_row } else { spins_in_rows };
         let size = match signature.attributes.sub_group_size {
             _ if uses_warps => WIDEST,
             None if !uses_sub_groups || uses(&|each| each == Builtin::ShowSubGroups) => WIDEST,
@@ -116,7 +129,11 @@ impl Strategy {
             has_failed,
             unit,
             forced,
-            row: signature.attributes.work_group_size.map(|[x, _, _]| x),
+            is_quick: false,
+            group_size: [0, 1, 2].map(|axis| required.map(|sizes| sizes[axis])),
+            row: required.map(|[x, _, _]| x),
+            takes_any_size,
+            depends_on_rows: takes_any_size && spins_in_rows != spins_in_one_row,
             is_indexed,
             spins,
         })
@@ -131,12 +148,32 @@ impl Strategy {
         Self { sub_groups, is_for_stepping: true, ..self }
     }
 
+    /// The same strategy for one version, whose groups will probably have `likely_size`. The
+    /// sub-groups stay, so that results do too.
+    pub fn for_version(mut self, version: &Version, likely_size: Option<[u32; 3]>) -> Self {
+        if self.takes_any_size {
+            let (key, across) = (&version.key, (version.key.is_one_row == Some(true)).then_some(1));
+            self.group_size = key.group_size.map_or([None, across, across], |all| all.map(Some));
+            self.row = match version.tier {
+                Tier::Full => self.group_size[0],
+                // Vectors of two registers would leave many common sizes to scalar code.
+                _ => Some(likely_size.map_or(native_lanes(self.unit), |[x, _, _]| x)),
+            };
+        }
+        Self { is_quick: version.tier == Tier::Quick, ..self }
+    }
+
+    pub fn has_forced_lanes(&self) -> bool {
+        self.forced.is_some()
+    }
+
     /// What rules out vectors for the whole kernel.
     pub fn obstacle(&self) -> Option<Obstacle> {
         match self.sub_groups {
             _ if self.has_failed => Some(Obstacle::Failure),
             _ if self.is_for_stepping => Some(Obstacle::Stepping),
             SubGroups::Lanes => None,
+            _ if self.is_quick => Some(Obstacle::Quick),
             _ if self.forced == Some(1) => Some(Obstacle::Setting),
             _ if self.spins => Some(Obstacle::Waiting),
             SubGroups::Single | SubGroups::Emulated => Some(Obstacle::SubGroups),
@@ -153,6 +190,9 @@ impl Strategy {
         body: &'a Body,
         shape_of: impl Fn(Value, u32) -> LaneShape,
     ) -> Result<Widening<'a>, Obstacle> {
+        if self.is_quick && !body.joins_sub_group() {
+            return Err(Obstacle::Quick);
+        }
         let at = |width| Widening::new(body, width, self.unit, |value| shape_of(value, width));
         let fixed = (self.sub_groups == SubGroups::Lanes).then_some(self.sub_group_size);
         let longest = self.row.map_or(WIDEST, |row| 1 << row.max(NARROWEST).ilog2()).min(WIDEST);

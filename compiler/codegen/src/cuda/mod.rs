@@ -38,7 +38,6 @@ const GPUS: [(u32, u32); 12] = [
 
 pub fn compile(
     sm: u32,
-    with_large: bool,
     load: impl FnOnce() -> Result<Program, Error>,
 ) -> Result<(Vec<CompiledKernel>, Vec<u8>), Error> {
     let program = load()?;
@@ -62,12 +61,13 @@ pub fn compile(
     let grid_readers = References::of(module).reaching(reads_grid);
     let reads_grid = Vec::from_iter(program.kernels().map(|kernel| grid_readers.contains(&kernel)));
     for (signature, reads_grid) in program.signatures.iter().zip(reads_grid) {
-        let (kernel, sub_groups) =
-            (program.kernel(signature), SubGroups::new(signature, WARP_SIZE));
+        let kernel = program.kernel(signature);
         flatten::simplify(kernel, Some(&machine));
+        let (signature, tuning) = gpu::versions::specialise(&program, signature);
+        let (signature, sub_groups) = (&signature, SubGroups::new(&signature, WARP_SIZE));
         sub_groups.fold_ballots(kernel);
         let may_diverge = gpu::barriers::unify(module, kernel);
-        let mut compiled = gpu::describe(kernel, signature, sub_groups.width)?;
+        let mut compiled = gpu::describe(kernel, signature, sub_groups.width, tuning)?;
         lane_subsets::lower(kernel, sub_groups);
         threads::lower_collectives(kernel, sub_groups, may_diverge)?;
         let build = |kernel, launches| {
@@ -79,11 +79,11 @@ pub fn compile(
         if reads_grid {
             build(kernel, Launches::OneGrid)?;
         } else {
-            gpu::build_entries(kernel, signature, &mut compiled, with_large, build)?;
+            gpu::build_entries(kernel, signature, &mut compiled, build)?;
         }
         kernels.push(compiled);
     }
-    gpu::finish(&program, &kernels, &hardware(sm))?;
+    gpu::finish(&program, &mut kernels, &hardware(sm))?;
     module.run_passes(
         "function(infer-address-spaces),default<O3>,function(infer-address-spaces)",
         Some(&machine),

@@ -7,10 +7,10 @@ use crate::gpu::sub_groups::{self, Pattern, SubGroups};
 use crate::llvm::{Builder, Function, Opcode, Type, Value};
 use crate::portable::builtins::{self, Builtin};
 use crate::portable::nvvm;
-use kernel_desc::Signature;
+use kernel_desc::{Iteration, Signature};
 
 pub fn lower_indices(entry: Function, signature: &Signature, launches: Launches) {
-    if launches.strides(signature) {
+    if signature.iteration == Iteration::Range {
         // The thread may have more work-items to run.
         nvvm::lower_exits(entry);
     }

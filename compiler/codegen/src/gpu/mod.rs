@@ -5,6 +5,7 @@ pub mod indices;
 pub mod maths;
 mod restrict;
 pub mod sub_groups;
+pub mod versions;
 
 use crate::error::Error;
 use crate::llvm::{Function, Module, Value, Variable};
@@ -14,6 +15,7 @@ use crate::portable::local_memory::{self, LocalMemory};
 use crate::portable::references::References;
 use crate::program::Program;
 use device_image::CompiledKernel;
+use device_image::version::Tuning;
 use indices::Launches;
 use kernel_desc::{Iteration, Signature};
 
@@ -24,6 +26,7 @@ pub fn describe(
     kernel: Function,
     signature: &Signature,
     sub_group_size: u32,
+    tuning: Tuning,
 ) -> Result<CompiledKernel, Error> {
     Ok(CompiledKernel {
         name: signature.name.clone(),
@@ -40,6 +43,7 @@ pub fn describe(
         large_entry: None,
         remarks: Vec::new(),
         unsupported: None,
+        tuning,
     })
 }
 
@@ -55,17 +59,17 @@ pub fn is_bound(symbol: Value) -> bool {
     Builtin::of(symbol).is_some_and(|builtin| builtin != Builtin::Approximate)
 }
 
-/// Makes `kernel` the entry point for small launches, and if `with_large`, adds one for the others.
+/// Makes `kernel` the entry point for small launches, and unless its key rules them out, adds one
+/// for the others.
 /// `build` gives a function its target's parameters and instructions.
 pub fn build_entries(
     kernel: Function,
     signature: &Signature,
     compiled: &mut CompiledKernel,
-    with_large: bool,
     build: impl Fn(Function, Launches) -> Result<Function, Error>,
 ) -> Result<(), Error> {
     let distinct = restrict::distinct_params(kernel, signature);
-    if with_large {
+    if !compiled.tuning.version.key.is_narrow {
         // In a plain symbol, only digits follow a dollar.
         let name = format!("{}$large", compiled.entry);
         restrict::mark(build(kernel.duplicate(&name), Launches::Large)?, &distinct);
@@ -80,14 +84,16 @@ pub fn build_entries(
 /// Gives the lowered `kernels` their entries' names and our maths. `program` finds them no more.
 pub fn finish(
     program: &Program,
-    kernels: &[CompiledKernel],
+    kernels: &mut [CompiledKernel],
     hardware: &maths::Hardware,
 ) -> Result<(), Error> {
     refuse_long_double(program)?;
-    for (kernel, compiled) in program.kernels().zip(kernels) {
+    for (kernel, compiled) in program.kernels().zip(&*kernels) {
         kernel.set_name(&compiled.entry);
     }
-    maths::lower(&program.module, hardware)
+    maths::lower(&program.module, hardware)?;
+    versions::settle(&program.module, kernels);
+    Ok(())
 }
 
 fn refuse_long_double(program: &Program) -> Result<(), Error> {

@@ -1,6 +1,7 @@
 //! Makes instructions.
 
 use super::context::context;
+use super::shim::olsyclAssumeAligned;
 use super::{Block, Compare, Function, Opcode, Type, Value};
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
@@ -267,6 +268,10 @@ impl Builder {
         let ty = result.function_of(arguments);
         let callee = ffi!(LLVMGetOrInsertFunction(module, name.as_ptr().cast(), name.len(), ty.0));
         self.call_as(ty, callee, arguments)
+    }
+
+    pub fn assume_aligned(&self, pointer: Value, alignment: u32) {
+        ffi!(olsyclAssumeAligned(self.0, pointer.0, alignment));
     }
 
     /// Ends the block with a failure of the launch.

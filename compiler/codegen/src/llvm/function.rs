@@ -1,7 +1,9 @@
 //! Functions.
 
 use super::context::context;
-use super::shim::{olsyclCloneFunction, olsyclMoveBody, olsyclUnlinkFunction};
+use super::shim::{
+    olsyclCloneFunction, olsyclMoveBody, olsyclSettleRounding, olsyclUnlinkFunction,
+};
 use super::{Block, Type, Value, list};
 use llvm_sys::LLVMCallConv;
 use llvm_sys::core::*;
@@ -84,6 +86,12 @@ impl Function {
         ffi!(olsyclUnlinkFunction(self.0.0));
         new.set_name(&name);
         new
+    }
+
+    /// Makes each product that may be fused into a sum either surely fused or surely not, and fixes
+    /// which zero a minimum gives. It frees the instructions that it replaces, as a pass does.
+    pub fn settle_rounding(self, narrowest_fused_bits: u32) {
+        ffi!(olsyclSettleRounding(self.0.0, narrowest_fused_bits));
     }
 
     /// Erases a function that nothing uses.

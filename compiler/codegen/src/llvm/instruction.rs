@@ -3,7 +3,10 @@
 use super::shim::{olsyclDiscard, olsyclInline, olsyclSplitBlock};
 use super::{Block, Function, Type, Value};
 use llvm_sys::core::*;
-use llvm_sys::{LLVMFastMathApproxFunc, LLVMIntPredicate, LLVMOpcode};
+use llvm_sys::{
+    LLVMFastMathAllowReassoc, LLVMFastMathApproxFunc, LLVMFastMathNoSignedZeros, LLVMIntPredicate,
+    LLVMOpcode,
+};
 
 macro_rules! opcodes {
     ($($name:ident = $raw:ident),* $(,)?) => {
@@ -210,5 +213,12 @@ impl Value {
     pub fn may_approximate(self) -> bool {
         ffi!(LLVMCanValueUseFastMathFlags(self.0)) != 0
             && ffi!(LLVMGetFastMathFlags(self.0)) & LLVMFastMathApproxFunc != 0
+    }
+
+    /// Whether it may be reassociated although fast maths is off, as under a pragma.
+    pub fn only_reassociates(self) -> bool {
+        let both = LLVMFastMathAllowReassoc | LLVMFastMathNoSignedZeros;
+        ffi!(LLVMCanValueUseFastMathFlags(self.0)) != 0
+            && ffi!(LLVMGetFastMathFlags(self.0)) & both == LLVMFastMathAllowReassoc
     }
 }

@@ -1,4 +1,4 @@
-//! The functions of `shim.cpp`, `extract.cpp` and `amd.cpp`.
+//! The functions of `shim.cpp`, `extract.cpp`, `versions.cpp` and `amd.cpp`.
 
 use llvm_sys::prelude::*;
 use llvm_sys::target_machine::{LLVMTargetMachineRef, LLVMTargetRef};
@@ -11,6 +11,8 @@ unsafe extern "C" {
         count: usize,
         clones: *mut LLVMBasicBlockRef,
     );
+    pub fn olsyclSettleRounding(function: LLVMValueRef, narrowest_fused: u32);
+    pub fn olsyclAssumeAligned(builder: LLVMBuilderRef, pointer: LLVMValueRef, alignment: u32);
     pub fn olsyclForgetDiscarded();
     pub fn olsyclExtract(
         source: LLVMModuleRef,

@@ -2,6 +2,7 @@
 
 pub mod address;
 pub mod address_spaces;
+pub mod arguments;
 pub mod builtins;
 pub mod captured_arrays;
 pub mod checks;
@@ -21,6 +22,7 @@ pub mod own_maths;
 pub mod range_kernels;
 pub mod reducible;
 pub mod references;
+pub mod rounding;
 pub mod scopes;
 pub mod spec_constants;
 

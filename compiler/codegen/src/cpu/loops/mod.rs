@@ -40,7 +40,7 @@ pub fn build(
 ) -> Loops {
     let regions = &regions;
     let b = &Builder::reopening(regions.setup);
-    let position = &Position::new(b, run.grid, signature);
+    let position = &Position::new(b, run.grid, strategy.group_size);
     let is_independent = |blocks| items_are_independent(run, regions, blocks);
     let independent: Vec<bool> =
         regions.regions.iter().map(|r| is_independent(&r.blocks)).collect();

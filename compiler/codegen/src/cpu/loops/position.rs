@@ -4,7 +4,6 @@ use crate::cpu::regions::entry::GroupFunction;
 use crate::llvm::{Block, Builder, Compare, Metadata, Opcode, Type, Value};
 use crate::portable::builtins::{self, Builtin};
 use device_image::cpu_abi::{Grid, MAX_GROUP_SIZE};
-use kernel_desc::Signature;
 use std::mem::offset_of;
 
 /// The loop variables and sizes that locate a work-item. Each array has x first.
@@ -20,13 +19,13 @@ pub struct Position {
 }
 
 impl Position {
-    pub fn new(b: &Builder, grid: Value, signature: &Signature) -> Self {
+    pub fn new(b: &Builder, grid: Value, known_size: [Option<u32>; 3]) -> Self {
         let long = Type::int(64);
         let field =
             |offset: usize, axis: usize| b.load(long, b.offset(grid, (offset + 8 * axis) as u64));
         let bounds = [1, u64::from(MAX_GROUP_SIZE) + 1].map(|n| Metadata::constant(Value::i64(n)));
-        let group_size = [0, 1, 2].map(|axis| match signature.attributes.work_group_size {
-            Some(sizes) => Value::i64(sizes[axis].into()),
+        let group_size = [0, 1, 2].map(|axis| match known_size[axis] {
+            Some(size) => Value::i64(size.into()),
             None => {
                 let size = field(offset_of!(Grid, group_size), axis);
                 size.set_metadata("range", Metadata::node(&bounds));

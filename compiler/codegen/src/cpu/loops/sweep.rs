@@ -74,6 +74,9 @@ impl Sweep<'_> {
             });
         };
         match (&body, &widening) {
+            (_, Ok(widening)) if is_sub_group && self.strategy.is_quick => {
+                self.ragged_group(widening)
+            }
             (Ok(body), Ok(widening)) if is_sub_group => {
                 let spare =
                     b.binary(Opcode::And, length, Value::i64((widening.width() - 1).into()));

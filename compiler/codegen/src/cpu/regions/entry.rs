@@ -104,6 +104,8 @@ impl GroupFunction {
         let status = b.call(self.function, &values);
         b.ret(Some(status));
         status.describe_caller(&name);
+        // Its frame names the kernel in a backtrace.
+        entry.set_text("disable-tail-calls", "true");
         entry.export();
         entry.name()
     }

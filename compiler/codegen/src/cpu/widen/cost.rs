@@ -30,6 +30,7 @@ pub enum Obstacle {
     Setting,
     Failure,
     Stepping,
+    Quick,
     SubGroups,
     NoIndex,
     ShortRows,
@@ -47,6 +48,7 @@ impl fmt::Display for Obstacle {
             Self::Setting => "OLSYCL_CPU_LANES is 1",
             Self::Failure => "its vector code could not be compiled",
             Self::Stepping => "it was built for debugging, with -g and no optimisation",
+            Self::Quick => "it is the first version for a small launch",
             Self::SubGroups => {
                 "it has sub-groups of one, as with reductions and over 2 KiB of private variables, \
  or emulated ones"
