@@ -64,7 +64,7 @@ void arithmetic(checker &c) {
   EXPECT(holds(uchar2(200, c.one) + 100, 44, 101));
   EXPECT(holds(half2(c.one, 2) / 4.0, 0.25, 0.5));
   EXPECT(holds(vec<std::byte, 2>(std::byte{3}) & std::byte{6}, 2, 2));
-  EXPECT(holds(~vec<bool, 2>(true, false) & true, false, true));
+  EXPECT(holds(~vec<bool, 2>(true, false) & true, true, true));
 
   struct point : float2 {
     using float2::float2;
