@@ -4,6 +4,7 @@
 #include "device_variables.hpp"
 #include "host_view.hpp"
 #include "output.hpp"
+#include "shared_constants.hpp"
 
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
@@ -111,6 +112,7 @@ private:
         statics.insert(const_cast<VarDecl *>(variable));
     }
     WorkGroupStatics(context, *owner).move(*owner->GetModule());
+    SharedConstants(context).offer(*owner->GetModule(), *owner, declarations);
     DeviceGlobals variables(source);
     for (const Decl *decl : declarations)
       variables.noteShared(decl);

@@ -48,8 +48,8 @@ pub fn lower(kernel: Function, slots: &[SpecConstant]) -> Result<(), Error> {
                      `extern` in the kernel's own file too"
                 ),
                 None => format!(
-                    "reads the specialization constant `{id}` in a function of another file; read \
-                     it in the kernel's own file and pass the value"
+                    "reads the specialization constant `{id}` in a function of another file; define \
+                     it `inline constexpr` in a header that both files include"
                 ),
             };
             Error::kernel(&kernel.name(), problem)
