@@ -29,7 +29,11 @@ const STALE_ATTRIBUTES: [&str; 10] = [
 pub const KEEP_APART: &str = "olsycl-apart";
 
 /// Inlines what [`choose_inlining`] chose, tidying each function before its callers take it.
-pub const INLINE: &str = "cgscc(devirt<4>(inline,function(sroa,early-cse,simplifycfg))),globaldce";
+///
+/// Short loops, such as the one in each operator of `vec`, are unrolled there too. Left for the
+/// kernel, each copy of one would take time in proportion to the whole kernel's size.
+pub const INLINE: &str = "cgscc(devirt<4>(inline,\
+    function(sroa,loop(loop-unroll-full),early-cse,simplifycfg))),globaldce";
 
 /// Every function but the kernels must be internal.
 ///
@@ -120,4 +124,41 @@ const SIMPLIFY: &str = "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,s
 /// Optimises the code of one work-item.
 pub fn simplify(function: Function, machine: Option<&Machine>) {
     function.run_passes(SIMPLIFY, machine);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_short_loops_are_unrolled_on_the_way_to_a_kernel() {
+        for (count, is_unrolled) in [(4, true), (4000, false)] {
+            let module = Module::from_text(&format!(
+                "define internal void @fill(ptr %values) {{
+                 entry:
+                   br label %test
+                 test:
+                   %i = phi i64 [0, %entry], [%next, %body]
+                   %more = icmp ult i64 %i, {count}
+                   br i1 %more, label %body, label %end
+                 body:
+                   %at = getelementptr i64, ptr %values, i64 %i
+                   store i64 %i, ptr %at
+                   %next = add i64 %i, 1
+                   br label %test
+                 end:
+                   ret void
+                 }}
+                 define ptx_kernel void @kernel(ptr %a, ptr %b) {{
+                   call void @fill(ptr %a)
+                   call void @fill(ptr %b)
+                   ret void
+                 }}"
+            ))
+            .unwrap();
+            flatten(&module);
+            assert!(module.function("fill").is_none());
+            assert_eq!(module.function("kernel").unwrap().blocks().len() == 1, is_unrolled);
+        }
+    }
 }
