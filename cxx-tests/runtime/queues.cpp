@@ -42,6 +42,36 @@ void shortcuts_wait_for_their_events(queue &q) {
   CHECK(std::vector<int>(b.begin(), b.end()) == std::vector({153, 15, 15, 15, 15, 15, 15, 0}));
 }
 
+// As a library's futures do, it makes a temporary of what it stands for.
+template <class Events> struct stands_for {
+  Events events;
+  operator Events() const { return events; }
+};
+
+void what_converts_to_events_is_waited_for(queue &q) {
+  using one = stands_for<event>;
+  using several = stands_for<std::vector<event>>;
+  shared_array<int> number(q, 1);
+  int *const at = number.data();
+  latch start;
+  event e = q.single_task(one{start.block(q)}, append{at, 1});
+  e = q.parallel_for(1, one{e}, add_one{at});
+  e = q.parallel_for(1, several{{e}}, add_one{at});
+  e = q.single_task({one{}, one{e}}, append{at, 4});
+  const event array[] = {event(), e};
+  e = q.single_task({std::begin(array), std::end(array)}, append{at, 5});
+  e = q.submit([&](handler &h) {
+    h.depends_on(one{e});
+    h.single_task(append{at, 6});
+  });
+  int copy = 0;
+  e = q.copy(at, &copy, 1, one{e});
+  CHECK(!is_complete(e));
+  start.open();
+  e.wait();
+  CHECK_EQ(copy, 3456);
+}
+
 void in_order_queues_order_host_tasks_too() {
   queue q(property::queue::in_order{});
   shared_array<int> number(q, 1);
@@ -185,6 +215,7 @@ void work_outlives_its_queue(queue &owner) {
 int main() {
   queue q;
   shortcuts_wait_for_their_events(q);
+  what_converts_to_events_is_waited_for(q);
   in_order_queues_order_host_tasks_too();
   events_order_queues(q);
   a_blocked_host_task_holds_only_its_dependents(q);

@@ -80,13 +80,29 @@ private:
 
 namespace detail {
 
-// Borrows the events that one call is given, however they are written.
+// Borrows the events that one call is given, however they are written. It stands for the standard's
+// overloads on an event and on a vector of them, so it takes whatever converts to either.
 class event_list {
+  template <class From, class To>
+  using if_converts =
+      std::enable_if_t<!std::is_same_v<std::decay_t<From>, To> && std::is_convertible_v<From, To>,
+                       int>;
+
 public:
   event_list() = default;
   event_list(const event &only) : begin_(&only), end_(begin_ + 1) {}
   event_list(const std::vector<event> &all) : begin_(all.data()), end_(begin_ + all.size()) {}
   event_list(const std::initializer_list<event> &all) : begin_(all.begin()), end_(all.end()) {}
+
+  // A default argument lives until the end of the caller's statement, so it can hold the result.
+  template <class T, if_converts<T, event> = 0>
+  event_list(T &&only, event &&room = {})
+      : event_list(room = static_cast<event>(std::forward<T>(only))) {}
+  template <class T, if_converts<T, std::vector<event>> = 0>
+  event_list(T &&all, std::vector<event> &&room = {}) : event_list(room = std::forward<T>(all)) {}
+  template <class Iterator, if_converts<decltype(*std::declval<Iterator &>()), const event &> = 0>
+  event_list(Iterator first, Iterator last, std::vector<event> &&room = {})
+      : event_list(room = std::vector<event>(first, last)) {}
 
   const event *begin() const { return begin_; }
   const event *end() const { return end_; }

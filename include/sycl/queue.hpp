@@ -9,9 +9,7 @@ inline namespace _V1 {
 namespace detail {
 
 template <class T>
-using unless_events = std::enable_if_t<!std::is_same_v<std::decay_t<T>, event> &&
-                                           !std::is_same_v<std::decay_t<T>, std::vector<event>>,
-                                       int>;
+using unless_events = std::enable_if_t<!std::is_convertible_v<T, event_list>, int>;
 
 // Tested before the next argument is tried as a selector: that compiles a generic lambda's body
 // for a device, which is an error if the lambda is an async_handler.
