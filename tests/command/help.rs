@@ -1,5 +1,6 @@
 //! `--help`, `--version` and completions.
 
+use test_support::llvm::MAJOR;
 use test_support::{Run, assert_mentions, command, olsycl, olsycl_cxx, stage};
 
 #[test]
@@ -17,7 +18,8 @@ fn each_command_has_help_and_both_names_give_the_version() {
     assert_mentions(&olsycl().args(["--", "c++"]).fails(), &["Usage: olsycl"]);
     let version = env!("CARGO_PKG_VERSION");
     assert_eq!(olsycl().arg("--version").succeeds(), format!("olsycl {version}\n"));
-    assert_mentions(&olsycl_cxx().arg("--version").succeeds(), &[version, "clang version 22"]);
+    let clang = format!("clang version {MAJOR}");
+    assert_mentions(&olsycl_cxx().arg("--version").succeeds(), &[version, &clang]);
 }
 
 #[test]

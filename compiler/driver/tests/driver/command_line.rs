@@ -157,10 +157,8 @@ fn failures_name_their_cause() {
 #[test]
 fn queries_are_answered() {
     let project = Project::new();
-    assert_mentions(
-        &project.compiler("--version").succeeds(),
-        &["olsycl++ 0.", "clang version 22"],
-    );
-    assert_mentions(&project.compiler("-v").succeeds(), &["clang version 22"]);
+    let clang = format!("clang version {MAJOR}");
+    assert_mentions(&project.compiler("--version").succeeds(), &["olsycl++ 0.", &clang]);
+    assert_mentions(&project.compiler("-v").succeeds(), &[&clang]);
     assert_mentions(&project.compiler("--help").succeeds(), &["--targets"]);
 }
