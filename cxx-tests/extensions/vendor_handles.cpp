@@ -17,7 +17,7 @@ constexpr auto hip = sycl::backend::ext_oneapi_hip;
 static_assert(std::is_same_v<sycl::backend_return_t<cuda, sycl::queue>, CUstream> &&
               std::is_same_v<sycl::backend_return_t<cuda, sycl::buffer<int>>, CUdeviceptr> &&
               std::is_same_v<sycl::backend_return_t<hip, sycl::event>, HIPevent> &&
-              std::is_pointer_v<ur_context_handle_t>);
+              std::is_pointer_v<HIPcontext> && std::is_pointer_v<ur_context_handle_t>);
 
 void deleters_run_when_the_last_user_of_a_context_ends() {
   int calls = 0;

@@ -279,7 +279,7 @@ public:
   detail::shared impl_;
   // oneDPL keeps two words in the place of a queue. Being empty, this is never read or written.
   struct alignas(void *) {
-  } padding_;
+  } padding_ [[maybe_unused]];
 };
 
 #undef __OLSYCL_PARALLEL_FOR

@@ -65,3 +65,11 @@
 #ifdef SYCL_EXT_ONEAPI_COMPLEX
 #include <sycl/ext/oneapi/experimental/complex/complex.hpp>
 #endif
+
+// DPC++ declares the names of a back end's native types wherever it has that back end.
+#ifdef SYCL_EXT_ONEAPI_BACKEND_CUDA
+#include <sycl/backend/cuda.hpp>
+#endif
+#ifdef SYCL_EXT_ONEAPI_BACKEND_HIP
+#include <sycl/ext/oneapi/backend/hip.hpp>
+#endif

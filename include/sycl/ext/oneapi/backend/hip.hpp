@@ -3,6 +3,7 @@
 
 #include <sycl/sycl.hpp>
 
+using HIPcontext = struct ihipCtx_t *;
 using HIPdevice = int;
 using HIPdeviceptr = void *;
 using HIPevent = ihipEvent_t *;
