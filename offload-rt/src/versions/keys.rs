@@ -110,15 +110,18 @@ pub(super) struct Guard {
     group_size: Option<[u64; 3]>,
     is_for_small_launches: bool,
     pub reads_arguments: bool,
+    admits_all: bool,
 }
 
 impl Guard {
     /// If the choice `is_adaptive`, quick code is kept from large launches.
     pub fn of(Version { tier, key }: &Version, is_adaptive: bool) -> Self {
+        let is_for_small_launches = is_adaptive && *tier == Tier::Quick;
         Self {
             key: key.clone(),
             group_size: key.group_size.map(|sizes| sizes.map(u64::from)),
-            is_for_small_launches: is_adaptive && *tier == Tier::Quick,
+            is_for_small_launches,
+            admits_all: !is_for_small_launches && *key == Key::default(),
             reads_arguments: key.reads_arguments(),
         }
     }
@@ -139,7 +142,8 @@ impl Guard {
 
     #[inline(always)]
     pub fn admits(&self, shape: &LaunchShape, args: &[u8]) -> bool {
-        self.admits_shape(shape) && (!self.reads_arguments || self.admits_arguments(args))
+        self.admits_all
+            || (self.admits_shape(shape) && (!self.reads_arguments || self.admits_arguments(args)))
     }
 
     fn admits_arguments(&self, args: &[u8]) -> bool {

@@ -292,6 +292,10 @@ impl Versions {
         if !is_hot || profile.is_compiling || self.ranked().count() >= MOST_SPECIAL {
             return;
         }
+        if self.choose(shape, args).0 != index {
+            // A better version has arrived during the launch.
+            return;
+        }
         let Some(mut version) = profile.better_version(index, &ran.tuning, shape, args) else {
             return;
         };

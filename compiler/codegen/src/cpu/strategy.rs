@@ -57,8 +57,7 @@ pub struct Strategy {
     unit: VectorUnit,
     /// The user's choice of lanes.
     forced: Option<u32>,
-    /// Whether compile time matters more than speed.
-    pub is_quick: bool,
+    tier: Tier,
     /// The work-group's size along each axis, where that is known.
     pub group_size: [Option<u32>; 3],
     /// The size along x that vectors should suit. Any other size works too.
@@ -129,7 +128,7 @@ impl Strategy {
             has_failed,
             unit,
             forced,
-            is_quick: false,
+            tier: Tier::Full,
             group_size: [0, 1, 2].map(|axis| required.map(|sizes| sizes[axis])),
             row: required.map(|[x, _, _]| x),
             takes_any_size,
@@ -160,7 +159,17 @@ impl Strategy {
                 _ => Some(likely_size.map_or(native_lanes(self.unit), |[x, _, _]| x)),
             };
         }
-        Self { is_quick: version.tier == Tier::Quick, ..self }
+        Self { tier: version.tier, ..self }
+    }
+
+    /// Whether the code for groups with a short last sub-group should serve the others too, which
+    /// halves what there is to compile.
+    pub fn masks_every_group(&self, body: &Body) -> bool {
+        match self.tier {
+            Tier::Quick => true,
+            Tier::Light => self.group_size == [None, Some(1), Some(1)] && body.joins_sub_group(),
+            Tier::Full => false,
+        }
     }
 
     pub fn has_forced_lanes(&self) -> bool {
@@ -173,7 +182,7 @@ impl Strategy {
             _ if self.has_failed => Some(Obstacle::Failure),
             _ if self.is_for_stepping => Some(Obstacle::Stepping),
             SubGroups::Lanes => None,
-            _ if self.is_quick => Some(Obstacle::Quick),
+            _ if self.tier == Tier::Quick => Some(Obstacle::Quick),
             _ if self.forced == Some(1) => Some(Obstacle::Setting),
             _ if self.spins => Some(Obstacle::Waiting),
             SubGroups::Single | SubGroups::Emulated => Some(Obstacle::SubGroups),
@@ -190,7 +199,7 @@ impl Strategy {
         body: &'a Body,
         shape_of: impl Fn(Value, u32) -> LaneShape,
     ) -> Result<Widening<'a>, Obstacle> {
-        if self.is_quick && !body.joins_sub_group() {
+        if self.tier == Tier::Quick && !body.joins_sub_group() {
             return Err(Obstacle::Quick);
         }
         let at = |width| Widening::new(body, width, self.unit, |value| shape_of(value, width));

@@ -10,9 +10,8 @@ use crate::portable::builtins;
 use crate::portable::references::References;
 use device_image::version::{Key, Tier, Version};
 
-/// Up to this many instructions, light code is made nearly as fast as quick code.
-const TINY: usize = 32;
-/// Up to this many, full optimisation takes only some tens of milliseconds more than light.
+/// Up to this many instructions, full optimisation takes only some tens of milliseconds more than
+/// light.
 const SHORT: usize = 250;
 
 const QUICK: &str = "globaldce,function(sroa,early-cse,simplifycfg)";
@@ -41,9 +40,7 @@ pub fn choose(asked: &Version, module: &Module, item: Function, strategy: &Strat
     };
     let has_collectives = || builtins::calls(item).iter().any(|(builtin, _)| builtin.waits());
     let (tier, key) = match asked.tier {
-        Tier::Quick if strategy.has_forced_lanes() || length <= TINY || !is_bounded() => {
-            (Tier::Light, &asked.key)
-        }
+        Tier::Quick if strategy.has_forced_lanes() || !is_bounded() => (Tier::Light, &asked.key),
         Tier::Light if length <= SHORT => (Tier::Full, &asked.key),
         // Without collectives, code for any size is as fast, and saves compiling it again.
         Tier::Light if !has_collectives() => (Tier::Light, &any_size),

@@ -118,6 +118,10 @@ impl Machine {
         !cfg!(target_arch = "x86_64") || ffi!(olsyclHasFeature(self.raw, c"+fma".as_ptr()))
     }
 
+    pub fn has_avx2(&self) -> bool {
+        cfg!(target_arch = "x86_64") && ffi!(olsyclHasFeature(self.raw, c"+avx2".as_ptr()))
+    }
+
     /// Gives `module` this machine's triple and data layout.
     pub fn adopt(&self, module: &Module) {
         let triple = owned_text(ffi!(LLVMGetTargetMachineTriple(self.raw)));

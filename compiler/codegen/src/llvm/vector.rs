@@ -53,13 +53,21 @@ pub struct VectorUnit {
     /// Whether one instruction loads from many addresses, and is worth using.
     pub gathers: bool,
     pub scatters: bool,
+    /// The intrinsic that picks each 32-bit lane of a register by a variable index.
+    pub permute: Option<&'static str>,
 }
 
 impl Machine {
     pub fn vector_unit(&self, function: Function) -> VectorUnit {
         let mut unit = VectorUnit::default();
-        let VectorUnit { bytes, gathers, scatters } = &mut unit;
+        let VectorUnit { bytes, gathers, scatters, permute } = &mut unit;
         ffi!(olsyclDescribeVectors(self.raw, function.0.0, bytes, gathers, scatters));
+        *permute = match *bytes {
+            _ if !self.has_avx2() => None,
+            32 => Some("llvm.x86.avx2.permd"),
+            64 => Some("llvm.x86.avx512.permvar.si.512"),
+            _ => None,
+        };
         unit
     }
 }

@@ -74,7 +74,7 @@ impl Sweep<'_> {
             });
         };
         match (&body, &widening) {
-            (_, Ok(widening)) if is_sub_group && self.strategy.is_quick => {
+            (Ok(body), Ok(widening)) if is_sub_group && self.strategy.masks_every_group(body) => {
                 self.ragged_group(widening)
             }
             (Ok(body), Ok(widening)) if is_sub_group => {

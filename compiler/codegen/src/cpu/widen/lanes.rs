@@ -1,16 +1,16 @@
 //! Emits what works lane by lane: sub-group collectives, and operations with no vector form.
 
 use super::wide::{Lanes, Wide};
-use crate::llvm::{Opcode, Type, Value};
+use crate::llvm::{Compare, Opcode, Type, Value, VectorUnit};
 use crate::portable::builtins::Builtin;
 
 /// With more lanes than this, a copy of an instruction for each takes too long to compile.
 pub const MOST_COPIES: u32 = 16;
 
-pub fn collective(lanes: Lanes<'_>, builtin: Builtin, operands: &[Wide]) -> Wide {
+pub fn collective(lanes: Lanes<'_>, unit: VectorUnit, builtin: Builtin, operands: &[Wide]) -> Wide {
     let b = lanes.b;
     match builtin {
-        Builtin::Shuffle => shuffle(lanes, operands[0], operands[1]),
+        Builtin::Shuffle => shuffle(lanes, unit, operands[0], operands[1]),
         Builtin::Ballot => {
             let set = lanes.among(b.is_nonzero(lanes.spread(operands[0])));
             Wide::uniform(b.convert(lanes.bits(set), Type::int(64)))
@@ -21,7 +21,7 @@ pub fn collective(lanes: Lanes<'_>, builtin: Builtin, operands: &[Wide]) -> Wide
     }
 }
 
-fn shuffle(lanes: Lanes<'_>, value: Wide, source: Wide) -> Wide {
+fn shuffle(lanes: Lanes<'_>, unit: VectorUnit, value: Wide, source: Wide) -> Wide {
     if value.shared().is_some() {
         return value;
     }
@@ -32,10 +32,38 @@ fn shuffle(lanes: Lanes<'_>, value: Wide, source: Wide) -> Wide {
         return Wide::uniform(b.extract(all, b.binary(Opcode::And, lane, last)));
     }
     let sources = b.binary(Opcode::And, lanes.spread(source), b.splat(last, lanes.width));
-    Wide::varying(match sources.is_constant() {
-        true => b.permute(all, sources),
-        false => lanes.collect(Type::int(32), |lane| b.extract(all, b.extract(sources, lane))),
+    let register = unit.bytes / 4;
+    Wide::varying(match unit.permute {
+        _ if sources.is_constant() => b.permute(all, sources),
+        Some(permute) if lanes.width > register => {
+            by_registers(lanes, permute, register, all, sources)
+        }
+        _ => lanes.collect(Type::int(32), |lane| b.extract(all, b.extract(sources, lane))),
     })
+}
+
+/// Shuffles a vector that takes several registers, each of `size` lanes. LLVM would move every lane
+/// through the stack, which is slow to compile and to run.
+fn by_registers(lanes: Lanes<'_>, permute: &str, size: u32, all: Value, sources: Value) -> Value {
+    let (b, int) = (lanes.b, Type::int(32));
+    let part =
+        |whole, start: u32| b.permute(whole, int.constants((start..start + size).map(u64::from)));
+    let is_before =
+        |lane, end, count| b.compare(Compare::Below, lane, b.splat(Value::i32(end), count));
+    let starts = || (0..lanes.width).step_by(size as usize);
+    let own = int.constants((0..lanes.width).map(u64::from));
+    let repeated = int.constants((0..lanes.width).map(|lane| (lane % size).into()));
+    let results = starts().map(|to| {
+        let wanted = part(sources, to);
+        let picks = starts()
+            .map(|from| (from, b.call_named(permute, wanted.ty(), &[part(all, from), wanted])));
+        let merge =
+            |(_, lower), (from, pick)| (from, b.select(is_before(wanted, from, size), lower, pick));
+        (to, b.permute(picks.reduce(merge).expect("there is a register").1, repeated))
+    });
+    let join =
+        |(_, lower), (to, result)| (to, b.select(is_before(own, to, lanes.width), lower, result));
+    results.reduce(join).expect("there is a register").1
 }
 
 /// Runs `model` for each lane that is on, in order, and gives the results.

@@ -54,7 +54,9 @@ pub fn method(widening: &Widening<'_>, instruction: Value) -> Method {
 
 pub fn build(widening: &Widening<'_>, lanes: Lanes<'_>, model: Value, operands: &[Wide]) -> Wide {
     match method(widening, model) {
-        Method::Collective(builtin) => each_lane::collective(lanes, builtin, operands),
+        Method::Collective(builtin) => {
+            each_lane::collective(lanes, widening.unit, builtin, operands)
+        }
         Method::Once => Wide::uniform(lanes.b.like(model, &bases(operands), model.ty())),
         Method::Memory => Wide::varying(memory::build(lanes, widening.unit, model, operands)),
         Method::EachLane => match widening.shapes.derive(model) {
