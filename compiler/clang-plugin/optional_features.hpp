@@ -23,7 +23,7 @@ public:
         continue;
       isDecorated = true;
       for (const json::Value &number : *attribute.getArray("arguments"))
-        known.insert(aspectName(*number.getAsInteger()));
+        known.insert(aspectName(number.getAsInteger().value_or(-1)));
     }
     if (!isDecorated)
       return;
