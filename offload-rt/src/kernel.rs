@@ -63,7 +63,7 @@ impl Kernel {
         signature: Option<Signature>,
         only: LoadedVersion,
     ) -> Self {
-        Self::new(name, device, signature, only.function.limits(), KernelCode::Fixed(only))
+        Self::new(name, device, signature, only.function.limits(), KernelCode::Fixed(only.into()))
     }
 
     pub(crate) fn with_versions(
@@ -396,7 +396,7 @@ fn has_constants(args: &[u8], taken: usize) -> bool {
 
 enum KernelCode {
     /// Code that was finished ahead of time, or that shares variables with other kernels.
-    Fixed(LoadedVersion),
+    Fixed(Box<LoadedVersion>),
     Versions(Arc<Versions>),
 }
 
