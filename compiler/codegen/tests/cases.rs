@@ -96,6 +96,8 @@ impl Case {
             let ptx = test_support::check_ptx(&image, &code);
             self.check_text("PTX", &ptx);
             self.check_text("PTX-LOOP", ptx.split_once(":\n").unwrap_or_default().1);
+            let large = ptx.split(".entry").filter(|entry| entry.contains("$large("));
+            self.check_text("PTX-LARGE", &large.collect::<String>());
         }
 
         for (directive, processor) in [("GFX9", "gfx90a"), ("GFX11", "gfx1100")] {

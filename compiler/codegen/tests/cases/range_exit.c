@@ -1,6 +1,7 @@
 // A work-item that exits leaves its thread to run the next.
 // LAUNCH: leaves 9
-// PTX-NOT: exit;
+// PTX-LARGE: st.global
+// PTX-LARGE-NOT: exit;
 #include <gpuintrin.h>
 
 void __olsycl_range_kernel(void);

@@ -89,7 +89,7 @@ fn restricted_arguments_are_read_as_constant() {
            launch([=] { *to = *from; });
          }",
     );
-    assert_eq!(project.compiler("-c a.cpp -Wall --targets=cuda:sm_90").succeeds(), "");
+    assert_eq!(project.compiler("-c a.cpp -std=c++23 --targets=cuda:sm_90").succeeds(), "");
     let image = project.images("a.o").remove(0);
     let restricted = image.kernels.iter().filter(|it| it.signature.attributes.args_restrict);
     assert_eq!(restricted.count(), 2);

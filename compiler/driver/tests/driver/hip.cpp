@@ -13,7 +13,8 @@ static queue queue_on(backend wanted) {
 
 int main() {
   queue amd = queue_on(backend::ext_oneapi_hip);
-  std::printf("sub-groups of %zu\n", amd.get_device().get_info<info::device::sub_group_sizes>()[0]);
+  std::printf("sub-groups of %zu\n",
+              amd.get_device().get_info<info::device::sub_group_sizes>().back());
 
   std::vector<int> numbers(1024), back(1024);
   std::iota(numbers.begin(), numbers.end(), 0);
