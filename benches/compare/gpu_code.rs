@@ -5,7 +5,7 @@ use crate::programs::geometric_mean;
 use crate::sass::{Kernel, Work};
 use std::fs;
 use std::path::{Path, PathBuf};
-use test_support::{Bundle, Run, checkout, command, olsycl_cxx, stub_cuda};
+use test_support::{Bundle, Run, checkout, command, olsycl_cxx, stub_cuda, tempdir};
 
 const EACH_GOAL: f64 = 1.4;
 const MEAN_GOAL: f64 = 1.1;
@@ -32,7 +32,8 @@ const PROGRAMS: [(&str, &[Row]); 6] = [
         "arithmetic_kernels",
         &[
             ("maths-float", "transcendentalIf", &[STORE]),
-            ("maths-double", "transcendentalId", &[STORE]),
+            // Without the logarithm's division, the shortest path would be that of a NaN.
+            ("maths-double", "transcendentalId", &[("MUFU.RCP64H", 1), STORE]),
             ("n-body", "n_body", &[("MUFU.RSQ", 4096), STORE]),
             ("mandelbrot", "mandelbrot", &[("FSETP", 50), STORE]),
         ],
@@ -67,51 +68,82 @@ pub fn compare() {
         return;
     }
     println!("\nSASS for sm_90, a stand-in for timing");
-    println!("{:26}{:>24}{:>26}", "", "executed instructions", "registers");
-    println!("{:26}{:>12}{:>12}{:>8}{:>10}{:>8}", "", "olsycl", "nvcc", "ratio", "olsycl", "nvcc");
-    let mut ratios = Vec::new();
+    println!("{:24}{:>44}{:>24}", "", "executed instructions", "registers");
+    let columns = |name: &str, cells: &[String]| {
+        let cells: String = cells.iter().map(|cell| format!("{cell:>9}")).collect();
+        format!("  {name:21}{cells}")
+    };
+    let heads = ["nvcc", "first", "ratio", "hot", "ratio", "nvcc", "first", "hot"];
+    println!("{}", columns("", &heads.map(String::from)));
+    let (mut first_ratios, mut hot_ratios) = (Vec::new(), Vec::new());
     for (program, rows) in PROGRAMS {
-        let (our_modules, their_listing) = (our_ptx(program), nvcc_listing(program));
-        for &(name, symbol, work) in rows {
-            // The last is what the runtime settled on.
-            let has_it =
-                |ptx: &&str| ptx.lines().any(|l| l.contains(".entry") && l.contains(symbol));
-            let ptx = our_modules.rsplit('\0').find(has_it).expect(name);
-            let file = scratch(&format!("{name}-olsycl.ptx"));
-            fs::write(&file, ptx).unwrap();
-            let [ours, theirs] = [&listing(&file), &their_listing].map(|listing| {
-                let kernel = Kernel::find(listing, symbol).expect(name);
-                let length = kernel.path_length(work);
-                (
-                    length.unwrap_or_else(|| panic!("no path of {name} does {work:?}")),
-                    kernel.registers,
-                )
+        let (executable, their_listing) = (build(program), nvcc_listing(program));
+        let versions = ["full", "specialised"].map(|tier| (tier, our_ptx(&executable, tier)));
+        for row @ &(name, symbol, _) in rows {
+            let [first, hot] = versions.each_ref().map(|(tier, modules)| {
+                // The last is what the runtime settled on.
+                let has_it =
+                    |ptx: &&str| ptx.lines().any(|l| l.contains(".entry") && l.contains(symbol));
+                let file = scratch(&format!("{name}-{tier}.ptx"));
+                fs::write(&file, modules.rsplit('\0').find(has_it).expect(name)).unwrap();
+                count(&listing(&file), row)
             });
-            let ratio = f64::from(ours.0) / f64::from(theirs.0);
-            let verdict = if ratio > EACH_GOAL { "  MISSED" } else { "" };
-            println!(
-                "  {name:24}{:>12}{:>12}{ratio:>7.2}x{:>10}{:>8}{verdict}",
-                ours.0, theirs.0, ours.1, theirs.1
-            );
-            ratios.push((name.to_owned(), ratio));
+            let theirs = count(&their_listing, row);
+            let ratio = |ours: Counts| f64::from(ours.executed) / f64::from(theirs.executed);
+            let cells = [
+                theirs.executed.to_string(),
+                first.executed.to_string(),
+                format!("{:.2}x", ratio(first)),
+                hot.executed.to_string(),
+                format!("{:.2}x", ratio(hot)),
+                theirs.registers.to_string(),
+                first.registers.to_string(),
+                hot.registers.to_string(),
+            ];
+            println!("{}{}", columns(name, &cells), verdict(ratio(hot), EACH_GOAL));
+            first_ratios.push((name.to_owned(), ratio(first)));
+            hot_ratios.push((name.to_owned(), ratio(hot)));
         }
     }
-    let mean = geometric_mean(&ratios);
-    let verdict = if mean > MEAN_GOAL { "  MISSED" } else { "" };
-    println!("  {:48}{mean:>7.2}x{verdict}", "geometric mean");
-    println!("The goals are at most {MEAN_GOAL}x in the mean, and {EACH_GOAL}x for each kernel.");
+    let [first, hot] = [first_ratios, hot_ratios].map(|ratios| geometric_mean(&ratios));
+    let cells = ["", "", &format!("{first:.2}x"), "", &format!("{hot:.2}x")].map(String::from);
+    println!("{}{}", columns("geometric mean", &cells), verdict(hot, MEAN_GOAL));
+    println!("The goals for hot versions are {MEAN_GOAL}x in the mean, and {EACH_GOAL}x for each.");
 }
 
-/// The modules that the program gives the driver, each ending in a zero.
-fn our_ptx(program: &str) -> String {
-    let (executable, saved) = (scratch(program), scratch(&format!("{program}.modules")));
+#[derive(Clone, Copy)]
+struct Counts {
+    executed: u32,
+    registers: u32,
+}
+
+fn count(listing: &str, &(name, symbol, work): &Row) -> Counts {
+    let kernel = Kernel::find(listing, symbol).expect(name);
+    let length = kernel.path_length(work);
+    let executed = length.unwrap_or_else(|| panic!("no path of {name} does {work:?}"));
+    Counts { executed, registers: kernel.registers }
+}
+
+fn verdict(ratio: f64, goal: f64) -> &'static str {
+    if ratio > goal { "  MISSED" } else { "" }
+}
+
+fn build(program: &str) -> PathBuf {
+    let executable = scratch(program);
     let maths = if is_fast(program) { "-ffast-math" } else { "-fp-model=precise" };
     let mut build = olsycl_cxx();
     build.args(["-fsycl", "-O2", maths, "-DONLY_LAUNCH=true"]).arg(source(program, ".cpp"));
     build.arg("-o").arg(&executable).succeeds();
+    executable
+}
+
+/// The modules that the program gives the driver under this `OLSYCL_TIER`, each ending in a zero.
+fn our_ptx(executable: &Path, tier: &str) -> String {
+    let (saved, cache) = (executable.with_extension("modules"), tempdir().unwrap());
     fs::write(&saved, "").unwrap();
-    let mut run = command(&executable);
+    let mut run = command(executable);
     run.env("LD_LIBRARY_PATH", stub_cuda()).env("OLSYCL_DEVICES", "cuda");
+    run.env("OLSYCL_TIER", tier).env("OLSYCL_CACHE_DIR", cache.path());
     run.env("STUB_CUDA_SAVE", &saved).succeeds();
     fs::read_to_string(saved).unwrap()
 }
