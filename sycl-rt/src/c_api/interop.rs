@@ -54,8 +54,8 @@ unsafe extern "C" fn olsycl_queue_from_native(
     out: &mut MaybeUninit<Shared<Queue>>,
 ) -> Status {
     let handler = handler.as_ref().map(Borrowed::retain);
-    // SAFETY: the program keeps its stream for as long as the queue.
     write_result(out, || {
+        // SAFETY: the program keeps its stream for as long as the queue.
         unsafe { interop::queue_over(context.retain(), stream, handler) }.map(Shared::new)
     })
 }
