@@ -9,11 +9,13 @@
 //! 3. [`loops`] puts a loop around each region, and has [`widen`] vectorise it where that pays.
 //!
 //! Around LLVM's optimiser, [`fixups`] makes last changes and [`stack`] bounds each kernel's stack.
+//! A kernel with very large [`nests`] of loops skips that optimiser.
 
 mod accesses;
 mod fixups;
 mod item;
 mod loops;
+mod nests;
 mod polling;
 mod regions;
 mod stack;
@@ -40,6 +42,7 @@ use loops::cohorts;
 use regions::{Regions, entry};
 use std::collections::BTreeMap;
 use strategy::{Strategy, SubGroups, Vectorisation};
+use widen::Obstacle;
 
 const MATHS: Choice = Choice { everything: false, approximate: ("plain_", &["cos", "sin"]) };
 
@@ -103,9 +106,13 @@ fn compile_for_speed(
     apart.for_each(|function| rounding::settle(function, fusing(machine)));
     module
         .run_passes(&tiers::passes(tier, outcomes.iter().flatten().any(is_scalar)), Some(machine));
-    match tier {
-        Tier::Quick => emit(kernels, module, &machine.without_optimizer()),
-        Tier::Light | Tier::Full => emit(kernels, module, machine),
+    // Allocating registers well takes very long in a large nest, but other kernels need it.
+    let is_large =
+        |each: &Vectorisation| matches!(each, Vectorisation::Scalar(Obstacle::LargeNest));
+    if tier == Tier::Quick || (!outcomes.is_empty() && outcomes.iter().flatten().all(is_large)) {
+        emit(kernels, module, &machine.without_optimizer())
+    } else {
+        emit(kernels, module, machine)
     }
 }
 
@@ -195,7 +202,7 @@ fn specialise(
     let wishes = arguments.wishes(false);
     if arguments.bind(&version.key) {
         item.function.run_passes("correlated-propagation", None);
-        flatten::simplify(item.function, Some(machine));
+        nests::simplify(item.function, machine);
     }
     Tuning { version, ..wishes }
 }
@@ -210,7 +217,7 @@ fn compile_kernel(
     // One function for one work-item, which reads the argument buffer and calls builtins.
     let item = Item::from_kernel(module, program.kernel(signature), signature);
     if !is_for_stepping {
-        flatten::simplify(item.function, Some(machine));
+        nests::simplify(item.function, machine);
         if machine.has_fused_multiply_add() {
             MATHS.inline(module, item.function)?;
         }
@@ -235,7 +242,10 @@ fn compile_kernel(
     let tuning =
         asked.map(|asked| specialise(asked, (module, machine), &item, signature, strategy));
     let tuning = tuning.unwrap_or_default();
-    let strategy = &strategy.for_version(&tuning.version, asked.and_then(|it| it.key.group_size));
+    let mut strategy =
+        strategy.for_version(&tuning.version, asked.and_then(|it| it.key.group_size));
+    strategy.has_large_nest = nests::has_large_nest(item.function);
+    let strategy = &strategy;
     if strategy.spins {
         lockstep::yield_at(&polling::spinning_jumps(item.function));
     }
@@ -260,6 +270,9 @@ fn compile_kernel(
         run.function.hide_loops();
     } else {
         fixups::relax_atomics(&run);
+        if strategy.has_large_nest {
+            nests::stop_optimising(run.function);
+        }
     }
 
     let compiled = CompiledKernel {

@@ -1,8 +1,8 @@
 //! Chooses a kernel's sub-group size, and how many of its work-items run at once.
 
 use super::item::lockstep::{self, WIDEST};
-use super::polling;
 use super::widen::{Body, LaneShape, Obstacle, Widening};
+use super::{nests, polling};
 use crate::error::Error;
 use crate::llvm::{Function, Machine, Opcode, Value, VectorUnit};
 use crate::portable::builtins::{self, Builtin};
@@ -68,6 +68,8 @@ pub struct Strategy {
     is_indexed: bool,
     /// Whether a work-item may wait in a loop for another of its group.
     pub spins: bool,
+    /// Whether this version is left with one of the large [`nests`].
+    pub has_large_nest: bool,
 }
 
 impl Strategy {
@@ -114,11 +116,19 @@ impl Strategy {
                 return Err(Error::kernel(&signature.name, problem));
             }
         };
+        // This comes before versions part ways, so that their sub-groups are alike.
+        let is_too_large = || {
+            nests::has_large_nest(kernel) && {
+                // A loop over a sub-group's lanes can then be unrolled.
+                builtins::lower(kernel, Builtin::SubGroupSize, |_, _| Some(Value::i32(size)));
+                nests::stays_large(kernel)
+            }
+        };
         let sub_groups = match size {
             _ if uses_warps || spins => SubGroups::Emulated,
             _ if !uses_sub_groups => SubGroups::Unused,
             1 => SubGroups::Single,
-            _ if size.is_power_of_two() && forced != Some(1) => SubGroups::Lanes,
+            _ if size.is_power_of_two() && forced != Some(1) && !is_too_large() => SubGroups::Lanes,
             _ => SubGroups::Emulated,
         };
         Ok(Self {
@@ -135,6 +145,7 @@ impl Strategy {
             depends_on_rows: takes_any_size && spins_in_rows != spins_in_one_row,
             is_indexed,
             spins,
+            has_large_nest: false,
         })
     }
 
@@ -182,6 +193,7 @@ impl Strategy {
             _ if self.has_failed => Some(Obstacle::Failure),
             _ if self.is_for_stepping => Some(Obstacle::Stepping),
             SubGroups::Lanes => None,
+            _ if self.has_large_nest => Some(Obstacle::LargeNest),
             _ if self.tier == Tier::Quick => Some(Obstacle::Quick),
             _ if self.forced == Some(1) => Some(Obstacle::Setting),
             _ if self.spins => Some(Obstacle::Waiting),

@@ -9,7 +9,7 @@ use std::collections::HashSet;
 
 /// Leaves a reducible function as it is. See [`start_loops_at_collectives`] for any other.
 pub fn make_reducible(function: Function, is_collective: impl Fn(Value) -> bool) {
-    if find(function, &|_| false, &HashSet::new()).is_some() {
+    if !find(function, &|_| false, &HashSet::new()).is_empty() {
         start_loops_at_collectives(function, is_collective);
     }
 }
@@ -21,14 +21,13 @@ pub fn make_reducible(function: Function, is_collective: impl Fn(Value) -> bool)
 pub fn start_loops_at_collectives(function: Function, is_collective: impl Fn(Value) -> bool) {
     let leads = |block: Block| block.instructions().into_iter().any(&is_collective);
     let mut dispatchers = HashSet::new();
-    if find(function, &leads, &dispatchers).is_none() {
+    if find(function, &leads, &dispatchers).is_empty() {
         return;
     }
     // With every value in memory, edges can move freely.
     function.run_passes("reg2mem", None);
-    while let Some(Cycle { header, mut entering, mut repeating }) =
-        find(function, &leads, &dispatchers)
-    {
+    let mut cycles = find(function, &leads, &dispatchers);
+    while let Some(Cycle { header, mut entering, mut repeating }) = cycles.pop() {
         // Lanes that enter elsewhere reach the header in the second iteration. So those that enter
         // at the header spend the first in an empty block.
         for (from, to) in entering.iter_mut().filter(|(_, to)| *to == header && leads(header)) {
@@ -38,6 +37,9 @@ pub fn start_loops_at_collectives(function: Function, is_collective: impl Fn(Val
             repeating.push((*to, header));
         }
         dispatchers.insert(dispatch(function, &[entering, repeating].concat()));
+        if cycles.is_empty() {
+            cycles = find(function, &leads, &dispatchers);
+        }
     }
     function.run_passes("mem2reg", None);
 }
@@ -50,16 +52,18 @@ struct Cycle {
     repeating: Vec<(Block, Block)>,
 }
 
-/// The outermost cycle that needs a new header.
+/// The outermost cycles that need a new header. They share no block, so mending one leaves the jumps
+/// of the others as they are.
 fn find(
     function: Function,
     leads: &dyn Fn(Block) -> bool,
     dispatchers: &HashSet<Block>,
-) -> Option<Cycle> {
+) -> Vec<Cycle> {
     let blocks = function.entry().reachable();
     let graph = Graph::of_blocks(&blocks).0;
     let backward = graph.reversed();
     let mut cycles = graph.cycles_among(&(0..blocks.len()).collect::<Vec<_>>());
+    let mut found = Vec::new();
     while let Some(mut cycle) = cycles.pop() {
         let is_outside = |node: &usize| cycle.binary_search(node).is_err();
         let jumps_to = |to: usize| backward.0[to].iter().map(move |&from| (from, to));
@@ -75,12 +79,13 @@ fn find(
                 jumps.dedup();
                 jumps.into_iter().map(|(from, to)| (blocks[from], blocks[to])).collect()
             });
-            return Some(Cycle { header: blocks[header], entering, repeating });
+            found.push(Cycle { header: blocks[header], entering, repeating });
+            continue;
         }
         cycle.retain(|node| *node != header);
         cycles.extend(graph.cycles_among(&cycle));
     }
-    None
+    found
 }
 
 /// Sends `jumps` through a new block, which goes on to the target of each.

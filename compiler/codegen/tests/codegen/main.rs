@@ -7,4 +7,5 @@ mod control_flow;
 mod figures;
 mod interpreter;
 mod jobs;
+mod large_nests;
 mod vector_widths;

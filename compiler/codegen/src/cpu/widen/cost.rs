@@ -35,6 +35,7 @@ pub enum Obstacle {
     NoIndex,
     ShortRows,
     TooLarge,
+    LargeNest,
     PrivateMemory,
     Waiting,
     Scattered,
@@ -56,6 +57,7 @@ impl fmt::Display for Obstacle {
             Self::NoIndex => "it does not use its index",
             Self::ShortRows => "its work-groups are too short in their last dimension",
             Self::TooLarge => "it has too many instructions",
+            Self::LargeNest => "it has hundreds of loops inside one loop",
             Self::PrivateMemory => "its private arrays are too large to hold for every lane",
             Self::Waiting => {
                 "a loop reads atomic or volatile memory, and may wait for another work-item"
