@@ -1,6 +1,7 @@
 //! The package job: from the device pass's bitcode to an image.
 
 mod entry;
+mod inline;
 mod refusals;
 
 use crate::error::Error;
@@ -38,6 +39,7 @@ pub fn package(
         entry::decompose(&module, info)?;
     }
 
+    inline::small_functions(&module);
     let mut image = describe::image(&module, slots)?;
     image.source_lines = debugging::source_lines(&module);
     image.imports.retain(|name| !refusals::is_cxx_runtime(name));
