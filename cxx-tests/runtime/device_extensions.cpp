@@ -28,14 +28,15 @@ void host_and_kernel_agree_on_the_architecture(sycl::queue &q) {
   q.single_task([=] {
      taken[0] = taken[1] = 0;
      ex::if_architecture_is<architecture::intel_gpu_pvc, architecture::x86_64>([&] { *taken += 1; })
-         .else_if_architecture_is_ge<architecture::nvidia_gpu_sm_80>([&] { *taken += 2; })
+         .else_if_architecture_is_ge<architecture::nvidia_gpu_sm_70>([&] { *taken += 2; })
          .else_if_architecture_is<arch_category::nvidia_gpu>([&] { *taken += 4; })
          .else_if_architecture_is_between<architecture::amd_gpu_gfx700,
                                           architecture::amd_gpu_gfx1201>([&] { *taken += 8; })
          .otherwise([&] { *taken += 16; });
      ex::if_architecture_is_lt<architecture::amd_gpu_gfx700>([&] { taken[1] = 1; });
    }).wait();
-  const int on_nvidia = own >= architecture::nvidia_gpu_sm_80 ? 2 : 4;
+  // The GPU bundle's code is finished for sm_70, whichever GPU runs it.
+  const int on_nvidia = own >= architecture::nvidia_gpu_sm_70 ? 2 : 4;
   CHECK_EQ(taken[0], own == architecture::x86_64 ? 1 : is_nvidia ? on_nvidia : is_amd ? 8 : 16);
   CHECK_EQ(taken[1], 0);
   sycl::free(taken, q);
