@@ -184,11 +184,16 @@ fn name_of(kernel: &Kernel, offset: u32) -> Option<String> {
         return Some(within(variable.unwrap_or(&id).into(), start));
     }
     let mut spans = signature.arg_spans();
-    let params = kernel.descriptors().params.into_iter().enumerate();
-    params.into_iter().find_map(|(index, param)| {
+    let info = kernel.descriptors();
+    info.params.into_iter().enumerate().find_map(|(index, param)| {
         let pieces = param.desc.pieces().ok()?;
         let (piece, span) =
             pieces.iter().zip(&mut spans).find(|(_, span)| span.contains(&offset))?;
+        let in_object = piece.offset + (offset - span.start) as u32;
+        let member = info.layout.as_ref().and_then(|layout| layout.member_at(in_object).ok());
+        if let Some((path, start)) = member.filter(|(path, _)| !path.is_empty()) {
+            return Some(within(path, offset.saturating_sub((in_object - start) as usize)));
+        }
         let before = (piece.offset as usize).saturating_sub(param.desc.offset as usize);
         let name = param.name.unwrap_or_else(|| format!("parameter {index}"));
         Some(within(name, span.start.saturating_sub(before)))

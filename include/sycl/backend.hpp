@@ -5,6 +5,7 @@
 #include <sycl/detail/features.hpp>
 
 #include <iosfwd>
+#include <string>
 #include <vector>
 
 // What the vendors' handles point to.
@@ -27,13 +28,22 @@ enum class backend {
   opencl,
 };
 
-template <class Char, class Traits>
-std::basic_ostream<Char, Traits> &operator<<(std::basic_ostream<Char, Traits> &out, backend which) {
+namespace detail {
+
+inline std::string name_of(backend which) {
   static constexpr const char *names[] = {"ext_olsycl_cpu", "ext_oneapi_cuda", "ext_oneapi_hip",
                                           "ext_oneapi_level_zero", "opencl"};
   // A later runtime may have more.
   const auto number = static_cast<unsigned>(which);
-  return number < sizeof names / sizeof *names ? out << names[number] : out << "backend " << number;
+  return number < sizeof names / sizeof *names ? names[number]
+                                               : "backend " + std::to_string(number);
+}
+
+} // namespace detail
+
+template <class Char, class Traits>
+std::basic_ostream<Char, Traits> &operator<<(std::basic_ostream<Char, Traits> &out, backend which) {
+  return out << detail::name_of(which).c_str();
 }
 
 namespace detail {

@@ -10,8 +10,9 @@ namespace detail {
 
 inline void check_backend(backend wanted, backend own) {
   if (wanted != own)
-    throw_error(errc::backend_mismatch,
-                "the object belongs to another back end than the one named");
+    throw_error(
+        errc::backend_mismatch,
+        ("the object's back end is " + name_of(own) + ", and not " + name_of(wanted)).c_str());
 }
 
 // What `get` writes, given these arguments, as a handle of this type.

@@ -320,6 +320,30 @@ impl Layout {
         Ok(found)
     }
 
+    /// The path of the innermost member or element that holds byte `offset` of the kernel object,
+    /// and where that starts. It does not look into unions.
+    pub fn member_at(&self, offset: u32) -> Result<(String, u32), LayoutError> {
+        let (mut id, mut path, mut start) = (self.check()?, String::new(), 0);
+        loop {
+            let within = offset - start;
+            let holds = |field: &&Field| {
+                within.checked_sub(field.offset).is_some_and(|at| at < self.field_size(field))
+            };
+            let part = match self.types[id].shape {
+                // An empty base may share its place with a later member.
+                Shape::Record { ref fields } => (fields.iter().rfind(holds))
+                    .map(|field| (field.type_id, field.path_in(&path), field.offset)),
+                Shape::Array { element, count: 1.. } if within < self.types[id].size => {
+                    let index = within / self.types[element].size;
+                    Some((element, format!("{path}[{index}]"), index * self.types[element].size))
+                }
+                _ => None,
+            };
+            let Some(part) = part else { return Ok((path, start)) };
+            (id, path, start) = (part.0, part.1, start + part.2);
+        }
+    }
+
     /// For each type, whether it is or holds one whose shape is `wanted`.
     fn holders(&self, wanted: impl Fn(&Shape) -> bool) -> Vec<bool> {
         let mut holds: Vec<bool> = Vec::with_capacity(self.types.len());

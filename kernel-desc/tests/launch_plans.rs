@@ -72,6 +72,14 @@ fn pointers_have_paths() {
 }
 
 #[test]
+fn a_byte_has_the_path_of_its_member() {
+    let expected = [(0, "out", 0), (19, "view.rows[1]", 16), (40, "job.acc", 24), (999, "", 0)];
+    for (offset, path, start) in expected {
+        assert_eq!(layout().member_at(offset), Ok((path.to_owned(), start)));
+    }
+}
+
+#[test]
 fn unsound_layouts_are_refused() {
     let with = |shape| {
         let mut layout = layout();

@@ -46,7 +46,7 @@ fn the_version_header_defines_every_feature_macro() {
         )
     };
     let mut all = macros("sycl/sycl.hpp");
-    // The compiler defines this one.
-    all.retain(|line| !line.contains("SYCL_EXTERNAL"));
+    // These stand for attributes.
+    all.retain(|line| !line.contains("SYCL_EXTERNAL") && !line.contains("_FUNCTION_PROPERTY("));
     assert_eq!(macros("sycl/khr/split_headers/version.hpp"), all);
 }

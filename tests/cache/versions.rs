@@ -64,7 +64,7 @@ fn every_version_gives_the_same_bits_on_the_cpu() {
     assert_mentions(&light, &["compile Maths: light\n", "compile Constant: full\n"]);
     assert_mentions(&full, &["compile Maths: full", "compile Groups: full, groups of 20x2x1\n"]);
     let keys = [
-        "Divide: full, `value` = ",
+        "Divide: full, `value.negates` = ",
         "taps_id` = 4",
         "Contracted: full, `divisor` = 7",
         "Overlap: full, `rounds` = 5, `to` and `from` apart",
@@ -86,7 +86,7 @@ fn every_version_gives_the_same_bits_on_a_gpu() {
     });
     assert_mentions(&full, &["Narrow: full, 32-bit indices\n", "Narrow: full\n"]);
     let keys = [
-        "Divide: full, 32-bit indices, `value` = ",
+        "Divide: full, 32-bit indices, `value.negates` = ",
         "taps_id` = 4",
         "Maths: full, 32-bit indices, `terms` = 3",
         "Aligned: full, 32-bit indices, `from` and `to` aligned",

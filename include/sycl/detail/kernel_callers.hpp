@@ -56,9 +56,10 @@ template <class Kernel, int Dimensions>
 void check_group_size(const Kernel &, const range<Dimensions> &size) {
   if constexpr (has_properties<Kernel>)
     if (!kernel_properties<embedded_properties<Kernel>>::allows(size))
-      throw_error(errc::nd_range,
-                  "the work-group is larger than the kernel's max_work_group_size or "
-                  "max_linear_work_group_size property allows");
+      throw_error(errc::nd_range, ("a work-group of " + std::to_string(size.size()) +
+                                   " work-items is larger than the kernel's max_work_group_size or "
+                                   "max_linear_work_group_size property allows")
+                                      .c_str());
 }
 template <class Kernel, class Properties, int Dimensions>
 void check_group_size(const kernel_with_properties<Kernel, Properties> &outer,

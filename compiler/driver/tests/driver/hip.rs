@@ -40,7 +40,8 @@ fn a_damaged_code_object_is_refused_or_read() {
     let project = Project::with(ONE_KERNEL);
     project.compiler("-c a.cpp --targets=hip:gfx90a").succeeds();
     let whole = project.images("a.o").remove(0).code.remove(0).bytes;
-    assert_eq!(CodeObject::parse(&whole).unwrap().kernels.len(), 1);
+    // One entry point is for large launches.
+    assert_eq!(CodeObject::parse(&whole).unwrap().kernels.len(), 2);
     assert!((0..whole.len()).all(|length| CodeObject::parse(&whole[..length]).is_err()));
 
     let mut random = fastrand::Rng::with_seed(7);
