@@ -43,6 +43,7 @@ pub unsafe fn end_job() {
         ffi!(olsyclForgetDiscarded());
         ffi!(LLVMContextDispose(context));
     }
+    super::types::forget_layouts();
     FIRST_ERROR.take();
     super::frames::take();
 }

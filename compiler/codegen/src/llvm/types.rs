@@ -6,11 +6,24 @@ use llvm_sys::LLVMTypeKind::{self, *};
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 use llvm_sys::target::*;
+use std::cell::Cell;
 use std::fmt;
 
 thread_local! {
-    static LAYOUT: LLVMTargetDataRef =
-        ffi!(LLVMCreateTargetData(c_string(module::PORTABLE_LAYOUT).as_ptr()));
+    static LAYOUT: Cell<Option<LLVMTargetDataRef>> = const { Cell::new(None) };
+}
+
+fn layout() -> LLVMTargetDataRef {
+    let create = || ffi!(LLVMCreateTargetData(c_string(module::PORTABLE_LAYOUT).as_ptr()));
+    let layout = LAYOUT.get().unwrap_or_else(create);
+    LAYOUT.set(Some(layout));
+    layout
+}
+
+/// LLVM remembers each struct's layout by the struct's address, which the next context may give to
+/// another. So this must go with each context.
+pub(super) fn forget_layouts() {
+    LAYOUT.take().inspect(|layout| ffi!(LLVMDisposeTargetData(*layout)));
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -104,11 +117,11 @@ impl Type {
 
     /// The distance between array elements of this type, which is the same on every target.
     pub fn size(self) -> u64 {
-        LAYOUT.with(|&layout| ffi!(LLVMABISizeOfType(layout, self.0)))
+        ffi!(LLVMABISizeOfType(layout(), self.0))
     }
 
     pub fn align(self) -> u32 {
-        LAYOUT.with(|&layout| ffi!(LLVMABIAlignmentOfType(layout, self.0)))
+        ffi!(LLVMABIAlignmentOfType(layout(), self.0))
     }
 
     /// The type and byte offset of a struct's field or an array's element.
@@ -117,7 +130,7 @@ impl Type {
             let element = Self(ffi!(LLVMGetElementType(self.0)));
             return (element, index.wrapping_mul(element.size() as i64));
         }
-        let offset = LAYOUT.with(|&layout| ffi!(LLVMOffsetOfElement(layout, self.0, index as u32)));
+        let offset = ffi!(LLVMOffsetOfElement(layout(), self.0, index as u32));
         (Self(ffi!(LLVMStructGetTypeAtIndex(self.0, index as u32))), offset as i64)
     }
 
@@ -142,5 +155,22 @@ impl Type {
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&owned_text(ffi!(LLVMPrintTypeToString(self.0))))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::llvm::{Module, end_job};
+
+    #[test]
+    fn a_struct_never_gets_the_layout_of_an_earlier_jobs() {
+        for bytes in 1..200 {
+            let text = format!("%s = type {{ [{bytes} x i8] }}\n@v = global %s zeroinitializer");
+            let module = Module::from_text(&text).unwrap();
+            assert_eq!(module.variables().next().unwrap().value_type().size(), bytes);
+            drop(module);
+            // SAFETY: nothing of this round is used again.
+            unsafe { end_job() };
+        }
     }
 }
