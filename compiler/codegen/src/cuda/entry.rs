@@ -5,6 +5,8 @@ use crate::llvm::{Builder, Function, Module, Opcode, Type, Value};
 use crate::portable::{GLOBAL_SPACE, address, hierarchical};
 use kernel_desc::{Arg, ArgKind, Iteration, Signature};
 
+const MAX_BLOCK: u32 = 1024;
+
 /// Work-group pointers become offsets, and what the launch adds follows.
 ///
 /// All values but PTX's own scalars are passed as bytes, with the size and alignment that the
@@ -53,11 +55,13 @@ pub fn rebuild(
     }
     if let (Iteration::Groups, Some([x, y, z])) =
         (signature.iteration, signature.attributes.work_group_size)
+        // No launch can have a larger size, and NVIDIA's assembler crashes on some.
+        && x.saturating_mul(y).saturating_mul(z) <= MAX_BLOCK
     {
         entry.set_text("nvvm.reqntid", &format!("{x},{y},{z}"));
     } else if entry.has(hierarchical::KERNEL) {
         // Its groups may have any size up to this, however many registers it would like.
-        entry.set_text("nvvm.maxntid", "1024");
+        entry.set_text("nvvm.maxntid", &MAX_BLOCK.to_string());
     }
     mark_global_pointers(entry);
     entry
