@@ -1,7 +1,7 @@
 //! An image of which only the needed parts are read.
 
+use crate::image::index::Index;
 use crate::image::{HEADER_BYTES, Image, ImageError, Kernel};
-use crate::index::Index;
 use std::borrow::Borrow;
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 

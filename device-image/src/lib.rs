@@ -25,11 +25,11 @@ mod architecture;
 pub mod cpu_abi;
 mod embedded;
 mod image;
-mod index;
 pub mod job;
 mod lazy;
 pub mod ptx;
 pub mod version;
+mod version_names;
 
 pub use access::{Access, Span, Term};
 pub use embedded::{FindError, SECTION, find_images, find_images_on_disk, may_hold_images};

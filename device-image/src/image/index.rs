@@ -4,7 +4,7 @@
 //! the kernels' names. The image's own checksum would take as long as reading everything, so each
 //! piece has one of its own.
 
-use crate::image::{Cursor, HEADER_BYTES, Image, Kernel};
+use super::{Cursor, HEADER_BYTES, Image, Kernel};
 use xxhash_rust::xxh3::xxh3_64;
 
 const MAGIC: &[u8] = b"OLSYCLIX";

@@ -1,5 +1,7 @@
 //! What an image holds, and how it is stored: a fixed header, then length-prefixed parts.
 
+pub(crate) mod index;
+
 use crate::version::Tuning;
 use kernel_desc::{KernelInfo, Signature};
 use serde::{Deserialize, Serialize};
@@ -106,7 +108,7 @@ impl Image {
     pub fn to_bytes(&self) -> Vec<u8> {
         let manifest = serde_json::to_vec(self).expect("a manifest has only string keys");
         let mut body = Vec::new();
-        let (code, index) = (self.code.iter().map(|code| &code.bytes), crate::index::write(self));
+        let (code, index) = (self.code.iter().map(|code| &code.bytes), index::write(self));
         for part in [&manifest, &self.ir].into_iter().chain(code).chain(&index) {
             body.extend((part.len() as u64).to_le_bytes());
             body.extend(part);
