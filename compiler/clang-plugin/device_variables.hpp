@@ -135,13 +135,13 @@ private:
   // kernel-desc's `DEVICE_GLOBAL_PREFIX`, then a name that is the same in two files only if the
   // variable is.
   std::string identify(const VarDecl *variable) {
-    const std::string id = "device_global:" + symbols.getName(variable);
+    std::string id = "device_global:" + symbols.getName(variable);
     if (variable->isExternallyVisible())
       return id;
     const SourceManager &sources = source.context.getSourceManager();
     const json::Value start =
         source.position(sources.getLocForStartOfFile(sources.getMainFileID()));
-    return id + " in " + start.getAsObject()->getString("file")->str();
+    return id + " in " + start.getAsObject()->getString("file").value_or("").str();
   }
 
   json::Object describe(const VarDecl *variable, bool isUsed) {

@@ -12,6 +12,7 @@ ONEDPL_PACKAGE := onedpl-devel==2022.14.0 --platform manylinux_2_28_x86_64 --no-
 .PHONY: setup-build-systems setup-mpi setup-onedpl test-build-systems
 setup-test: setup-build-systems setup-mpi setup-onedpl
 setup-lint: setup-mpi setup-onedpl
+setup-bench: setup-onedpl
 test-slow: test-build-systems
 
 setup-build-systems: setup
@@ -23,7 +24,8 @@ setup-mpi: setup
 setup-onedpl: setup
 	@$(MAKE) --no-print-directory $(ONEDPL)
 
-tidy/tests/build_systems/onedpl.cpp: TIDY_FLAGS += -isystem $(ONEDPL) -DONEDPL_USE_TBB_BACKEND=0
+tidy/tests/build_systems/onedpl.cpp tidy/benches/programs/onedpl_algorithms.cpp: \
+  TIDY_FLAGS += -isystem $(ONEDPL) -DONEDPL_USE_TBB_BACKEND=0
 
 tidy/examples/mpi/heat.cpp: TIDY_FLAGS += -DOMPI_SKIP_MPICXX \
   $(addprefix -isystem,$(shell mpicxx.openmpi --showme:incdirs))

@@ -38,5 +38,7 @@ tidy-host-headers:
 tidy-device-headers:
 	@$(TIDY) include/sycl/sycl.hpp -- -std=c++17 -Iinclude -Xclang -fsycl-is-device
 
+tidy/benches/programs/large_image.cpp: TIDY_FLAGS += -DKERNELS=10
+
 tidy/%:
 	@$(TIDY) $* -- $(TIDY_FLAGS)

@@ -140,7 +140,8 @@ BOTH void functions(Results &out, u64 x) {
   REAL(EITHER(__sinf(f), sin(e)), exp2(-21.41));
   REAL(EITHER(__cosf(f), cos(e)), exp2(-21.19));
   REAL(EITHER(__log2f(f), log2(e)), fmax(0x1p-22, 2 * ulp * fabs(log2(e))));
-  REAL(EITHER(exp2f(f), exp2(e)), 2 * ulp * exp2(e));
+  // Its two ulps count from the correctly rounded result.
+  REAL(EITHER(exp2f(f), exp2(e)), 2.5 * ulp * exp2(e));
   REAL(EITHER(rsqrtf(f), 1 / sqrt(e)), 2 * ulp / sqrt(e));
   REAL(EITHER(__fdividef(3, f), 3 / e), 6 * ulp / e);
   REAL(EITHER(powf(f, 7.5F), pow(e, 7.5)), 4 * ulp * fmax(pow(e, 7.5), 0x1p-126));

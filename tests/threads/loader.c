@@ -43,13 +43,13 @@ int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*
 #ifdef SHOW_SPAWNS
 // Says how many processors each new program inherits.
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
-int posix_spawnp(pid_t *child, const char *program, const posix_spawn_file_actions_t *actions,
-                 const posix_spawnattr_t *attributes, char *const arguments[],
-                 char *const environment[]) {
+int posix_spawn(pid_t *child, const char *program, const posix_spawn_file_actions_t *actions,
+                const posix_spawnattr_t *attributes, char *const arguments[],
+                char *const environment[]) {
   cpu_set_t set;
   sched_getaffinity(0, sizeof set, &set);
-  printf("spawned on %d\n", CPU_COUNT(&set));
-  __typeof__(posix_spawnp) *spawn = dlsym(RTLD_NEXT, "posix_spawnp");
+  dprintf(1, "spawned on %d\n", CPU_COUNT(&set));
+  __typeof__(posix_spawn) *spawn = dlsym(RTLD_NEXT, "posix_spawn");
   return spawn(child, program, actions, attributes, arguments, environment);
 }
 #endif

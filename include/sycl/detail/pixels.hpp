@@ -122,7 +122,7 @@ private:
     const auto format = static_cast<image_format>(shape.format);
     if constexpr (is_real<T>) {
       if (format == image_format::r32g32b32a32_sfloat)
-        as(float());
+        as(float()); // NOLINT(bugprone-branch-clone): the types differ
       else if (format == image_format::r16b16g16a16_sfloat)
         as(half());
       else if (format == image_format::r16g16b16a16_unorm)

@@ -172,10 +172,11 @@ __OLSYCL_ON_ELEMENTS(imag, complex<T>)
 __OLSYCL_FUNCTION(T, abs)
 __OLSYCL_FUNCTION(T, arg)
 __OLSYCL_FUNCTION(T, norm)
+// clang-format off
 #define __OLSYCL_FUNCTIONS(X)                                                                      \
-  X(conj)                                                                                          \
-  X(proj) X(log) X(log10) X(sqrt) X(exp) X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh)      \
-      X(cosh) X(tanh) X(asinh) X(acosh) X(atanh)
+  X(conj) X(proj) X(log) X(log10) X(sqrt) X(exp) X(sin) X(cos) X(tan) X(asin) X(acos) X(atan)      \
+  X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh)
+// clang-format on
 #define __OLSYCL_COMPLEX_RESULT(name) __OLSYCL_FUNCTION(complex<T>, name)
 __OLSYCL_FUNCTIONS(__OLSYCL_COMPLEX_RESULT)
 __OLSYCL_OF_REAL(real)
