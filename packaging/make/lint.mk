@@ -5,10 +5,14 @@ C_FAMILY = $(shell git ls-files '*.c' '*.h' '*.cpp' '*.hpp' '*.cc' '*.cppm' '*.c
 TIDY_SOURCES = $(shell git grep -L '// COMPILE-ERROR' -- '*.c' '*.cpp')
 TIDY := $(LLVM_PREFIX)/bin/clang-tidy --quiet
 # Our headers are analysed on their own below, and not again with each program.
+TIDY_SYCL := -std=c++20 -Xclang -fsycl-is-host -Wno-unknown-attributes
 TIDY_FLAGS = -isystem include -isystem $(LLVM_PREFIX)/include -Icxx-tests \
-  $(if $(filter %.cpp,$*),-std=c++20 -Xclang -fsycl-is-host -Wno-unknown-attributes) \
+  $(if $(filter %.cpp,$*),$(TIDY_SYCL)) \
+  $(if $(WITH_PCH),$(if $(shell grep -E -m1 '^.(define|include <(sycl|CL|oneapi)/)' $* | grep '<sycl/sycl.hpp>'),-include-pch $(TIDY_PCH))) \
   $(if $(filter tests/stubs/cuda/simulator/%,$*),-std=c++23) \
   $(if $(shell grep -l '^.include <gpuintrin.h>' $*),--target=nvptx64 -nogpulib -ffreestanding)
+# Parsing sycl.hpp takes half of a program's time. This serves those that define nothing before it.
+TIDY_PCH := target/tidy/sycl.pch
 PUBLIC_HEADERS = $(patsubst include/%,-include %,$(shell git ls-files 'include/*.h' 'include/*.hpp'))
 
 .PHONY: lint lint-quick lint-rust lint-format lint-tidy tidy-host-headers tidy-device-headers
@@ -29,7 +33,10 @@ lint-rust:
 
 # Listed in the recipe, so that other targets work without git.
 lint-tidy:
-	@$(MAKE) --no-print-directory -j$(JOBS) -k -O tidy-host-headers tidy-device-headers \
+	@mkdir -p $(dir $(TIDY_PCH))
+	@$(LLVM_PREFIX)/bin/clang++ -isystem include $(TIDY_SYCL) -fpch-instantiate-templates \
+	  -xc++-header -include sycl/sycl.hpp /dev/null -o $(TIDY_PCH)
+	@$(MAKE) --no-print-directory -j$(JOBS) -k -O WITH_PCH=1 tidy-host-headers tidy-device-headers \
 	  $(addprefix tidy/,$(TIDY_SOURCES))
 
 tidy-host-headers:
