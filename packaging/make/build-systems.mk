@@ -27,6 +27,9 @@ setup-onedpl: setup
 tidy/tests/build_systems/onedpl.cpp tidy/benches/programs/onedpl_algorithms.cpp: \
   TIDY_FLAGS += -isystem $(ONEDPL) -DONEDPL_USE_TBB_BACKEND=0
 
+# It needs the headers that only the compat folder's compilers bring in.
+tidy/tests/build_systems/vendors/main.cpp: TIDY_FLAGS += -include iomanip
+
 tidy/examples/mpi/heat.cpp: TIDY_FLAGS += -DOMPI_SKIP_MPICXX \
   $(addprefix -isystem,$(shell mpicxx.openmpi --showme:incdirs))
 
