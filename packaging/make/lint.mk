@@ -46,6 +46,7 @@ tidy-device-headers:
 	@$(TIDY) include/sycl/sycl.hpp -- -std=c++17 -Iinclude -Xclang -fsycl-is-device
 
 tidy/benches/programs/large_image.cpp: TIDY_FLAGS += -DKERNELS=10
+tidy/tests/cache/neighbour.cpp: TIDY_FLAGS += -DEDITED=1
 
 tidy/%:
 	@$(TIDY) $* -- $(TIDY_FLAGS)

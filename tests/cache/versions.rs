@@ -163,12 +163,12 @@ fn hot_kernels_are_specialised(items: u32, key: &str, prepare: impl Fn(&mut Comm
 
 #[test]
 fn the_next_run_starts_with_the_versions_of_a_hot_kernel() {
-    hot_kernels_are_specialised(4096, "full, `mix`", |_| {});
+    hot_kernels_are_specialised(4096, "full, `mix.divisor`", |_| {});
 }
 
 #[test]
 fn a_gpus_kernel_becomes_hot_by_the_size_of_its_launches() {
-    hot_kernels_are_specialised(1 << 25, "full, 32-bit indices, `mix`", |host| {
+    hot_kernels_are_specialised(1 << 25, "full, 32-bit indices, `mix.divisor`", |host| {
         host.env("LD_LIBRARY_PATH", stub_cuda()).env("OLSYCL_DEVICES", "cuda");
         host.env("RUNS_NO_KERNELS", "1");
     });

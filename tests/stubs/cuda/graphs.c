@@ -32,7 +32,8 @@ struct Graph {
 
 static NodeList list_of(Node *const *nodes, size_t count) {
   const size_t bytes = count * sizeof *nodes;
-  return (NodeList){count ? memcpy(malloc(bytes), (const void *)nodes, bytes) : NULL, count};
+  return (NodeList){count ? (Node **)memcpy(malloc(bytes), (const void *)nodes, bytes) : NULL,
+                    count};
 }
 
 void add_node(Graph *graph, Operation operation) {

@@ -168,7 +168,6 @@ mod tests {
             let text = format!("%s = type {{ [{bytes} x i8] }}\n@v = global %s zeroinitializer");
             let module = Module::from_text(&text).unwrap();
             assert_eq!(module.variables().next().unwrap().value_type().size(), bytes);
-            drop(module);
             // SAFETY: nothing of this round is used again.
             unsafe { end_job() };
         }
