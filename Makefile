@@ -39,7 +39,7 @@ test-tiers: setup-test build
 	TEST_TIERS='light full specialised' cargo test --workspace --test cxx
 
 # SECTIONS chooses among the benchmarks, and DPCPP=path/to/icpx adds that peer.
-bench: setup-bench setup-onedpl build
+bench: setup-bench build
 	DPCPP='$(DPCPP)' cargo bench --profile dev --bench compare -- $(SECTIONS)
 
 include $(wildcard packaging/make/*.mk)
