@@ -113,7 +113,9 @@ void masks_hold_ballots(sycl::queue &q) {
                             even.size() == width && even.count() == (width + 1) / 2,
                             oneapi::group_ballot(lanes).all() && (even & ~even).none(),
                             (even | even << 1).all() && (even >> 64).none(),
-                            even.find_low() == 0 && (even & ~even).find_high() == width,
+                            even.find_low() == 0 &&
+                                (even ^ sycl::ext::oneapi::sub_group_mask(even)).find_high() ==
+                                    width,
                             edited.find_high() == width - 1 && edited.test(0) == (width == 1),
                             (~built).find_low() == sycl::min(9U, width)};
      int bits = 0;
