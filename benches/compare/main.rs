@@ -25,9 +25,12 @@ fn main() {
     test_support::Bundle::add_harness("compare");
     let chosen: Vec<String> = std::env::args().skip(1).filter(|a| !a.starts_with('-')).collect();
     let (ours, dpcpp) = (Toolchain::Olsycl { device: "cpu" }, Toolchain::dpcpp());
-    let sections: [(&str, &dyn Fn()); 12] = [
+    let sections: [(&str, &dyn Fn()); _] = [
         ("openmp", &|| {
             compare("Streaming on the CPU", &["stream"], &ours, Some(&Toolchain::OpenMp));
+        }),
+        ("idioms", &|| {
+            compare("GPU idioms on the CPU", &["idioms"], &ours, Some(&Toolchain::OpenMp));
         }),
         ("kernels", &|| _ = compare("Kernels on the CPU", &SUITE, &ours, dpcpp.as_ref())),
         ("launches", &|| _ = compare("Launches on the CPU", &["launches"], &ours, dpcpp.as_ref())),

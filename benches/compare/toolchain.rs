@@ -4,8 +4,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use test_support::{Bundle, Run, checkout, command, llvm_tool, olsycl, olsycl_cxx};
 
-/// Both SYCL compilers get the same flags. DPC++ would otherwise use fast maths.
-const SYCL_FLAGS: [&str; 3] = ["-fsycl", "-O2", "-fp-model=precise"];
+/// Each SYCL compiler has its default maths: precise for olsycl, and fast for DPC++.
+const SYCL_FLAGS: [&str; 2] = ["-fsycl", "-O2"];
+
+/// With `errno`, a loop that takes a square root stays scalar.
+const OPENMP_FLAGS: [&str; 4] = ["-O3", "-march=native", "-fopenmp", "-fno-math-errno"];
 
 /// What a bundle's CPU benchmarks are compiled for. A GPU's host is not an old machine.
 const CPU_TARGETS: &str =
@@ -61,7 +64,7 @@ impl Toolchain {
             Self::Dpcpp { compiler } => (self.prepared(compiler), &SYCL_FLAGS[..], ".cpp"),
             Self::OpenMp => {
                 let compiler = Bundle::running().map_or(llvm_tool("clang++"), |_| command("g++"));
-                (compiler, &["-O3", "-march=native", "-fopenmp"][..], "_openmp.cpp")
+                (compiler, &OPENMP_FLAGS[..], "_openmp.cpp")
             }
             Self::Nvcc => {
                 (command("nvcc"), &["-O3", "-std=c++17", "-arch=native", "-lcuda"][..], "_cuda.cu")
