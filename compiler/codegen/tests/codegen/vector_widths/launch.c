@@ -1,9 +1,10 @@
-// Runs a kernel that takes one pointer on the first device, once for each launch in a file.
+// Runs a kernel that takes three pointers on the first device, once for each launch in a file.
 //
 //   launch IMAGE KERNEL LAUNCHES
 //
-// A launch is five words and then the kernel's memory, which is changed in place. The words are
-// the groups along x and y, their width and height, and the length of the memory in words.
+// A launch is seven words and then the kernel's memory, which is changed in place. The words are
+// the groups along x and y, their width and height, where the second and third pointers start, and
+// the length of the memory in words.
 #include <OffloadAPI.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,10 +46,10 @@ int main(int argc, char **argv) {
   check(olMemAlloc(device, OL_ALLOC_TYPE_MANAGED, CAPACITY, (void **)&words));
 
   const size_t count = read_file(argv[3], words, CAPACITY) / sizeof *words;
-  for (uint32_t *at = words; at < words + count; at += 5 + at[4]) {
+  for (uint32_t *at = words; at < words + count; at += 7 + at[6]) {
     const ol_kernel_launch_size_args_t shape = {2, {at[0], at[1], 1}, {at[2], at[3], 1}, 0};
-    const uint32_t *data = at + 5;
-    check(olLaunchKernel(NULL, device, kernel, (const void *)&data, sizeof data, &shape));
+    const uint32_t *pointers[] = {at + 7, at + 7 + at[4], at + 7 + at[5]};
+    check(olLaunchKernel(NULL, device, kernel, (const void *)pointers, sizeof pointers, &shape));
   }
   FILE *results = fopen(argv[3], "wb");
   if (!results)

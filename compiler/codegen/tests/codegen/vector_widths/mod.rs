@@ -3,6 +3,7 @@
 //!
 //! `RANDOM_KERNEL_SEEDS=10..200` tries other seeds.
 
+mod overlap;
 mod source;
 
 use crate::common::{self, Loaded};
@@ -11,7 +12,8 @@ use device_image::job::{Job, LANES_VARIABLE, SourceKernel};
 use device_image::{Code, Image};
 use fastrand::Rng;
 use kernel_desc::{Attributes, KernelInfo, ParamDesc, ParamKind};
-use source::{INPUTS, ITEMS, Kind, OUTPUTS};
+use overlap::Layout;
+use source::{Kind, OVERLAPPING};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use test_support::{Run, checkout, llvm_tool, on_simulator, stage};
@@ -24,8 +26,8 @@ fn package(text: &str, sub_group_size: Option<u32>) -> Image {
     let folder = test_support::tempdir().unwrap();
     let file = folder.path().join("random.cpp");
     std::fs::write(&file, format!("#include \"kernel.h\"\n{text}")).unwrap();
-    let pointer = ParamDesc { kind: ParamKind::Pointer, info: 8, offset: 0 };
-    let info = KernelInfo::new(NAME, [pointer]);
+    let pointers = [0, 8, 16].map(|offset| ParamDesc { kind: ParamKind::Pointer, info: 8, offset });
+    let info = KernelInfo::new(NAME, pointers);
     let mut attributes = Attributes::default();
     attributes.sub_group_size = sub_group_size;
     let job =
@@ -40,28 +42,34 @@ fn compile(image: &Image, lanes: u32) -> Result<Code, test_support::Failure> {
     Ok(test_support::ask_helper(helper, job, vec![&image.to_bytes()])?.code.remove(0))
 }
 
-/// The groups along x and y, then their width and height, and the memory at the start.
-type Launch = ([u32; 4], Vec<u32>);
+/// The groups along x and y, their width and height, and the words at which `p` and `q` start.
+/// Then the memory.
+type Launch = ([u32; 6], Vec<u32>);
 
 /// Several shapes of launch, each with several inputs.
-fn launches(kind: Kind, seed: u64) -> Vec<Launch> {
+fn launches(kind: Kind, layout: Layout, seed: u64) -> Vec<Launch> {
     let shapes: &[[u32; 4]] = match kind {
         Kind::Range => &[[499, 1, 1, 1], [71, 7, 1, 1]],
         _ => &[[3, 1, 128, 1], [2, 2, 32, 3], [3, 1, 77, 1], [2, 3, 5, 9]],
     };
     let mut random = Rng::with_seed(seed);
-    let mut data = || (0..INPUTS + OUTPUTS * ITEMS + 2).map(|_| random.u32(..)).collect();
-    shapes.repeat(4).into_iter().map(|shape| (shape, data())).collect()
+    let mut data = || (0..OVERLAPPING + layout.words()).map(|_| random.u32(..)).collect();
+    let launch = |([x, y, width, height], shift): ([u32; 4], usize)| {
+        let [p, q] = [0, shift].map(|shift| (OVERLAPPING + shift) as u32);
+        ([x, y, width, height, p, q], data())
+    };
+    shapes.repeat(4).into_iter().zip(layout.shifts().into_iter().cycle()).map(launch).collect()
 }
 
 /// The launches with what the kernel leaves in their memory.
 fn results(code: Code, launches: &[Launch]) -> Vec<Launch> {
     let (loaded, mut launches) = (Loaded::new(code), launches.to_vec());
     for (shape, data) in &mut launches {
-        let [x, y, width, height] = shape.map(u64::from);
+        let [x, y, width, height, p, q] = shape.map(u64::from);
         let grid = Grid { count: [x, y, 1], group_size: [width, height, 1] };
-        // SAFETY: the kernel takes one pointer, and stays within what `source` says of it.
-        assert!(unsafe { loaded.launch(NAME, grid, &(data.as_mut_ptr() as usize).to_le_bytes()) });
+        let pointers = [0, p, q].map(|word| (data.as_mut_ptr() as u64 + 4 * word).to_le_bytes());
+        // SAFETY: the kernel takes three pointers, and stays within what `source` says of them.
+        assert!(unsafe { loaded.launch(NAME, grid, pointers.as_flattened()) });
     }
     launches
 }
@@ -99,14 +107,16 @@ fn results_on_simulator(image: &Image, launches: &[Launch], seed: u64) -> Vec<u8
 
 fn agree(kind: Kind, default_seeds: std::ops::Range<u64>) {
     for seed in common::seeds(default_seeds) {
-        let text = source::kernel(&mut Rng::with_seed(seed), "K", kind);
+        let random = &mut Rng::with_seed(seed);
+        let layout = Layout::new(random);
+        let text = source::kernel(random, "K", kind, layout);
         // Scalar code emulates sub-groups of the size that the kernel asks for.
         let sub_group_size = (kind == Kind::SubGroups).then_some(4 << (seed % 4));
         let image = package(&text, sub_group_size);
         let code = |lanes| {
             compile(&image, lanes).unwrap_or_else(|why| panic!("seed {seed}: {}\n{text}", why.1))
         };
-        let launches = launches(kind, seed);
+        let launches = launches(kind, layout, seed);
         let scalar = results(code(1), &launches);
         if sub_group_size.is_none_or(|size| size >= SMALLEST_ON_GPU) {
             let found = results_on_simulator(&image, &launches, seed);

@@ -1,14 +1,17 @@
 //! Writes kernels at random. None races or has undefined behaviour, so each has one right result.
 //!
 //! `data` starts with [`INPUTS`] words that are only read, and each work-item owns [`OUTPUTS`]
-//! words after those.
+//! words after those. Then come two counters, and from [`OVERLAPPING`] on the words of the
+//! kernel's other two pointers, `p` and `q`.
 
+use super::overlap::Layout;
 use fastrand::Rng;
 
 pub const INPUTS: usize = 4096;
 pub const OUTPUTS: usize = 6;
 /// The most work-items in a launch.
 pub const ITEMS: usize = 512;
+pub const OVERLAPPING: usize = INPUTS + OUTPUTS * ITEMS + 4;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -23,13 +26,14 @@ pub enum Kind {
 struct Writer<'a> {
     random: &'a mut Rng,
     kind: Kind,
+    layout: Layout,
     names: u32,
     /// The labels after the loops, without barriers, that hold the current statement.
     labels: Vec<u32>,
 }
 
-pub fn kernel(random: &mut Rng, name: &str, kind: Kind) -> String {
-    let mut writer = Writer { random, kind, names: 0, labels: Vec::new() };
+pub fn kernel(random: &mut Rng, name: &str, kind: Kind, layout: Layout) -> String {
+    let mut writer = Writer { random, kind, layout, names: 0, labels: Vec::new() };
     let start = match kind {
         Kind::Range => "__olsycl_range_kernel();",
         _ => {
@@ -40,7 +44,10 @@ pub fn kernel(random: &mut Rng, name: &str, kind: Kind) -> String {
     };
     let body: String = (0..5).map(|_| writer.together(2)).collect();
     format!(
-        "KERNEL({name}, unsigned) {{ {start}
+        "static void body(unsigned *data, unsigned *p, unsigned *q);
+         struct {name} {{ unsigned *data, *p, *q; }};
+         [[clang::sycl_kernel_entry_point({name})]] void entry({name} k) {{ body(k.data, k.p, k.q); }}
+         static void body(unsigned *data, unsigned *p, unsigned *q) {{ {start}
            const int x = global_id(), y = global_id(1);
            const unsigned i = y * __olsycl_global_size(0) + x, u = data[0], w = data[1];
            unsigned *out = data + {INPUTS} + i;
@@ -133,6 +140,10 @@ impl Writer<'_> {
 
     fn statement(&mut self, depth: u32) -> String {
         let (target, value) = (self.pick(&["a", "b", "c"]), self.value(2));
+        if self.random.u32(..8) == 0 {
+            let [first, second, third] = [(); 3].map(|()| self.layout.place(self.random));
+            return format!("{first} = {second} + ({value}); {target} += {third};\n");
+        }
         match self.random.u32(if depth == 0 { 7 } else { 0 }..if depth > 1 { 9 } else { 18 }) {
             0 | 1 => format!("if {} {{ {} }}\n", self.condition(), self.block(depth - 1)),
             2 => {
