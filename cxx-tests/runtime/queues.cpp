@@ -42,6 +42,36 @@ void shortcuts_wait_for_their_events(queue &q) {
   CHECK(std::vector<int>(b.begin(), b.end()) == std::vector({153, 15, 15, 15, 15, 15, 15, 0}));
 }
 
+// The first kernel runs until the host ends it, so none of these is held on the host.
+void wait_lists_name_unfinished_events(const device &d) {
+  queue lasting(d);
+  int *const go = malloc_host<int>(1, lasting);
+  using flag = atomic_ref<int, memory_order::relaxed, memory_scope::system>;
+  const auto wait_for_host = [=] {
+    while (flag(*go).load() == 0) {
+    }
+  };
+  *go = 0;
+  std::vector<event> chain;
+  event joined;
+  {
+    queue q(lasting.get_context(), d);
+    chain.push_back(q.single_task(wait_for_host));
+    for (int i = 0; i < 40; ++i)
+      chain.push_back(q.single_task(chain.back(), wait_for_host));
+    joined = lasting.single_task({chain[3], event(), chain[30]}, wait_for_host);
+  }
+  CHECK(chain[0].get_wait_list().empty());
+  for (std::size_t i = 1; i < chain.size(); ++i)
+    CHECK(chain[i].get_wait_list() == std::vector{chain[i - 1]});
+  CHECK(joined.get_wait_list() == std::vector{chain[3], chain[30]});
+  flag(*go).store(1);
+  chain.back().wait();
+  lasting.wait();
+  CHECK(joined.get_wait_list().empty() && chain.back().get_wait_list().empty());
+  free(go, lasting);
+}
+
 // As a library's futures do, it makes a temporary of what it stands for.
 template <class Events> struct stands_for {
   Events events;
@@ -218,6 +248,9 @@ int main() {
   what_converts_to_events_is_waited_for(q);
   in_order_queues_order_host_tasks_too();
   events_order_queues(q);
+  // The simulator may run a kernel during its launch.
+  if (!check::is_simulated())
+    wait_lists_name_unfinished_events(q.get_device());
   a_blocked_host_task_holds_only_its_dependents(q);
   host_tasks_are_destroyed_by_the_wait(q);
   profiled_times_are_in_order(q);

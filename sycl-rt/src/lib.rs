@@ -38,7 +38,7 @@
 //!
 //! Locks are taken in this order: each graph workspace's `last_replay`, buffers by address, a
 //! scheduler, then any one other. None is held while the program's own code runs, and nothing that
-//! an Offload queue runs takes any.
+//! an Offload queue runs takes any. A queue's wait lists are locked before all of these.
 
 mod async_error;
 mod buffer;

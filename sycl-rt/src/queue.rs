@@ -4,7 +4,7 @@ use crate::async_error::QueueErrors;
 use crate::context::Context;
 use crate::device::Device;
 use crate::error::{Result, failure, warn};
-use crate::event::EventSource;
+use crate::event::{EventSource, WaitLists};
 use crate::graph::{Graph, Recorder};
 use crate::property::Property;
 use crate::schedule::Scheduler;
@@ -24,6 +24,7 @@ pub struct Queue {
     pub events: Shared<EventSource>,
     /// The same, for commands that depend on no other. A wait reports only their own faults.
     pub independent_events: Shared<EventSource>,
+    pub wait_lists: Arc<WaitLists>,
     /// Whether the program has its first lane's stream, and may add to it at any time.
     is_shared: AtomicBool,
     /// Whether that stream is the program's own, which it may destroy after the queue.
@@ -54,9 +55,12 @@ impl Queue {
         let is_borrowed = borrowed.is_some();
         let is_in_order = is_borrowed || Property::InOrder.is_in(properties);
         let scheduler = Scheduler::over(device, borrowed, is_in_order, errors)?;
-        let events = Shared::new(EventSource::of(&scheduler));
-        let independent_events =
-            Shared::new(EventSource { scope: Scope::Command, ..EventSource::of(&scheduler) });
+        let wait_lists = Arc::<WaitLists>::default();
+        let source = |scope| {
+            let wait_lists = Arc::downgrade(&wait_lists);
+            Shared::new(EventSource { scope, wait_lists, ..EventSource::of(&scheduler) })
+        };
+        let (events, independent_events) = (source(Scope::Chain), source(Scope::Command));
         let recorder = Arc::default();
         Ok(Self {
             scheduler,
@@ -65,6 +69,7 @@ impl Queue {
             recorder,
             events,
             independent_events,
+            wait_lists,
             is_shared: is_borrowed.into(),
             is_borrowed,
         })
@@ -134,7 +139,9 @@ impl Queue {
         // A failure on one lane must not cut the wait for the others short.
         let waits =
             self.scheduler.lanes.iter().map(|lane| traced::wait(lane, Scope::Queue, lane.last()));
-        Ok(waits.fold(Ok(()), std::result::Result::and)?)
+        let waited = waits.fold(Ok(()), std::result::Result::and);
+        self.wait_lists.forget_finished();
+        Ok(waited?)
     }
 }
 
@@ -161,6 +168,7 @@ impl Drop for Queue {
             let lane = &self.scheduler.lanes.first;
             lane.settle(lane.last());
         }
+        self.wait_lists.outlive_queue(&self.scheduler);
         if let Some(thrown) = self.scheduler.report_errors() {
             warn(format_args!(
                 "the async_handler threw in a queue's destructor: {}",

@@ -3,7 +3,7 @@
 use super::{Status, status, write_result};
 use crate::context::Context;
 use crate::device::Device;
-use crate::event::{EventSource, not_profiled};
+use crate::event::{Event, EventSource, not_profiled};
 use crate::queue::Queue;
 use crate::shared::{Borrowed, CallbackFn, Exception, Shared};
 use std::ffi::c_int;
@@ -121,8 +121,8 @@ extern "C" fn olsycl_event_time(
 
 #[unsafe(no_mangle)]
 extern "C" fn olsycl_event_dependencies(event: BorrowedEvent, visit: Borrowed<CallbackFn>) {
-    let held = event.source.and_then(|source| Some(source.node.as_ref()?.wait_list()));
-    for earlier in held.unwrap_or_default() {
+    let Some(source) = event.source else { return };
+    for earlier in (Event { source: source.retain(), ticket: event.ticket }).wait_list() {
         // SAFETY: the visitor takes an event.
         unsafe { visit.call(&earlier) };
     }

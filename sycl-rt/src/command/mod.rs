@@ -15,14 +15,14 @@ use crate::buffer::{Access, Buffer, Requirement, address_in, direct_handle};
 use crate::context::Context;
 use crate::device::Device;
 use crate::error::{Error, Result, failure};
-use crate::event::EventSource;
+use crate::event::{Event, EventSource, WaitList};
 use crate::graph::Executable;
 use crate::kernels::{GlobalRecord, KernelId, PreparedKernel};
 use crate::memory::ScratchMemory;
 use crate::queue::Queue;
 use crate::schedule::{Order, Scheduler, SyncPoint};
 use crate::shared::{Borrowed, Callback, Shared};
-use crate::work::{Action, Constants, Launch, OpaqueEvent, Region, StreamBuffer, Work};
+use crate::work::{Action, Constants, Launch, Region, StreamBuffer, Work};
 use graph::Capture;
 use interop::InteropTask;
 use kernel_desc::Binding;
@@ -43,6 +43,7 @@ pub struct Command {
     is_on_host: bool,
     order: Order,
     after: Vec<SyncPoint>,
+    wait_list: WaitList,
     requirements: Vec<Requirement>,
     /// The kernel's accessors: where each one's address goes in the arguments, and its handle.
     bindings: Vec<(usize, u64)>,
@@ -88,6 +89,7 @@ impl Command {
             is_on_host: false,
             order: Order::AsSubmitted,
             after: Vec::new(),
+            wait_list: WaitList::new(),
             requirements: Vec::new(),
             bindings: Vec::new(),
             kernel: None,
@@ -108,6 +110,7 @@ impl Command {
         self.work.clear();
         (self.has_action, self.is_on_host, self.order) = (false, false, Order::AsSubmitted);
         self.after.clear();
+        self.wait_list.clear();
         self.requirements.clear();
         self.bindings.clear();
         (self.kernel, self.scratch_bytes) = (None, 0);
@@ -137,8 +140,9 @@ impl Command {
             return;
         }
         let mut point = source.end(ticket);
-        if point.is_held() {
-            self.work.wait_list.push(OpaqueEvent { source: source.clone().erase(), ticket });
+        // SYCL lets an in-order queue list nothing, so its issued commands do not pay for that.
+        if point.is_held() || !(self.scheduler().is_in_order || point.is_known_done()) {
+            self.wait_list.push(Event { source: source.clone(), ticket });
         }
         if !self.after.last_mut().is_some_and(|last| last.advance_to(&point)) {
             self.after.push(point);

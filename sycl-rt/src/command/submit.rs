@@ -139,10 +139,15 @@ impl Command {
                 profile,
                 scope,
                 device_end,
+                wait_lists: shared.wait_lists.clone(),
                 ..EventSource::of(scheduler)
             })
         };
-        Ok(Event { source, ticket })
+        let event = Event { source, ticket };
+        if !self.wait_list.is_empty() {
+            self.queue.wait_lists.record(&event, &mut self.wait_list);
+        }
+        Ok(event)
     }
 
     /// Lets the command run beside others. Its waits for other queues go to the main lane, where

@@ -2,7 +2,6 @@
 
 use super::scheduler::HeldCommand;
 use crate::sync::{AtomicUsize, Condvar, Mutex, lock, sleep_while};
-use crate::work::OpaqueEvent;
 use offload_rt::host_work::{Hold, while_asleep};
 use offload_rt::{Submitter, Ticket};
 use std::mem;
@@ -186,14 +185,6 @@ impl Node {
         if state.outcome.is_none() {
             state.kept.push(resource);
         }
-    }
-
-    /// The events that the program named and that held it back, while it is held.
-    pub fn wait_list(&self) -> Vec<OpaqueEvent> {
-        lock(&self.state)
-            .command
-            .as_ref()
-            .map_or(Vec::new(), |command| command.work.wait_list.clone())
     }
 }
 

@@ -59,15 +59,6 @@ pub struct Launch {
     pub constants_at: Option<usize>,
 }
 
-/// An event that the runtime only keeps, to hand it back from `event::get_wait_list`. It has the
-/// layout of `olsycl_event`.
-#[derive(Clone)]
-#[repr(C)]
-pub struct OpaqueEvent {
-    pub source: Shared<()>,
-    pub ticket: u64,
-}
-
 /// A command's action and its data. Every address in it stays valid until the command is done: the
 /// program is responsible for its own memory, and a buffer outlives its commands.
 #[derive(Default)]
@@ -80,7 +71,6 @@ pub struct Work {
     pub uses_scratch: bool,
     pub streams: Vec<StreamBuffer>,
     pub profile: Option<Arc<Profile>>,
-    pub wait_list: Vec<OpaqueEvent>,
     /// Set if it may run beside other commands of its queue. Only then is `hazards` filled in.
     pub overlap: Option<Arc<Overlap>>,
     pub hazards: Hazards,
@@ -109,7 +99,6 @@ impl Work {
         self.uses_scratch = false;
         self.streams.clear();
         self.profile = None;
-        self.wait_list.clear();
         self.overlap = None;
     }
 

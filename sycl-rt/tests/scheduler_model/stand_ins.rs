@@ -180,13 +180,11 @@ pub mod work {
     use super::{Queue, Ticket};
 
     pub type ConstantsBuffer = ();
-    pub type OpaqueEvent = ();
 
     #[derive(Default)]
     pub struct Work {
         pub body: Option<Box<dyn FnOnce() + Send>>,
         pub is_for_host: bool,
-        pub wait_list: Vec<OpaqueEvent>,
     }
 
     impl Work {

@@ -1,5 +1,9 @@
 //! A `sycl::event`: a ticket, and a shared record of the queue that the ticket belongs to.
 
+mod wait_list;
+
+pub use wait_list::{WaitList, WaitLists};
+
 use crate::error::{Result, failure};
 use crate::graph::Graph;
 use crate::schedule::{LaneTicket, Node, Scheduled, Scheduler, SyncPoint, wait_for_node};
@@ -21,6 +25,8 @@ pub struct EventSource {
     pub scope: Scope,
     /// For a replay that ends with a host task, the end of its last step on the device.
     pub device_end: Option<SyncPoint>,
+    /// Those of its queue.
+    pub wait_lists: Weak<WaitLists>,
 }
 
 /// `olsycl_event`, owning a reference to its source.
@@ -32,6 +38,12 @@ pub struct Event {
     pub ticket: u64,
 }
 
+impl Event {
+    pub fn wait_list(&self) -> WaitList {
+        self.source.wait_lists.upgrade().map(|lists| lists.of(self)).unwrap_or_default()
+    }
+}
+
 impl EventSource {
     pub fn of(scheduler: &Arc<Scheduler>) -> Self {
         Self {
@@ -41,6 +53,7 @@ impl EventSource {
             recorded_to: None,
             scope: Scope::Chain,
             device_end: None,
+            wait_lists: Weak::new(),
         }
     }
 

@@ -1,0 +1,116 @@
+//! Which unfinished events each command of a queue was given, for `event::get_wait_list`.
+//!
+//! The queue keeps these lists. If each event kept its own, a submit would allocate, and the last
+//! event of a chain would keep all the others alive.
+
+use super::Event;
+use crate::schedule::{LaneTicket, Scheduler, SyncPoint};
+use crate::work::Work;
+use offload_rt::Ticket;
+use offload_rt::sync::lock;
+use smallvec::SmallVec;
+use std::sync::{Arc, Mutex};
+
+/// The events that one command waits for.
+pub type WaitList = SmallVec<[Event; 4]>;
+
+/// The lists of one queue's commands, oldest first.
+#[derive(Default)]
+pub struct WaitLists(Mutex<Vec<Run>>);
+
+/// The lists of `count` commands, in which each event is the next on its lane after that in the list
+/// before. A chain of commands is thus one run.
+struct Run {
+    first: Event,
+    list: WaitList,
+    count: u64,
+}
+
+impl Run {
+    fn continues_with(&self, command: &Event, list: &[Event]) -> bool {
+        let is_next = |(own, next): (&Event, &Event)| {
+            own.source == next.source && own.ticket + steps(self.count) == next.ticket
+        };
+        is_next((&self.first, command))
+            && self.list.len() == list.len()
+            && self.list.iter().zip(list).all(is_next)
+    }
+
+    /// The ends of what its last command still waits for.
+    fn pending(&self) -> impl Iterator<Item = SyncPoint> {
+        let ends =
+            self.list.iter().map(|each| each.source.end(each.ticket + steps(self.count - 1)));
+        ends.filter_map(|mut end| (!end.is_done()).then_some(end))
+    }
+}
+
+impl WaitLists {
+    pub fn record(&self, command: &Event, list: &mut WaitList) {
+        let mut runs = lock(&self.0);
+        if let Some(run) = runs.last_mut().filter(|run| run.continues_with(command, list)) {
+            run.count += 1;
+            return;
+        }
+        let finished = (runs.len() == runs.capacity()).then(|| {
+            let finished = take_finished(&mut runs);
+            // With as much room as there are runs, the next search is paid for.
+            let left = runs.len();
+            runs.reserve(left.max(FEWEST_RUNS));
+            finished
+        });
+        runs.push(Run { first: command.clone(), list: std::mem::take(list), count: 1 });
+        drop(runs);
+        drop(finished);
+    }
+
+    /// The unfinished events that `command` waits for.
+    pub fn of(&self, command: &Event) -> WaitList {
+        let list_in = |run: &Run| {
+            let distance = command.ticket.checked_sub(run.first.ticket)?;
+            let is_in_run = distance < steps(run.count) && distance.is_multiple_of(steps(1));
+            let shift = |each: &Event| Event { ticket: each.ticket + distance, ..each.clone() };
+            (run.first.source == command.source && is_in_run)
+                .then(|| run.list.iter().map(shift).collect())
+        };
+        let mut list: WaitList = lock(&self.0).iter().rev().find_map(list_in).unwrap_or_default();
+        list.retain(|each| !each.source.end(each.ticket).is_done());
+        list
+    }
+
+    pub fn forget_finished(&self) {
+        let mut runs = lock(&self.0);
+        if !runs.is_empty() {
+            let _finished = take_finished(&mut runs);
+            drop(runs);
+        }
+    }
+
+    /// Keeps the lists of a queue that has ended until nothing in them is unfinished.
+    pub fn outlive_queue(self: &Arc<Self>, scheduler: &Arc<Scheduler>) {
+        let pending = Vec::from_iter(lock(&self.0).iter().flat_map(Run::pending));
+        if !pending.is_empty() {
+            let mut kept = Some(Arc::clone(self));
+            // If this fails, the lists only end early.
+            let _ = scheduler.schedule_internal(pending, Work::on_host(move || drop(kept.take())));
+        }
+    }
+}
+
+const FEWEST_RUNS: usize = 16;
+
+/// How much higher an event's ticket is after `count` more commands on its lane.
+fn steps(count: u64) -> u64 {
+    LaneTicket::new(0, Ticket(count)).0
+}
+
+/// Removes the runs that wait for nothing. It returns their events of other queues, to be dropped
+/// outside the lock, since the last one of a queue destroys that queue's `async_handler`.
+fn take_finished(runs: &mut Vec<Run>) -> SmallVec<[Event; 2 * FEWEST_RUNS]> {
+    let finished = runs.extract_if(.., |run| run.pending().next().is_none());
+    let foreign = |Run { first, list, .. }| {
+        let is_own =
+            move |each: &Event| Arc::ptr_eq(&each.source.scheduler, &first.source.scheduler);
+        list.into_iter().filter(move |each| !is_own(each))
+    };
+    finished.flat_map(foreign).collect()
+}
