@@ -12,6 +12,10 @@ namespace detail {
 template <class T, int Dimensions> class box_iterator {
 public:
   using iterator_category = std::random_access_iterator_tag;
+#if __cplusplus >= 202002L
+  using iterator_concept =
+      std::conditional_t<Dimensions == 1, std::contiguous_iterator_tag, iterator_category>;
+#endif
   using value_type = std::remove_const_t<T>;
   using difference_type = std::ptrdiff_t;
   using pointer = T *;
@@ -29,12 +33,16 @@ public:
   box_iterator(const box_iterator<Other, Dimensions> &other)
       : box_iterator(other.first_, other.box_, other.array_, other.position_) {}
 
-  reference operator[](difference_type step) const {
-    const auto index = static_cast<std::size_t>(position_ + step);
-    return first_[has_gaps_ ? linearize(delinearize(index, box_), array_) : index];
+  reference operator[](difference_type step) const { return *(*this + step); }
+  reference operator*() const { return *operator->(); }
+  pointer operator->() const {
+    const auto index = static_cast<std::size_t>(position_);
+    const bool skips = Dimensions > 1 && has_gaps_;
+    return first_ + (skips ? linearize(delinearize(index, box_), array_) : index);
   }
-  reference operator*() const { return (*this)[0]; }
-  pointer operator->() const { return &**this; }
+
+  // One dimension is an array, so a pointer walks it too.
+  operator single_t<pointer, Dimensions>() const { return operator->(); }
 
   box_iterator &operator+=(difference_type step) {
     position_ += step;

@@ -69,16 +69,17 @@ template <class DataT, int Dimensions, access_mode Mode, first_word Word> class 
   static constexpr bool is_local = Word == first_word::local_offset;
   static constexpr access::address_space space =
       is_local ? access::address_space::local_space : access::address_space::global_space;
-  // Work-group memory, like any single dimension, has no gaps.
-  static constexpr bool is_dense = is_local || stored == 1;
+  // Work-group memory, like any single dimension, has no gaps. But programs name kernels after
+  // iterators, and expect an accessor's to differ from a local_accessor's.
+  static constexpr bool has_pointers = is_local || (stored == 1 && Word == first_word::pointer);
 
 public:
   using value_type = accessed_t<Mode, DataT>;
   using reference = value_type &;
   using const_reference = const DataT &;
-  using iterator = std::conditional_t<is_dense, value_type *, box_iterator<value_type, stored>>;
+  using iterator = std::conditional_t<has_pointers, value_type *, box_iterator<value_type, stored>>;
   using const_iterator =
-      std::conditional_t<is_dense, const DataT *, box_iterator<const DataT, stored>>;
+      std::conditional_t<has_pointers, const DataT *, box_iterator<const DataT, stored>>;
   using reverse_iterator = std::reverse_iterator<iterator>;
   using const_reverse_iterator = std::reverse_iterator<const_iterator>;
   using difference_type = std::ptrdiff_t;
@@ -159,7 +160,7 @@ private:
   }
 
   iterator iterator_at(std::size_t position) const {
-    if constexpr (is_dense)
+    if constexpr (has_pointers)
       return first() + position;
     else
       return iterator(first(), impl_.access, impl_.memory, position);
