@@ -192,14 +192,35 @@ void boxes_are_copied_and_filled(queue &q) {
   CHECK_THROWS(errc::invalid, q.copy(accessor(square, read_only), accessor(flat)));
 }
 
+template <class Iterator> class named_after;
+
+void iterators_of_one_dimension_act_as_pointers(queue &q) {
+  ints values{5, 4, 3, 2, 1};
+  {
+    buffer whole(values);
+    q.submit([&](handler &h) {
+      const accessor middle(whole, h, range(3), id(1));
+      static_assert(!std::is_same_v<decltype(middle.begin()), local_accessor<int>::iterator>);
+      h.single_task<named_after<decltype(middle.begin())>>([=] {
+        int *const first = middle.begin();
+        const int *const last = middle.cend();
+        *first = static_cast<int>(10 * (last - middle.begin()) + (middle.cend() - middle.begin()));
+        middle.begin()[1] = middle.begin() + 1 == &middle[1] && middle.begin() != middle.cend();
+        *middle.rbegin() = *(2U + middle.begin() - 1) + 6;
+      });
+    });
+  }
+  CHECK(values == ints({5, 33, 1, 7, 1}));
+}
+
 void update_host_needs_no_write_back(queue &q) {
-  ints values(4, 1);
+  ints values(34, 1);
   buffer whole(values);
-  buffer<int> part(whole, 2, 2);
+  buffer<int> part(whole, 32, 2);
   whole.set_final_data(nullptr);
   q.fill(accessor(whole), 7);
   q.update_host(accessor(part, read_only)).wait();
-  CHECK(values == ints({1, 1, 7, 7}));
+  CHECK(ints(values.begin() + 30, values.end()) == ints({1, 1, 7, 7}));
 
   static const int constant = 1;
   buffer protected_one(&constant, range(1));
@@ -221,4 +242,5 @@ int main() {
   placeholders_must_be_required(q);
   boxes_are_copied_and_filled(q);
   update_host_needs_no_write_back(q);
+  iterators_of_one_dimension_act_as_pointers(q);
 }

@@ -109,29 +109,39 @@ void other_sources(queue &q) {
   }
 }
 
-void sub_buffers_start_anywhere(queue &q) {
+void sub_buffers_start_anywhere_on_the_host(queue &q) {
+  memory m;
+  buffer whole(m.data, range(256));
+  for (std::size_t start = 1; start < 9; ++start) {
+    auto part = buffer<float>(whole, start, 16).reinterpret<float8>();
+    increment(q, whole);
+    expect_first(q, part, 2 * start);
+    CHECK(is_aligned(host_accessor(part).get_pointer()));
+    CHECK_THROWS(errc::invalid, increment(q, part));
+    const accessor placeholder(part);
+    CHECK_THROWS(errc::invalid, q.submit([&](handler &h) { h.require(placeholder); }));
+  }
+}
+
+void sub_buffers_on_a_device(queue &q) {
+  const std::size_t step = q.get_device().get_info<info::device::mem_base_addr_align>() / 32;
   memory m;
   {
     buffer whole(m.data, range(256));
-    for (std::size_t start = 0; start < 9; ++start) {
-      auto part = buffer<float>(whole, start, 16).reinterpret<float8>();
-      increment(q, part);
-      expect_first(q, part, 2 * start + 1);
-      CHECK(is_aligned(host_accessor(part).get_pointer()));
-    }
-    auto part = buffer<float>(whole, 101, 8).reinterpret<float8>();
+    auto part = buffer<float>(whole, step, 128).reinterpret<page>();
+    increment(q, part);
     q.submit([&](handler &h) {
-      h.single_task([all = accessor(whole, h), wide = accessor(part, h)] {
-        all[102] = 0;
-        wide[0] += 1;
+      h.single_task([step, all = accessor(whole, h), wide = accessor(part, h)] {
+        all[step + 1] = 0;
+        wide[0].values[1] += 1;
       });
     });
-    auto clashing = buffer<float>(whole, 102, 8).reinterpret<float8>();
+    auto clashing = buffer<float>(whole, 2 * step, 128).reinterpret<page>();
     CHECK_THROWS(errc::invalid, q.submit([&](handler &h) {
       h.copy(accessor(part, h, read_only), accessor(clashing, h));
     }));
   }
-  CHECK(m.data[10] == 19 && m.data[101] == 102 && m.data[102] == 1 && m.data[109] == 109);
+  CHECK(m.data[step] == step + 1 && m.data[step + 1] == 1 && m.data[step + 128] == step + 128);
 }
 
 void graphs_move_the_data_between_commands(queue &q) {
@@ -179,6 +189,7 @@ int main() {
   earlier_users_keep_their_memory(q);
   other_sources(q);
   kernels_cast_pointers(q);
-  sub_buffers_start_anywhere(q);
+  sub_buffers_start_anywhere_on_the_host(q);
+  sub_buffers_on_a_device(q);
   graphs_move_the_data_between_commands(q);
 }

@@ -166,10 +166,10 @@ void allocators_supply_host_memory() {
 }
 
 void sub_buffers_are_independent_windows() {
-  ints values(12, 1), last_row(4);
+  ints values(48, 1), last_row(16);
   {
-    buffer<int, 2> whole(values.data(), {3, 4});
-    buffer<int, 2> top(whole, {0, 1}, {1, 2}), bottom(whole, {2, 0}, {1, 4});
+    buffer<int, 2> whole(values.data(), {3, 16});
+    buffer<int, 2> top(whole, {0, 1}, {1, 2}), bottom(whole, {2, 0}, {1, 16});
     CHECK(top.is_sub_buffer() && !whole.is_sub_buffer() && top.byte_size() == 8 && top != whole);
     bottom.set_final_data(last_row.data());
     twice(whole);
@@ -181,10 +181,13 @@ void sub_buffers_are_independent_windows() {
     }
     CHECK_THROWS(errc::invalid, buffer<int, 2>(top, {0, 0}, {1, 1}));
     CHECK_THROWS(errc::invalid, buffer<int, 2>(whole, {0, 0}, {2, 2}));
-    CHECK_THROWS(errc::invalid, buffer<int, 2>(whole, {2, 0}, {2, 4}));
-    CHECK_THROWS(errc::invalid, buffer<int, 2>(whole, {SIZE_MAX, 0}, {2, 4}));
+    CHECK_THROWS(errc::invalid, buffer<int, 2>(whole, {2, 0}, {2, 16}));
+    CHECK_THROWS(errc::invalid, buffer<int, 2>(whole, {SIZE_MAX, 0}, {2, 16}));
   }
-  CHECK(values == ints({4, 4, 20, 4, 4, 4, 4, 4, 8, 8, 8, 8}) && last_row == ints(4, 8));
+  ints expected(32, 4);
+  expected[2] = 20;
+  expected.resize(48, 8);
+  CHECK(values == expected && last_row == ints(16, 8));
 }
 
 void reinterpreting_keeps_the_bytes() {

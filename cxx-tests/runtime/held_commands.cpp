@@ -85,16 +85,18 @@ void short_tasks_share_threads(queue &q) {
 // Enough of them that lists of dependencies are indexed and joined.
 void parts_and_their_whole_take_turns(queue &q) {
   constexpr std::size_t count = 3000;
-  std::vector<int> values(count), seen(count);
+  // Each element is as large as the alignment of sub-buffers.
+  std::vector<long16> values(count, long16(0));
+  std::vector<int> seen(count);
   {
     buffer whole(values);
     const host_accessor held(whole);
     for (std::size_t i = 0; i < count; ++i) {
-      buffer<int> part(whole, i, 1);
-      q.submit([&](handler &h) { h.fill(accessor(part, h), 1); });
+      buffer<long16> part(whole, i, 1);
+      q.submit([&](handler &h) { h.fill(accessor(part, h), long16(1)); });
       q.submit([&](handler &h) {
         h.host_task([&seen, i, all = accessor(whole, h, read_only_host_task)] {
-          seen[i] = all[i / 2] + all[i] + (i + 1 < count ? 4 * all[i + 1] : 0);
+          seen[i] = all[i / 2][0] + all[i][0] + (i + 1 < count ? 4 * all[i + 1][0] : 0);
         });
       });
     }

@@ -49,9 +49,9 @@ static void buffers_and_groups(queue &q) {
   int sum = 0, corner = 0;
   {
     buffer all(values);
-    buffer<int> back(all, 4, 4), total(&sum, 1);
+    buffer<int> whole(all, 0, 8), total(&sum, 1);
     q.submit([&](handler &h) {
-      const accessor part(back, h);
+      const accessor part(whole, h, range(4), id(4));
       const local_accessor<int> tile(2, h);
       h.parallel_for<class Swap>(nd_range<1>(4, 2), [=](nd_item<1> it) {
         tile[it.get_local_id()] = part[it.get_global_id()];

@@ -54,7 +54,7 @@ template <access_mode Mode, class Fields> unsigned access_bits(const Fields &fie
 }
 
 constexpr unsigned target_bit(target kind) {
-  return kind == target::host_task ? OLSYCL_ACCESS_HOST_TASK : 0;
+  return kind == target::host_task ? OLSYCL_ACCESS_HOST_TASK : OLSYCL_ACCESS_DEVICE;
 }
 
 // Gives `fields` their shape, and returns their olsycl_access bits.

@@ -192,6 +192,7 @@ enum olsycl_access {
   OLSYCL_ACCESS_DISCARD = 2, // None of the buffer's old values is needed.
   OLSYCL_ACCESS_NO_INIT = 4,
   OLSYCL_ACCESS_HOST_TASK = 8, // The accessor has target::host_task.
+  OLSYCL_ACCESS_DEVICE = 16,   // It has target::device or target::constant_buffer.
 };
 
 // An accessor's first word on the host is a handle. All but these bits are the runtime's own, and

@@ -32,6 +32,9 @@ use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 use storage::{HostUse, Storage, StorageState};
 
+/// `info::device::mem_base_addr_align` in bytes: the size of SYCL's largest built-in type.
+const BASE_ALIGNMENT: usize = 128;
+
 /// `olsycl_buffer_source_kind`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(u32)]
@@ -126,6 +129,21 @@ impl Buffer {
             settings: Mutex::default(),
             _owner: None,
         })
+    }
+
+    /// Fails for a device's accessor of a sub-buffer that does not start where SYCL requires.
+    #[inline]
+    pub fn check_start(&self, access: Access) -> Result<()> {
+        let start = self.view.span.start;
+        if start.is_multiple_of(BASE_ALIGNMENT) || !access.is_for_device() {
+            return Ok(());
+        }
+        Err(failure!(
+            Invalid,
+            "a sub-buffer that a device uses must start at a multiple of {BASE_ALIGNMENT} bytes \
+             (mem_base_addr_align), and this one starts at byte {start}; use an accessor with a \
+             range and an offset instead"
+        ))
     }
 
     /// Lets it be used as a type with this alignment.

@@ -36,6 +36,10 @@ impl Access {
         self.0 & 8 != 0
     }
 
+    pub(super) fn is_for_device(self) -> bool {
+        self.0 & 16 != 0
+    }
+
     pub(super) fn is_no_init(self) -> bool {
         self.0 & 4 != 0
     }

@@ -72,6 +72,7 @@ extern "C" fn olsycl_accessor_create(
     *out = new_handle(&buffer, access, command.is_none());
     status(|| {
         if let Some(command) = command {
+            buffer.check_start(access)?;
             command.require(&buffer, access);
         }
         Ok(())
@@ -94,6 +95,7 @@ unsafe extern "C" fn olsycl_command_require(
     let buffer = unsafe { View::of(accessor).and_then(|view| view.buffer()) };
     status(|| {
         if let Some(buffer) = buffer {
+            buffer.check_start(access)?;
             command.require(&buffer, access);
         }
         Ok(())
