@@ -15,6 +15,35 @@ pub struct Version {
     pub tier: Tier,
     /// The launches that it may run.
     pub key: Key,
+    /// The choices that it does not leave to the code generator's estimates.
+    #[serde(skip_serializing_if = "Variant::is_default")]
+    pub variant: Variant,
+}
+
+/// Choices that change only how fast CPU code is, so that the runtime can make them by timing it.
+///
+/// One launch may be shared between two variants, each of which runs some of the grid's units.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Variant {
+    /// How many work-items vector code runs at once. With 1 there is no vector code.
+    pub lanes: Option<u32>,
+    /// Whether even the code that is estimated to be faster as it is gets vectorised.
+    pub is_eager: bool,
+}
+
+impl Variant {
+    /// Whether it leaves every choice to the estimates.
+    pub fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+impl Version {
+    /// The default variant.
+    pub fn new(tier: Tier, key: Key) -> Self {
+        Self { tier, key, variant: Variant::default() }
+    }
 }
 
 /// How much time the compiler spends on a version, least first.
@@ -113,6 +142,9 @@ pub struct Tuning {
     pub aligned: Vec<u32>,
     /// The same for [`Key::apart`].
     pub apart: Vec<u32>,
+    /// The variants that might be faster, most promising first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub alternatives: Vec<Variant>,
 }
 
 impl Tuning {

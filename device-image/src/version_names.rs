@@ -23,6 +23,11 @@ impl Version {
             let names: Vec<_> = pointers.iter().filter_map(|at| name_of(kernel, *at)).collect();
             parts.extend((!names.is_empty()).then(|| format!("{} {what}", names.join(" and "))));
         }
+        parts.extend(self.variant.is_eager.then(|| "vectorised throughout".into()));
+        parts.extend(self.variant.lanes.map(|lanes| match lanes {
+            1 => "scalar".into(),
+            _ => format!("{lanes} lanes"),
+        }));
         parts.join(", ")
     }
 }

@@ -32,7 +32,7 @@ pub(crate) fn first_version(shape: Option<&LaunchShape>, traits: Traits, loaded:
         // A GPU's driver compiles the code again in any case.
         _ if traits.is_gpu => {
             let key = Key { is_narrow: shape.is_none_or(LaunchShape::is_narrow), ..Key::default() };
-            return Version { tier: Tier::Full, key };
+            return Version::new(Tier::Full, key);
         }
         Policy::Fixed(tier) => tier,
         Policy::Adaptive if is_large => Tier::Light,
@@ -45,12 +45,12 @@ pub(crate) fn first_version(shape: Option<&LaunchShape>, traits: Traits, loaded:
         let is_sized = tier == Tier::Full || (is_large && tier == Tier::Light && loaded == 0);
         key.group_size = shape.filter(|_| is_sized).map(group_size);
     }
-    Version { tier, key }
+    Version::new(tier, key)
 }
 
 /// The version for groups of any size that have the rows of `key`.
 pub(super) fn for_any_size(tier: Tier, key: &Key) -> Version {
-    Version { tier, key: Key { is_one_row: key.is_one_row, ..Key::default() } }
+    Version::new(tier, Key { is_one_row: key.is_one_row, ..Key::default() })
 }
 
 /// All that is true of a launch and that the kernel could use, with the values that are `steady`.
@@ -86,7 +86,7 @@ pub(super) fn is_as_good(own: &Version, wanted: &Version) -> bool {
 }
 
 /// Higher is better.
-pub(super) fn rank(Version { tier, key }: &Version) -> (Tier, usize) {
+pub(super) fn rank(Version { tier, key, .. }: &Version) -> (Tier, usize) {
     let facts = [key.group_size.is_some(), key.is_one_row.is_some(), key.is_narrow];
     let facts = facts.into_iter().filter(|is_known| *is_known).count();
     (*tier, facts + key.values.len() + key.aligned.len() + key.apart.len())
@@ -115,7 +115,7 @@ pub(super) struct Guard {
 
 impl Guard {
     /// If the choice `is_adaptive`, quick code is kept from large launches.
-    pub fn of(Version { tier, key }: &Version, is_adaptive: bool) -> Self {
+    pub fn of(Version { tier, key, .. }: &Version, is_adaptive: bool) -> Self {
         let is_for_small_launches = is_adaptive && *tier == Tier::Quick;
         Self {
             key: key.clone(),

@@ -325,7 +325,7 @@ impl Versions {
         let _waiting = lock(&self.waiting);
         let tuning = &self.choose(shape, args).1.loaded.tuning;
         let version =
-            Version { tier: Tier::Full, key: keys::of_launch(tuning, shape, args, |_| true, true) };
+            Version::new(Tier::Full, keys::of_launch(tuning, shape, args, |_| true, true));
         if !keys::is_as_good(&tuning.version, &version) && self.ranked().count() < MOST_SPECIAL {
             _ = self.add_if_able(self.compiler.specialise(version)?()?);
         }

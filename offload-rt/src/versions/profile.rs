@@ -114,7 +114,7 @@ impl Profile {
                 .is_some_and(|it| it.forms.len() <= MOST_FORMS && it.forms.contains(&(*bits, true)))
         };
         let key = keys::of_launch(tuning, shape, args, is_steady, self.is_long);
-        let version = Version { tier: Tier::Full, key };
+        let version = Version::new(Tier::Full, key);
         self.nanos[slot] = 0;
         if keys::is_as_good(&tuning.version, &version) {
             self.false_alarms[slot] = MOST_DOUBLINGS.min(self.false_alarms[slot] + 1);

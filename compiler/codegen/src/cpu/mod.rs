@@ -22,6 +22,7 @@ mod stack;
 mod steps;
 mod strategy;
 mod tiers;
+mod variants;
 mod widen;
 
 use crate::error::Error;
@@ -241,7 +242,7 @@ fn compile_kernel(
     let asked = program.version.as_ref().filter(|_| !is_for_stepping);
     let tuning =
         asked.map(|asked| specialise(asked, (module, machine), &item, signature, strategy));
-    let tuning = tuning.unwrap_or_default();
+    let mut tuning = tuning.unwrap_or_default();
     let mut strategy =
         strategy.for_version(&tuning.version, asked.and_then(|it| it.key.group_size));
     strategy.has_large_nest = nests::has_large_nest(item.function);
@@ -259,6 +260,11 @@ fn compile_kernel(
     let run = entry::GroupFunction::around(item, signature)?;
     let regions = Regions::cut(&run, is_for_stepping)?;
     let loops = loops::build(&run, regions, signature, strategy, may_diverge);
+    // A kernel that has only one version reports no length.
+    if tuning.version.tier == Tier::Full && tuning.instructions > 0 && !may_wait {
+        let own = tuning.version.variant;
+        tuning.alternatives = variants::alternatives(own, strategy, &loops.outcomes);
+    }
     if module.declarations().any(|function| function.name().starts_with(cohorts::PREFIX)) {
         library::link_hidden(module, cohorts::LIBRARY)?;
     }

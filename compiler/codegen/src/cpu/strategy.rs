@@ -7,11 +7,14 @@ use crate::error::Error;
 use crate::llvm::{Function, Machine, Opcode, Value, VectorUnit};
 use crate::portable::builtins::{self, Builtin};
 use device_image::job::LANES_VARIABLE;
-use device_image::version::{Tier, Version};
+use device_image::version::{Tier, Variant, Version};
 use kernel_desc::{Iteration, Signature};
 use std::fmt;
+use std::ops::RangeInclusive;
 
 const NARROWEST: u32 = 4;
+/// A mask must fit an integer register.
+const MOST_LANES: u32 = 64;
 /// A kernel with more private memory gets sub-groups of one, provided that it uses sub-groups only
 /// through collectives.
 const MOST_PRIVATE_BYTES: u64 = 2048;
@@ -33,14 +36,24 @@ pub enum SubGroups {
 /// Whether and how a region was vectorised, for the remarks that users can ask for.
 #[derive(Clone, Copy)]
 pub enum Vectorisation {
-    Vector(u32),
+    Vector {
+        lanes: u32,
+        /// Whether scalar code might be as fast.
+        is_close: bool,
+    },
     Scalar(Obstacle),
+}
+
+impl Vectorisation {
+    pub fn of(widening: &Widening) -> Self {
+        Self::Vector { lanes: widening.width(), is_close: widening.is_close() }
+    }
 }
 
 impl fmt::Display for Vectorisation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Vector(lanes) => write!(f, "{lanes} work-items at a time"),
+            Self::Vector { lanes, .. } => write!(f, "{lanes} work-items at a time"),
             Self::Scalar(why) => write!(f, "one work-item at a time, because {why}"),
         }
     }
@@ -58,6 +71,7 @@ pub struct Strategy {
     /// The user's choice of lanes.
     forced: Option<u32>,
     tier: Tier,
+    pub variant: Variant,
     /// The work-group's size along each axis, where that is known.
     pub group_size: [Option<u32>; 3],
     /// The size along x that vectors should suit. Any other size works too.
@@ -139,6 +153,7 @@ impl Strategy {
             unit,
             forced,
             tier: Tier::Full,
+            variant: Variant::default(),
             group_size: [0, 1, 2].map(|axis| required.map(|sizes| sizes[axis])),
             row: required.map(|[x, _, _]| x),
             takes_any_size,
@@ -170,7 +185,7 @@ impl Strategy {
                 _ => Some(likely_size.map_or(native_lanes(self.unit), |[x, _, _]| x)),
             };
         }
-        Self { tier: version.tier, ..self }
+        Self { tier: version.tier, variant: version.variant, ..self }
     }
 
     /// Whether the code for groups with a short last sub-group should serve the others too, which
@@ -187,6 +202,19 @@ impl Strategy {
         self.forced.is_some()
     }
 
+    /// The widths that a variant may ask for, unless the sub-groups or the user have decided.
+    pub fn free_widths(&self) -> Option<RangeInclusive<u32>> {
+        let native = native_lanes(self.unit);
+        let widest = self.longest().min(4 * native);
+        (self.sub_groups == SubGroups::Unused && self.forced.is_none())
+            .then(|| (native / 2).max(NARROWEST)..=widest)
+    }
+
+    /// The most lanes that a row can fill.
+    fn longest(&self) -> u32 {
+        self.row.map_or(MOST_LANES, |row| 1 << row.max(NARROWEST).ilog2()).min(MOST_LANES)
+    }
+
     /// What rules out vectors for the whole kernel.
     pub fn obstacle(&self) -> Option<Obstacle> {
         match self.sub_groups {
@@ -196,6 +224,7 @@ impl Strategy {
             _ if self.has_large_nest => Some(Obstacle::LargeNest),
             _ if self.tier == Tier::Quick => Some(Obstacle::Quick),
             _ if self.forced == Some(1) => Some(Obstacle::Setting),
+            _ if self.variant.lanes == Some(1) => Some(Obstacle::Timed),
             _ if self.spins => Some(Obstacle::Waiting),
             SubGroups::Single | SubGroups::Emulated => Some(Obstacle::SubGroups),
             SubGroups::Unused if !self.is_indexed => Some(Obstacle::NoIndex),
@@ -216,22 +245,25 @@ impl Strategy {
         }
         let at = |width| Widening::new(body, width, self.unit, |value| shape_of(value, width));
         let fixed = (self.sub_groups == SubGroups::Lanes).then_some(self.sub_group_size);
-        let longest = self.row.map_or(WIDEST, |row| 1 << row.max(NARROWEST).ilog2()).min(WIDEST);
-        let widening = at(fixed.or(self.forced).unwrap_or(native_lanes(self.unit).min(longest)));
+        let fixed = fixed.or(self.forced);
+        let widening = at(fixed.unwrap_or(native_lanes(self.unit).min(self.longest())));
         if body.joins_sub_group() {
             return Ok(widening);
         }
         match widening.obstacle() {
-            Some(Obstacle::Scattered | Obstacle::UnevenLoop | Obstacle::NoVectorForm)
-                if self.forced.is_some() => {}
+            Some(why) if why.is_estimated() && (self.forced.is_some() || self.variant.is_eager) => {
+            }
             Some(obstacle) => return Err(obstacle),
             None => {}
         }
-        let doubled = 2 * widening.width();
-        let fits = doubled <= WIDEST && self.row.is_none_or(|row| row.is_multiple_of(doubled));
-        let gains = widening.has_carried_vectors() || body.instructions().count() <= SHORT_BODY;
-        let is_free = fixed.or(self.forced).is_none();
-        Ok(if is_free && fits && gains { at(doubled) } else { widening })
+        let width = fixed.or(self.variant.lanes).unwrap_or_else(|| {
+            let doubled = 2 * widening.width();
+            let fits = doubled <= WIDEST && self.row.is_none_or(|row| row.is_multiple_of(doubled));
+            let gains = widening.has_carried_vectors() || body.instructions().count() <= SHORT_BODY;
+            if fits && gains { doubled } else { widening.width() }
+        });
+        let other = (width != widening.width()).then(|| at(width));
+        Ok(other.filter(|it| it.obstacle().is_none_or(Obstacle::is_estimated)).unwrap_or(widening))
     }
 }
 

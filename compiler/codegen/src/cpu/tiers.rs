@@ -26,7 +26,7 @@ const VECTORISE: &str = "function(loop(loop-rotate,indvars),loop-vectorize,\
 /// The version of a kernel whose rounding cannot be settled. One version cannot differ from itself.
 pub fn only_version(asked: &Version, strategy: &Strategy) -> Version {
     let is_one_row = strategy.depends_on_rows.then_some(asked.key.is_one_row == Some(true));
-    Version { tier: Tier::Full, key: Key { is_one_row, ..Key::default() } }
+    Version::new(Tier::Full, Key { is_one_row, ..Key::default() })
 }
 
 /// `item` is the simplified code of one work-item, with its maths inlined.
@@ -46,7 +46,7 @@ pub fn choose(asked: &Version, module: &Module, item: Function, strategy: &Strat
         Tier::Light if !has_collectives() => (Tier::Light, &any_size),
         tier => (tier, &asked.key),
     };
-    Version { tier, key: Key { is_one_row, ..key.clone() } }
+    Version { tier, key: Key { is_one_row, ..key.clone() }, variant: asked.variant }
 }
 
 pub fn passes(tier: Tier, has_scalar_regions: bool) -> String {

@@ -31,14 +31,17 @@ impl Machine {
         ffi!(LLVM_InitializeNativeAsmPrinter());
         ffi!(LLVM_InitializeNativeAsmParser());
         let triple = owned_text(ffi!(LLVMGetDefaultTargetTriple()));
+        // Intel's processors with AVX-512 would get vectors of half its width, which suits programs
+        // that only now and then use any.
+        let wide = if cfg!(target_arch = "x86_64") { "-prefer-256-bit" } else { "" };
         if processor != "native" {
-            return Self::new(&triple, processor, "");
+            return Self::new(&triple, processor, wide);
         }
         // In a virtual machine, each question to the processor is slow.
         static HOST: LazyLock<[String; 2]> = LazyLock::new(|| {
             [ffi!(LLVMGetHostCPUName()), ffi!(LLVMGetHostCPUFeatures())].map(owned_text)
         });
-        Self::new(&triple, &HOST[0], &HOST[1])
+        Self::new(&triple, &HOST[0], format!("{},{wide}", HOST[1]).trim_matches(','))
     }
 
     /// The same processor, for code that keeps to the order of its source.

@@ -207,7 +207,5 @@ impl Sweep<'_> {
 }
 
 fn outcome(widening: &Result<Widening, Obstacle>) -> Vectorisation {
-    widening
-        .as_ref()
-        .map_or_else(|why| Vectorisation::Scalar(*why), |w| Vectorisation::Vector(w.width()))
+    widening.as_ref().map_or_else(|why| Vectorisation::Scalar(*why), Vectorisation::of)
 }

@@ -20,6 +20,8 @@ const STRAGGLING: f64 = 1.4;
 const ENTERING: f64 = 0.6;
 /// Scalar code is also vectorised here and there, so lanes must win by a margin.
 const MARGIN: f64 = 1.2;
+/// Lanes that are estimated to win by less than this may well lose.
+const CLEAR_MARGIN: f64 = 2.5;
 /// Past these, compile time and stack size matter more than speed.
 const MOST_INSTRUCTIONS: usize = 30_000;
 const MOST_PRIVATE_BYTES: u64 = 128 << 10;
@@ -28,6 +30,7 @@ const MOST_PRIVATE_BYTES: u64 = 128 << 10;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Obstacle {
     Setting,
+    Timed,
     Failure,
     Stepping,
     Quick,
@@ -43,10 +46,18 @@ pub enum Obstacle {
     NoVectorForm,
 }
 
+impl Obstacle {
+    /// Whether vector code would work, and is only thought to be slower.
+    pub fn is_estimated(self) -> bool {
+        matches!(self, Self::Scattered | Self::UnevenLoop | Self::NoVectorForm)
+    }
+}
+
 impl fmt::Display for Obstacle {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Setting => "OLSYCL_CPU_LANES is 1",
+            Self::Timed => "this version is the scalar alternative",
             Self::Failure => "its vector code could not be compiled",
             Self::Stepping => "it was built for debugging, with -g and no optimisation",
             Self::Quick => "it is the first version for a small launch",
@@ -74,12 +85,22 @@ impl fmt::Display for Obstacle {
 impl Widening<'_> {
     /// Why this should not be used, if the work-items can run one by one instead.
     pub fn obstacle(&self) -> Option<Obstacle> {
+        self.speed_up().err()
+    }
+
+    /// Whether the estimate could be wrong about this beating scalar code.
+    pub fn is_close(&self) -> bool {
+        !self.speed_up().is_ok_and(|factor| factor >= CLEAR_MARGIN)
+    }
+
+    /// How many times faster than scalar code this is, if it is worth using.
+    fn speed_up(&self) -> Result<f64, Obstacle> {
         let width = f64::from(self.width());
         let private: u64 = private::variables(self.body.function).map(private::size).sum();
         if self.body.instructions().count() > MOST_INSTRUCTIONS {
-            return Some(Obstacle::TooLarge);
+            return Err(Obstacle::TooLarge);
         } else if private * u64::from(self.width()) > MOST_PRIVATE_BYTES {
-            return Some(Obstacle::PrivateMemory);
+            return Err(Obstacle::PrivateMemory);
         }
         let (mut scalar, mut vector, mut scattered, mut repeated) = (0.0, 0.0, 0.0, 0.0);
         let uneven = self.uneven_loops();
@@ -90,7 +111,7 @@ impl Widening<'_> {
             let entering = if is_masked { ENTERING } else { 1.0 };
             for instruction in block.instructions() {
                 if (level != TOP && polls(instruction)) || calls_spinning(instruction) {
-                    return Some(Obstacle::Waiting);
+                    return Err(Obstacle::Waiting);
                 }
                 let (one, all) = self.costs(instruction, is_masked);
                 scalar += runs * entering * width * one;
@@ -102,11 +123,12 @@ impl Widening<'_> {
                 }
             }
         }
-        (vector * MARGIN > scalar).then_some(match () {
-            () if uneven.contains(&true) => Obstacle::UnevenLoop,
-            () if scattered > repeated => Obstacle::Scattered,
-            () => Obstacle::NoVectorForm,
-        })
+        match () {
+            () if vector * MARGIN <= scalar => Ok(scalar / vector),
+            () if uneven.contains(&true) => Err(Obstacle::UnevenLoop),
+            () if scattered > repeated => Err(Obstacle::Scattered),
+            () => Err(Obstacle::NoVectorForm),
+        }
     }
 
     /// For each level, whether it walks memory for as long as each lane's own data says. One lane
