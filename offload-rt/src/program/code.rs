@@ -130,7 +130,9 @@ impl ProgramImages {
             let traits = traits(device, kernel).ok()?;
             let mut version = first_version(None, traits, 0);
             version.tier = latest.tier;
-            if traits.takes_any_size
+            if traits.takes_any_size && latest.key.group_size == Some([1; 3]) {
+                (version.key.group_size, version.key.is_one_row) = (Some([1; 3]), Some(true));
+            } else if traits.takes_any_size
                 && latest.tier != Tier::Quick
                 && version.key.is_one_row == latest.key.is_one_row
             {

@@ -41,8 +41,11 @@ pub(crate) fn first_version(shape: Option<&LaunchShape>, traits: Traits, loaded:
     let mut key = Key::default();
     if traits.takes_any_size {
         key.is_one_row = shape.map_or(traits.is_linear, is_one_row).then_some(true);
+        // Groups of one need no vector code, which can take many times as long to compile.
+        let is_single = shape.is_some_and(|shape| group_size(shape) == [1; 3]);
         // A kernel that meets a second size may meet many.
-        let is_sized = tier == Tier::Full || (is_large && tier == Tier::Light && loaded == 0);
+        let is_sized =
+            tier == Tier::Full || (loaded == 0 && (is_single || (is_large && tier == Tier::Light)));
         key.group_size = shape.filter(|_| is_sized).map(group_size);
     }
     Version::new(tier, key)
