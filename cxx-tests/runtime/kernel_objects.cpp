@@ -1,4 +1,6 @@
-// Launching a sycl::kernel, the statuses of a command, and SYCL 1.2.1's classes of exception.
+// Launching a sycl::kernel, offsets from another file, the statuses of a command, and SYCL 1.2.1's
+// classes of exception.
+// SOURCES: parts/offsets.cpp
 #include "check.hpp"
 
 #include <CL/sycl.hpp>
@@ -8,6 +10,11 @@
 using namespace sycl;
 
 inline constexpr specialization_id<int> bonus(0);
+
+nd_range<1> row_from(std::size_t start);
+nd_range<3> box_from(id<3> start);
+
+class shifted;
 
 struct reverse {
   accessor<int> values;
@@ -94,6 +101,42 @@ void free_functions_take_the_arguments(queue &q) {
   free(sums, q);
 }
 
+void offsets_come_from_any_file(queue &q) {
+  for (const id<3> start : {id(1, 20, 300), id(0, 0, 0), id(0, 5, 0)}) {
+    buffer<std::size_t, 3> sums(range(2, 2, 8));
+    q.submit([&](handler &h) {
+      h.parallel_for(box_from(start), [all = accessor(sums, h), scale = 3U](nd_item<3> it) {
+        const id<3> at = it.get_global_id();
+        all[at - it.get_offset()] = scale * at[0] + at[1] + at[2] + 1000 * it.get_group(2);
+      });
+    });
+    CHECK_EQ(host_accessor(sums)[1][0][7], 3 * (start[0] + 1) + start[1] + start[2] + 1007);
+  }
+
+  // This kernel already has specialization constants.
+  buffer<int> data(range(4));
+  for (const bool is_by_name : {false, true}) {
+    q.fill(accessor(data), 0);
+    q.submit([&](handler &h) {
+      const accessor values(data, h);
+      const auto add = [=](nd_item<1> it, kernel_handler constants) {
+        values[it.get_local_id()] =
+            static_cast<int>(it.get_global_id(0)) + constants.get_specialization_constant<bonus>();
+      };
+      if (is_by_name) {
+        auto source = get_kernel_bundle<shifted, bundle_state::input>(q.get_context());
+        source.set_specialization_constant<bonus>(500);
+        h.set_args(values);
+        h.parallel_for(row_from(40), build(source).get_kernel<shifted>());
+      } else {
+        h.set_specialization_constant<bonus>(500);
+        h.parallel_for<shifted>(row_from(40), add);
+      }
+    });
+    CHECK_EQ(host_accessor(data)[3], 543);
+  }
+}
+
 info::event_command_status status_of(const event &command) {
   return command.get_info<info::event::command_execution_status>();
 }
@@ -135,5 +178,6 @@ int main() {
   arguments_are_members(q, false);
   arguments_are_members(q, true);
   free_functions_take_the_arguments(q);
+  offsets_come_from_any_file(q);
   statuses_follow_the_command(q);
 }

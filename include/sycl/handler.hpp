@@ -266,7 +266,7 @@ public:
   template <int Dimensions, class Kernel = kernel>
   void parallel_for(nd_range<Dimensions> space, const kernel &compiled) {
     if (space.get_offset() != id<Dimensions>())
-      detail::throw_error(errc::feature_not_supported, "a sycl::kernel cannot have an offset");
+      set_offset(space.get_offset());
     launch_compiled<Kernel>(compiled, Dimensions, detail::nd_geometry(space));
   }
 
@@ -277,7 +277,7 @@ private:
   // These are for the headers, which reach them through the base class.
   using command_group::command, command_group::counter, command_group::group_limit,
       command_group::launch, command_group::open_stream, command_group::reserve_local,
-      command_group::scratch, command_group::target_device;
+      command_group::scratch, command_group::set_offset, command_group::target_device;
 
   template <class Task> void interop_task(Task &&task, bool is_native) {
     const detail::callback call([task = std::forward<Task>(task)](void *interop) mutable {

@@ -221,8 +221,9 @@ id(std::size_t, std::size_t, std::size_t) -> id<3>;
 namespace detail {
 
 // An nd_range's offset is known only at run time, and passing one would cost every kernel an
-// argument. So each nd_range kernel gets a twin that takes it, but only in a source file that
-// constructs an nd_range with an offset: doing so defines `offsets_are_used`.
+// argument. So the runtime compiles a copy of the kernel that takes it. Code that is finished ahead
+// of time needs that twin from the start, and gets it in a source file that constructs an nd_range
+// with an offset: doing so defines `offsets_are_used`.
 template <int Dimensions> struct offset_switch {
   friend auto offsets_are_used(offset_switch);
 };

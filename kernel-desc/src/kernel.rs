@@ -53,6 +53,14 @@ pub struct KernelInfo {
 }
 
 impl KernelInfo {
+    /// Ends its descriptors with the specialization-constants buffer. Returns whether that is new.
+    pub fn add_constants_buffer(&mut self) -> bool {
+        let kind = ParamKind::SpecializationConstantsBuffer;
+        let is_new = self.params.last().is_none_or(|last| last.desc.kind != kind);
+        self.params.extend(is_new.then(|| ParamDesc { kind, info: 8, offset: 0 }.into()));
+        is_new
+    }
+
     /// A kernel of which only the entry point and the descriptors are known.
     pub fn new(name: impl Into<String>, params: impl IntoIterator<Item: Into<Param>>) -> Self {
         let params = params.into_iter().map(Into::into).collect();

@@ -72,6 +72,9 @@ pub struct SpecConstant {
 const DEVICE_GLOBAL_PREFIX: &str = "device_global:";
 
 impl SpecConstant {
+    /// The ID of a slot that holds no constant, but an `nd_range`'s offset as three `u64`s, x first.
+    pub const LAUNCH_OFFSET: &str = "launch offset";
+
     /// The variable that an ID stands for, if it is a `device_global`'s.
     pub fn device_global(id: &str) -> Option<&str> {
         id.strip_prefix(DEVICE_GLOBAL_PREFIX)?.split(' ').next()

@@ -5,8 +5,8 @@ use crate::llvm::{Function, Module, Type, Value};
 use crate::portable::builtins::{self, Builtin};
 use crate::portable::references::References;
 use crate::portable::{
-    LOCAL_SPACE, address_spaces, captured_arrays, checks, divergence, hierarchical, library,
-    local_memory, range_kernels, scopes, spec_constants,
+    LOCAL_SPACE, address_spaces, captured_arrays, checks, divergence, hierarchical, launch_offset,
+    library, local_memory, range_kernels, scopes, spec_constants,
 };
 use crate::sources::Source;
 use device_image::Global;
@@ -52,6 +52,9 @@ impl Program {
         library::link(&module, &own.ir_for(names))?;
         let program = Self { module, signatures, version: None, globals };
         for signature in &program.signatures {
+            if let Some(kernel) = program.module.function(&signature.name) {
+                launch_offset::add_parameter(kernel, signature);
+            }
             let kernel = program.module.function(&signature.name);
             if !kernel.is_some_and(|k| k.is_kernel() && k.params().len() == signature.args.len()) {
                 let name = &signature.name;
@@ -62,6 +65,7 @@ impl Program {
             program.link_imports(&image.ir, others)?;
         }
         library::link_portable(&program.module)?;
+        launch_offset::clear_if_absent(&program.module, &program.signatures);
         Ok(program)
     }
 
@@ -169,6 +173,7 @@ impl Program {
         }
         captured_arrays::read_in_place(kernel);
         divergence::clear_early(kernel);
+        launch_offset::lower(kernel, signature);
         spec_constants::lower(kernel, &signature.spec_constants)?;
         local_memory::allocate(&self.module, kernel)
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sycl/exception.hpp>
+#include <sycl/index_space.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -21,6 +22,15 @@ public:
   // of zero nothing runs.
   void launch(olsycl_kernel *kernel, const void *object, const olsycl_geometry &geometry) {
     check(olsycl_command_launch(command_, kernel, object, &geometry));
+  }
+
+  // Gives the nd_range of the launch that follows an offset. The runtime then compiles a copy of
+  // the kernel that takes one.
+  template <int Dimensions> void set_offset(const id<Dimensions> &offset) {
+    std::uint64_t axes[3] = {};
+    for (int axis = 0; axis < Dimensions; ++axis)
+      axes[axis] = offset[Dimensions - 1 - axis];
+    olsycl_command_set_offset(command_, axes);
   }
 
   // The largest work-group in which this device can run `kernel`, which is compiled for it.

@@ -13,6 +13,8 @@ extern "C" {
 __OLSYCL_DEVICE_FUNCTION void __olsycl_range_kernel() noexcept;
 __OLSYCL_QUERY __SIZE_TYPE__ __olsycl_global_id(unsigned axis) noexcept;
 __OLSYCL_QUERY __SIZE_TYPE__ __olsycl_global_size(unsigned axis) noexcept;
+// The offset of a SYCL nd_range, which the global ids do not include. `axis` is below 3.
+__OLSYCL_QUERY __SIZE_TYPE__ __olsycl_launch_offset(unsigned axis) noexcept;
 
 __OLSYCL_QUERY __SIZE_TYPE__ __olsycl_local_id(unsigned axis) noexcept;
 // The local ids as one number, with x moving fastest.

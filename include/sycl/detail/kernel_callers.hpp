@@ -97,7 +97,8 @@ template <class Kernel, int Dimensions> struct range_caller {
 template <class Kernel, int Dimensions> struct nd_range_caller {
   static constexpr bool with_handler = takes_kernel_handler<Kernel, nd_item<Dimensions>>;
 
-  static void call(const Kernel &kernel, const id<Dimensions> &offset = {}) {
+  static void call(const Kernel &kernel,
+                   const id<Dimensions> &offset = this_item::launch_offset<Dimensions>()) {
     detail::run_kernel(kernel, internals::make<nd_item<Dimensions>>(offset));
   }
   static void call(const kernel_with<Kernel, id<Dimensions>> &object) {

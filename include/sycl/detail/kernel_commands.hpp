@@ -149,18 +149,16 @@ private:
   __OLSYCL_PER_FILE void run_over(const nd_range<Dimensions> &space, const Kernel &function) {
     using caller = nd_range_caller<Kernel, Dimensions>;
     const olsycl_geometry geometry = nd_geometry(space);
-    if (space.get_offset() == id<Dimensions>()) {
-      run<Name, caller>(function, geometry);
-    } else if constexpr (may_have_offset<Kernel, Dimensions>) {
-      using twin =
-          std::conditional_t<std::is_same_v<Name, unnamed_kernel>, Name, offset_twin<Name>>;
-      run<twin, caller>(kernel_with<Kernel, id<Dimensions>>{function, space.get_offset()},
-                        geometry);
-    } else {
-      throw_error(errc::feature_not_supported,
-                  "parallel_for: construct an nd_range that has an offset in the source file of "
-                  "its kernel, or add the offset inside the kernel");
+    if (space.get_offset() != id<Dimensions>()) {
+      if constexpr (may_have_offset<Kernel, Dimensions>) {
+        using twin =
+            std::conditional_t<std::is_same_v<Name, unnamed_kernel>, Name, offset_twin<Name>>;
+        return run<twin, caller>(kernel_with<Kernel, id<Dimensions>>{function, space.get_offset()},
+                                 geometry);
+      }
+      set_offset(space.get_offset());
     }
+    run<Name, caller>(function, geometry);
   }
 
   template <class Name, class Space, class First, class Second, class... Rest>

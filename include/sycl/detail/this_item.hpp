@@ -33,6 +33,7 @@ namespace this_item {
 
 __OLSYCL_AXES(id, global_id)
 __OLSYCL_AXES(range, global_size)
+__OLSYCL_AXES(id, launch_offset)
 __OLSYCL_AXES(id, local_id)
 __OLSYCL_AXES(range, local_size)
 __OLSYCL_AXES(id, group_id)

@@ -180,6 +180,11 @@ unsafe extern "C" fn olsycl_command_launch(
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn olsycl_command_set_offset(command: &mut Command, offset: &[u64; 3]) {
+    command.offset = Some(*offset);
+}
+
+#[unsafe(no_mangle)]
 unsafe extern "C" fn olsycl_command_set_argument(
     command: &mut Command,
     index: c_int,

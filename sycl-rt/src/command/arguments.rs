@@ -36,7 +36,7 @@ impl Command {
             return Err(failure!(
                 Invalid,
                 "kernel `{name}` must be launched as its source launches it, and cannot have a \
-                 reduction, an offset or hierarchical parallelism"
+                 reduction, an offset of a range or hierarchical parallelism"
             ));
         }
         let object = assemble(&name, info, arguments)?;

@@ -48,6 +48,8 @@ pub struct Command {
     /// The kernel's accessors: where each one's address goes in the arguments, and its handle.
     bindings: Vec<(usize, u64)>,
     kernel: Option<&'static PreparedKernel>,
+    /// The offset of the launch's `nd_range`, x first, if the kernel object does not hold it.
+    pub offset: Option<[u64; 3]>,
     pub local_memory: LocalMemory,
     scratch_bytes: usize,
     constants: Constants,
@@ -93,6 +95,7 @@ impl Command {
             requirements: Vec::new(),
             bindings: Vec::new(),
             kernel: None,
+            offset: None,
             local_memory: LocalMemory::default(),
             scratch_bytes: 0,
             constants: Constants::default(),
@@ -113,7 +116,7 @@ impl Command {
         self.wait_list.clear();
         self.requirements.clear();
         self.bindings.clear();
-        (self.kernel, self.scratch_bytes) = (None, 0);
+        (self.kernel, self.offset, self.scratch_bytes) = (None, None, 0);
         self.local_memory.clear();
         self.constants.clear();
         (self.bundle, self.arguments) = (None, None);
@@ -226,6 +229,7 @@ impl Command {
         object: &[u8],
         geometry: Geometry,
     ) -> Result<()> {
+        let kernel = if self.offset.is_some() { kernel.with_offset()? } else { kernel };
         if self.local_memory.is_reserved() {
             kernel.check_takes_local_memory()?;
         }

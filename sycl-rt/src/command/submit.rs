@@ -9,7 +9,7 @@ use crate::queue::Queue;
 use crate::schedule::{HostBlocker, Node, Order, Scheduled, SyncPoint};
 use crate::shared::Shared;
 use crate::work::{Action, Overlap, Profile, Work};
-use kernel_desc::Iteration;
+use kernel_desc::{Iteration, SpecConstant};
 use offload_rt::Scope;
 use offload_rt::timeline::Activity;
 use std::mem;
@@ -190,6 +190,10 @@ impl Command {
         if signature.iteration == Iteration::Groups || launch.kernel.may_compile() {
             // A new version is compiled and loaded here, where no lock is held.
             self.work.check()?;
+        }
+        if let Some(offset) = self.offset {
+            let bytes = offset.map(u64::to_ne_bytes);
+            self.constants.set(SpecConstant::LAUNCH_OFFSET.as_bytes(), bytes.as_flattened());
         }
         self.constants.lay_out(&signature.spec_constants, &mut self.work.constants)?;
         for (at, global) in &kernel.globals {

@@ -13,7 +13,7 @@ const LARGEST_SHOWN: usize = 3;
 
 pub struct KernelId {
     module: Weak<ImageModule>,
-    kernel: device_image::Kernel,
+    pub(super) kernel: device_image::Kernel,
     name: OnceLock<CString>,
     attributes: OnceLock<CString>,
 }

@@ -1,6 +1,7 @@
 //! The device images of the loaded object files. Registration is cheap: an image is parsed, and
 //! built for a device, only when one of its kernels is first used.
 
+use super::offset::image_with_offset;
 use super::{GlobalRecord, KernelId, PreparedKernel, globals};
 use crate::device::Device;
 use crate::error::{Error, Result, failure};
@@ -148,6 +149,22 @@ impl ImageModule {
     pub(super) fn new(record: &'static ImageRecord) -> Arc<Self> {
         let (globals, parsed, programs, prepared) = Default::default();
         Arc::new(Self { record, globals, parsed, programs, prepared })
+    }
+
+    /// A module for the copy of one of its kernels that takes an offset. It is not registered.
+    pub(super) fn with_offset(
+        self: &Arc<Self>,
+        kernel: &device_image::Kernel,
+    ) -> Result<Arc<Self>> {
+        let whole = self.parsed()?.image.whole().map_err(unreadable)?;
+        let image = Arc::new(LazyImage::from(Arc::new(image_with_offset(whole, kernel)?)));
+        Ok(Arc::new(Self {
+            record: self.record,
+            globals: self.globals.clone(),
+            parsed: Ok(Parsed { image, kernels: Mutex::default() }).into(),
+            programs: Mutex::default(),
+            prepared: Mutex::default(),
+        }))
     }
 
     /// Drops every reference into the object file, which is about to be unmapped.

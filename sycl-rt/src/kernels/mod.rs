@@ -6,6 +6,7 @@
 mod globals;
 mod id;
 mod images;
+mod offset;
 mod prepared;
 
 pub use globals::GlobalRecord;

@@ -44,6 +44,8 @@ pub struct PreparedKernel {
     compiled: Box<[OnceLock<Arc<Kernel>>]>,
     misuses_local_memory: bool,
     pointer_check: Option<PointerCheck>,
+    /// Its copy that takes an offset, after the module that owns that.
+    with_offset: OnceLock<(Arc<ImageModule>, &'static Self)>,
 }
 
 impl KernelRecord {
@@ -153,6 +155,7 @@ impl PreparedKernel {
                 && signature.iteration == Iteration::Range,
             local_places,
             pointer_check: PointerCheck::if_enabled(id.info().unwrap_or(host)),
+            with_offset: OnceLock::new(),
             id,
         }))
     }
@@ -167,6 +170,18 @@ impl PreparedKernel {
         }
         // SAFETY: it is boxed, and the program may not unload a library while launching its kernels.
         Ok(unsafe { &*ptr::from_ref(&*owned[known]) })
+    }
+
+    /// Its copy that takes an `nd_range`'s offset, which lives as long as it does.
+    #[cold]
+    pub fn with_offset(&'static self) -> Result<&'static Self> {
+        if let Some((_, copy)) = self.with_offset.get() {
+            return Ok(copy);
+        }
+        let module = self.id.module()?.with_offset(&self.id.kernel)?;
+        let id = module.kernels()?.remove(0);
+        let copy = Self::of(&id, id.info().expect("the copy has descriptors"))?;
+        Ok(self.with_offset.get_or_init(|| (module, copy)).1)
     }
 
     /// Clears the record's pointer to it.

@@ -8,11 +8,7 @@ use crate::error::Error;
 use crate::portable::{debugging, describe, normalize};
 use device_image::Image;
 use device_image::job::SourceKernel;
-use kernel_desc::{ParamDesc, ParamKind};
 use std::collections::{HashMap, HashSet};
-
-const SPEC_BUFFER: ParamDesc =
-    ParamDesc { kind: ParamKind::SpecializationConstantsBuffer, info: 8, offset: 0 };
 
 pub fn package(
     bitcode: &[u8],
@@ -32,9 +28,8 @@ pub fn package(
 
     let slots = describe::spec_constant_slots(&module)?;
     for SourceKernel { info, .. } in &mut kernels {
-        let has_buffer = info.params.last().is_some_and(|last| last.desc.kind == SPEC_BUFFER.kind);
-        if slots.contains_key(&info.name) && !has_buffer {
-            info.params.push(SPEC_BUFFER.into());
+        if slots.contains_key(&info.name) {
+            info.add_constants_buffer();
         }
         entry::decompose(&module, info)?;
     }

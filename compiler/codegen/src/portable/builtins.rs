@@ -13,6 +13,7 @@ pub enum Builtin {
     ItemMemory,
     GlobalId,
     GlobalSize,
+    LaunchOffset,
     LocalId,
     LocalIndex,
     SubGroupsInOrder,
@@ -47,7 +48,7 @@ pub enum Builtin {
 
 use Builtin::*;
 
-const NAMES: [(Builtin, &str); 36] = [
+const NAMES: [(Builtin, &str); 37] = [
     (RangeKernel, "range_kernel"),
     (ShowSubGroups, "show_sub_groups"),
     (HierarchicalKernel, "hierarchical_kernel"),
@@ -55,6 +56,7 @@ const NAMES: [(Builtin, &str); 36] = [
     (ItemMemory, "item_memory"),
     (GlobalId, "global_id"),
     (GlobalSize, "global_size"),
+    (LaunchOffset, "launch_offset"),
     (LocalId, "local_id"),
     (LocalIndex, "local_index"),
     (SubGroupsInOrder, "sub_groups_in_order"),
@@ -113,6 +115,7 @@ impl Builtin {
             GlobalId | GlobalSize | LocalId | LocalSize | GroupId | GroupCount => {
                 long.function(&[int])
             }
+            LaunchOffset => long.function(&[int]),
             AtomicScope => Type::void().function(&[int]),
             LocalIndex | Architecture => long.function(&[]),
             SubGroupSize | SubGroupsInOrder | IsCpu | GroupMayDiverge => int.function(&[]),

@@ -13,6 +13,7 @@ mod fingerprints;
 pub mod flatten;
 pub mod hierarchical;
 pub mod lane_subsets;
+pub mod launch_offset;
 pub mod library;
 pub mod local_memory;
 pub mod maths;
