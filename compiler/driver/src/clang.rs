@@ -40,9 +40,12 @@ impl Pass {
 pub const OLSYCL_MACRO: &str = "-D__OLSYCL__=1";
 
 /// Asks for unoptimised IR that keeps its optimisation hints. The NVPTX target is used for its flat
-/// pointers; its macros are removed so that libraries do not take their CUDA paths.
+/// pointers; its macros are removed so that libraries do not take their CUDA paths. With lifetime
+/// markers, `break` and `return` leave a scope by the same block as all other paths, and the
+/// vectoriser must then blend every variable there.
 const DEVICE_FLAGS: &str = "-fsycl -fsycl-device-only --offload-targets=nvptx64-nvidia-cuda \
-    -nogpulib -O2 -Xclang -disable-llvm-passes -fno-math-errno -U__CUDA_ARCH__ -U__NVPTX__ -U__PTX__";
+    -nogpulib -O2 -Xclang -disable-llvm-passes -Xclang -disable-lifetime-markers \
+    -fno-math-errno -U__CUDA_ARCH__ -U__NVPTX__ -U__PTX__";
 
 /// These come after the user's flags. Warnings about unused or ignored code are left to the host
 /// pass, which alone sees OpenMP and the host's other flags. Fortified C functions exist only on
@@ -269,11 +272,9 @@ fn device_debug_flags(invocation: &Invocation) -> Vec<String> {
         "-g -gno-key-instructions -Xclang -debug-info-kind={kind} -Xclang -dwarf-version={version}"
     );
     if has_variables && last("-O*").is_none_or(|level| flags::matches("-O0 -Og", &level)) {
-        // A debugger would stop at each lifetime marker.
         let _ = write!(
             words,
-            " -D__OLSYCL_UNOPTIMIZED -Xclang -disable-lifetime-markers \
-             -Xclang -default-function-attr -Xclang {UNOPTIMIZED_ATTRIBUTE}"
+            " -D__OLSYCL_UNOPTIMIZED -Xclang -default-function-attr -Xclang {UNOPTIMIZED_ATTRIBUTE}"
         );
     }
     words.split(' ').map(Into::into).collect()

@@ -15,7 +15,7 @@ pub const HELPER: &str = env!("CARGO_BIN_EXE_olsycl-codegen");
 const C_FLAGS: &str =
     "--target=nvptx64-nvidia-cuda -march=sm_70 --cuda-feature=+ptx70 -nostdlibinc";
 const CXX_FLAGS: &str = "-fsycl -fsycl-device-only --offload-targets=nvptx64-nvidia-cuda \
-    -Xclang -disable-llvm-passes -U__CUDA_ARCH__ -U__NVPTX__";
+    -Xclang -disable-llvm-passes -Xclang -disable-lifetime-markers -U__CUDA_ARCH__ -U__NVPTX__";
 
 pub fn run(job: Job, inputs: &[&[u8]]) -> Result<Image, Failure> {
     ask_helper(Command::new(HELPER), job, inputs.to_vec())
