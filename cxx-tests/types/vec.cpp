@@ -150,6 +150,10 @@ void conversions(checker &c) {
   EXPECT(holds(by_each_mode<double>(UINT64_MAX * c.one), 0x1p64, 0x1p64 - 2048, 0x1p64,
                0x1p64 - 2048));
   EXPECT(holds(by_each_mode<float>(INT64_MIN * c.one), -0x1p63, -0x1p63, -0x1p63, -0x1p63));
+  EXPECT(
+      holds(by_each_mode<float>(-(1L << 60) - c.one), -0x1p60, -0x1p60, -0x1p60, -0x1p60 - 0x1p37));
+  EXPECT(holds(by_each_mode<float>(INT64_MAX * c.one), 0x1p63, 0x1p63 - 0x1p39, 0x1p63,
+               0x1p63 - 0x1p39));
   EXPECT(holds(by_each_mode<half>(-70000 * c.one), -infinity, -65504, -65504, -infinity));
   EXPECT(holds(by_each_mode<half>(infinity * c.one), infinity, infinity, infinity, infinity));
   EXPECT(holds(by_each_mode<float>(1e-60 * c.one), 0, 0, 0x1p-149, 0));

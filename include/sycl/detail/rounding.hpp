@@ -40,17 +40,16 @@ template <rounding_mode Mode, typename T> T round_to_whole(T x) {
     return x;
 }
 
-// The sign of `rounded - exact`, where a 64-bit integer may not fit a double.
-template <typename From> int rounding_direction(double rounded, From exact) {
-  if constexpr (is_real<From>) {
-    return (rounded > exact) - (rounded < exact);
+// Whether `rounded` is on the wrong side of `exact`, which it should not exceed if `downwards`.
+template <typename From> bool overshoots(double rounded, From exact, bool downwards) {
+  if constexpr (is_real<From> || sizeof(From) < 8) {
+    const auto wide = static_cast<double>(exact);
+    return downwards ? rounded > wide : rounded < wide;
   } else {
-    using limits = std::numeric_limits<From>;
-    if (rounded >= 2 * static_cast<double>(From(1) << (limits::digits - 1)))
-      return 1;
-    if (rounded < static_cast<double>(limits::min()))
-      return -1;
-    return (static_cast<From>(rounded) > exact) - (static_cast<From>(rounded) < exact);
+    // The integer may not fit a double, but each half does, and so does this difference.
+    using half_of = std::conditional_t<std::is_signed_v<From>, int32_t, uint32_t>;
+    const double high = static_cast<half_of>(exact >> 32) * 0x1p32;
+    return overshoots(rounded - high, static_cast<uint32_t>(exact), downwards);
   }
 }
 
@@ -66,11 +65,11 @@ template <typename To, rounding_mode Mode, typename From> constexpr To convert_r
   } else if constexpr (is_real<To> && directed) {
     // Round to nearest, then step to the neighbour if that went the wrong way.
     const To nearest = static_cast<To>(x);
-    const bool negative = static_cast<double>(x) < 0;
-    const int direction = rounding_direction(static_cast<double>(nearest), x);
-    const int growth = negative ? -direction : direction;
-    const bool inwards = Mode == rounding_mode::rtz || (Mode == rounding_mode::rtp) == negative;
-    const int step = inwards ? -(growth > 0) : growth < 0;
+    const bool negative = x < From();
+    const bool downwards = Mode == rounding_mode::rtn || (Mode == rounding_mode::rtz && !negative);
+    const int step = overshoots(static_cast<double>(nearest), x, downwards)
+                         ? (downwards == negative ? 1 : -1)
+                         : 0;
     return __builtin_bit_cast(
         To, static_cast<bits_t<To>>(__builtin_bit_cast(bits_t<To>, nearest) + step));
   } else {
