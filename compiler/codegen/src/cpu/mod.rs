@@ -12,9 +12,11 @@
 //! A kernel with very large [`nests`] of loops skips that optimiser.
 
 mod accesses;
+mod conversions;
 mod fixups;
 mod item;
 mod loops;
+mod masks;
 mod nests;
 mod polling;
 mod regions;
@@ -107,6 +109,13 @@ fn compile_for_speed(
     apart.for_each(|function| rounding::settle(function, fusing(machine)));
     module
         .run_passes(&tiers::passes(tier, outcomes.iter().flatten().any(is_scalar)), Some(machine));
+    for function in module.definitions() {
+        let unit = machine.vector_unit(function);
+        if machine.has_avx2() && !unit.has_mask_registers {
+            conversions::expand(function);
+        }
+        masks::widen(function, unit);
+    }
     // Allocating registers well takes very long in a large nest, but other kernels need it.
     let is_large =
         |each: &Vectorisation| matches!(each, Vectorisation::Scalar(Obstacle::LargeNest));

@@ -69,12 +69,15 @@ impl Opcode {
     }
 }
 
-/// A comparison of unsigned integers.
+/// A comparison of integers.
 #[derive(Clone, Copy)]
 pub enum Compare {
     Equal,
     NotEqual,
+    /// As unsigned numbers.
     Below,
+    /// As signed numbers.
+    Less,
 }
 
 impl Compare {
@@ -83,6 +86,7 @@ impl Compare {
             Self::Equal => LLVMIntPredicate::LLVMIntEQ,
             Self::NotEqual => LLVMIntPredicate::LLVMIntNE,
             Self::Below => LLVMIntPredicate::LLVMIntULT,
+            Self::Less => LLVMIntPredicate::LLVMIntSLT,
         }
     }
 }

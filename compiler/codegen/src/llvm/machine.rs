@@ -121,6 +121,11 @@ impl Machine {
         !cfg!(target_arch = "x86_64") || ffi!(olsyclHasFeature(self.raw, c"+fma".as_ptr()))
     }
 
+    pub(super) fn has_mask_registers(&self) -> bool {
+        let feature = if cfg!(target_arch = "x86_64") { c"+avx512f" } else { c"+sve" };
+        ffi!(olsyclHasFeature(self.raw, feature.as_ptr()))
+    }
+
     pub fn has_avx2(&self) -> bool {
         cfg!(target_arch = "x86_64") && ffi!(olsyclHasFeature(self.raw, c"+avx2".as_ptr()))
     }

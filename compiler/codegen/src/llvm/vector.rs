@@ -53,14 +53,17 @@ pub struct VectorUnit {
     /// Whether one instruction loads from many addresses, and is worth using.
     pub gathers: bool,
     pub scatters: bool,
+    /// Whether a mask has one bit for each lane, rather than a whole lane.
+    pub has_mask_registers: bool,
     /// The intrinsic that picks each 32-bit lane of a register by a variable index.
     pub permute: Option<&'static str>,
 }
 
 impl Machine {
     pub fn vector_unit(&self, function: Function) -> VectorUnit {
-        let mut unit = VectorUnit::default();
-        let VectorUnit { bytes, gathers, scatters, permute } = &mut unit;
+        let mut unit =
+            VectorUnit { has_mask_registers: self.has_mask_registers(), ..VectorUnit::default() };
+        let VectorUnit { bytes, gathers, scatters, permute, .. } = &mut unit;
         ffi!(olsyclDescribeVectors(self.raw, function.0.0, bytes, gathers, scatters));
         *permute = match *bytes {
             _ if !self.has_avx2() => None,
