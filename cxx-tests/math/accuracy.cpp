@@ -110,6 +110,9 @@ constexpr double any_zero = 0.25;
   X(sycl::tanpi(x), reference::sinpi(x) / reference::cospi(x), 6)                                  \
   X(sycl::exp10(x), std::pow(10.0L, x), 3)                                                         \
   X(sycl::rsqrt(x), 1 / std::sqrt(x), 2)                                                           \
+  X(sycl::pow(x, T(n % 18) / T(2)), std::pow(x, exact(n % 18) / 2), 16)                            \
+  X(sycl::pow(x, T(-1.5)), std::pow(x, -1.5L), 16)                                                 \
+  X(sycl::pow(T(10), T(n % 6 + 5)), std::pow(10.0L, n % 6 + 5), 0.501)                             \
   X(sycl::pown(x, n), std::pow(x, exact(n)), 16)                                                   \
   X(sycl::powr(x, y), reference::powr(x, y), 16)                                                   \
   X(sycl::rootn(x, n), reference::rootn(x, n), 16)                                                 \

@@ -25,6 +25,11 @@
   X(sycl::pow(x, y), std::pow(x, y))                                                               \
   X(sycl::pow(y, sycl::floor(x)), std::pow(y, std::floor(x)))                                      \
   X(sycl::pow(sycl::floor(x), sycl::floor(x)), std::pow(std::floor(x), std::floor(x)))             \
+  X(sycl::pow(x, 11.0F), std::pow(x, 11))                                                          \
+  X(sycl::pow(y, static_cast<float>(static_cast<int>(2 * x))), std::pow(y, std::floor(2 * x)))     \
+  X(sycl::powr(sycl::floor(x), 0.1F + x), std::pow(std::floor(x), 0.1 + x))                        \
+  X(sycl::exp(-200 * x * x), std::exp(-200 * x * x))                                               \
+  X(sycl::half_precision::sin(100 * y), std::sin(100 * y))                                         \
   X(sycl::tanh(y), std::tanh(y))
 
 #define COUNT(call, wanted) +1

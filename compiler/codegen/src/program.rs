@@ -145,9 +145,8 @@ impl Program {
             for call in Builtin::ReducesLanes.calls_in_module(&self.module) {
                 call.replace(Value::i32(0));
             }
-            for builtin in [Builtin::ReduceLanes, Builtin::Approximate] {
-                let calls = builtin.calls_in_module(&self.module);
-                calls.into_iter().for_each(|call| call.replace(call.operand(0)));
+            for call in Builtin::ReduceLanes.calls_in_module(&self.module) {
+                call.replace(call.operand(0));
             }
         }
         self.hide_the_rest();

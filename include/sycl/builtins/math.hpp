@@ -112,7 +112,7 @@ V remquo(A x, B y, detail::not_deduced<Pointer> quotient) {
   return sycl::remquo(x, y, quotient);
 }
 
-// These are the ordinary functions, but a GPU may be `ulps` out.
+// These are the ordinary functions, but a device may be `ulps` out.
 #define __OLSYCL_RELAXED(ulps, name, arity)                                                        \
   template <typename... A, typename V = detail::call_t<detail::real_call, arity, A...>>            \
   V name(A... a) {                                                                                 \

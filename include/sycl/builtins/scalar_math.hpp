@@ -55,14 +55,13 @@ inline bool on_gpu() {
 #endif
 }
 
-// Lets a GPU use its own instructions for the operation that gives `result`, if they are `Ulps`
-// out.
+// Lets a device use a cheaper form of the operation that gives `result`, if that is `Ulps` out.
 template <unsigned Ulps, typename T> T within(T result) {
 #ifdef __SYCL_DEVICE_ONLY__
-  if (on_gpu())
-    return static_cast<T>(__olsycl_approximate(result, Ulps));
-#endif
+  return static_cast<T>(__olsycl_approximate(result, Ulps));
+#else
   return result;
+#endif
 }
 
 template <unsigned Ulps, auto Function, typename... T> auto relaxed(T... x) {
@@ -106,8 +105,11 @@ template <typename T> T minmag(T x, T y) {
 }
 
 template <typename T, unsigned Ulps = 0> T powr(T x, T y) {
-  if (Ulps == any_error && sizeof(T) == 4 && on_gpu())
+  if (Ulps == any_error && sizeof(T) == 4)
     return within<Ulps>(pow(x, y));
+  // The program has promised that no result is undefined.
+  if constexpr (__FINITE_MATH_ONLY__ != 0)
+    return pow(fabs(x), y);
   const bool undefined = !(x >= 0) || __builtin_isnan(y) ||
                          (y == 0 && (x == 0 || __builtin_isinf(x))) ||
                          (x == 1 && __builtin_isinf(y));

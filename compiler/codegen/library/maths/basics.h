@@ -79,12 +79,14 @@ typedef struct {
   U bits;
 } Whole;
 
-// The whole number nearest to `a * b`.
-HELPER Whole nearest(T a, T b) {
+// The whole number nearest to `a * b`, with `bias` added to its bits.
+HELPER Whole nearest_with_bias(T a, T b, T bias) {
   const T shift = (T)1.5 * power_of_two(FRACTION_BITS);
-  const T shifted = fused(a, b, shift);
-  return (Whole){shifted - shift, bits_of(shifted) - bits_of(shift)};
+  const T shifted = fused(a, b, shift + bias);
+  return (Whole){shifted - (shift + bias), bits_of(shifted) - bits_of(shift)};
 }
+
+HELPER Whole nearest(T a, T b) { return nearest_with_bias(a, b, 0); }
 
 // `x * 2^exponent`, in two steps so that the result may be subnormal or infinite.
 HELPER T scaled(T x, U exponent) {
@@ -97,14 +99,21 @@ typedef struct {
   T fraction, exponent;
 } Split;
 
-HELPER Split split(T x) {
+// Splits `x / 2^twos`, for an `x` that is not subnormal.
+HELPER Split split_scaled(T x, T twos) {
   const T lift = power_of_two(FRACTION_BITS);
-  const bool is_subnormal = x < power_of_two(1 - BIAS);
   const U lowest = bits_of((T)0.70710678118654752);
-  const U moved = bits_of(pick(is_subnormal, x * lift, x)) + (bits_of(1) - lowest);
+  const U moved = bits_of(x) + (bits_of(1) - lowest);
   const T biased = from_bits(bits_of(lift) | moved >> FRACTION_BITS);
-  return (Split){from_bits((moved & FRACTION_MASK) + lowest),
-                 biased - pick(is_subnormal, lift + BIAS + FRACTION_BITS, lift + BIAS)};
+  return (Split){from_bits((moved & FRACTION_MASK) + lowest), biased - (lift + BIAS + twos)};
+}
+
+HELPER Split split_usual(T x) { return split_scaled(x, 0); }
+
+HELPER Split split(T x) {
+  const bool is_subnormal = x < power_of_two(1 - BIAS);
+  return split_scaled(pick(is_subnormal, x * power_of_two(FRACTION_BITS), x),
+                      pick(is_subnormal, FRACTION_BITS, 0));
 }
 
 // `a` must be 0, or have an exponent no smaller than `b`'s.

@@ -30,7 +30,7 @@ T NAME(logb)(T x) {
 }
 
 // Takes `b` from `*a` as often as it fits, which must be far less than 2^FRACTION_BITS times.
-static T take_multiples(T *a, T b) {
+HELPER T take_multiples(T *a, T b) {
   const T count = whole_part(*a / b);
   const T rest = fused(-count, b, *a);
   *a = rest < 0 ? rest + b : rest;

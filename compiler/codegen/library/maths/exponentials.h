@@ -60,6 +60,9 @@ INLINE T NAME(sinh)(T x) {
 }
 
 INLINE T NAME(tanh)(T x) {
-  const T grown = NAME(expm1)(2 * at_most(magnitude(x), 20));
+  const T twice = 2 * at_most(magnitude(x), 20);
+  const Whole twos = nearest(twice, log2_e.head);
+  const T power = power_of_two(twos.bits);
+  const T grown = fused(power, expm1_near_zero(less_ln2s(twice, twos.number)), power - 1);
   return with_sign(grown / (grown + 2), x);
 }

@@ -12,6 +12,8 @@ static const Pair ln10 = {0x1.26bb1cp+1F, -0x1.12aabap-25F};
 static const Pair log2_e = {0x1.715476p+0F, 0x1.4ae0cp-26F};
 // 1 / log(10)
 static const Pair log10_e = {0x1.bcb7b2p-2F, -0x1.5b235ep-27F};
+// log2(10)
+static const Pair log2_10 = {0x1.a934fp+1F, 0x1.2f346ep-24F};
 // 2 / 3
 static const Pair two_thirds = {0x1.555556p-1F, -0x1.555556p-26F};
 // pi / 2
@@ -50,3 +52,24 @@ static const T erf_terms[] = {0x1.4a569p-14F, -0x1.a45088p-11F, 0x1.54127p-8F, -
 static const T erfc_terms[] = {-0x1.fea17cp-13F, 0x1.781f02p-9F,  -0x1.689a4ep-10F,
                                -0x1.b6f742p-6F,  0x1.e9b5bap-4F,  -0x1.3debecp-2F,
                                0x1.2e322cp-1F,   -0x1.c44c44p-1F, 0x1.12f21ep+0F};
+
+// These have the least greatest error in the result that they serve, and are not interpolants.
+
+// (2^r - 1) / r, for |r| <= 1 / 2
+static const T exp2_terms[] = {0x1.4178a6p-13F, 0x1.5f0952p-10F, 0x1.3b2dd4p-7F,
+                               0x1.c6af7ap-5F,  0x1.ebfbdcp-3F,  0x1.62e43p-1F};
+// 2^(r + 1), for |r| <= 1 / 2
+static const T twice_exp2_terms[] = {0x1.5bd89ep-9F, 0x1.3ce8cp-6F,  0x1.c6b6dcp-4F,
+                                     0x1.ebf9c2p-2F, 0x1.62e42ap+0F, 2};
+// log2(1 + f) / f, for 1 + f within a factor of sqrt(2) of 1
+static const T log2_terms[] = {-0x1.2c078p-3F,  0x1.df2f86p-3F, -0x1.fd1628p-3F, 0x1.25f97ap-2F,
+                               -0x1.70ea86p-2F, 0x1.ec77b8p-2F, -0x1.71550cp-1F, 0x1.715474p+0F};
+// (2 atanh(s) - 2 s) / (s^3 log(2)) in s^2, for |s| <= 3 - sqrt(8)
+static const T log2_series_terms[] = {0x1.b93ea4p-2F, 0x1.274cap-1F, 0x1.ec70d2p-1F};
+// (sin(r) - r) / r^3 in r^2, for |r| <= 1.005 pi / 2
+static const T wide_sin_terms[] = {0x1.5da2p-19F, -0x1.9f6f28p-13F, 0x1.110ed4p-7F,
+                                   -0x1.55554cp-3F};
+// log2(erfc(a)) / a, for a up to where erf rounds to 1
+static const T log2_erfc_terms[] = {-0x1.f54076p-15F, 0x1.2436c6p-11F, -0x1.df3e3ap-10F,
+                                    -0x1.15fd4p-12F,  0x1.c854a2p-6F,  -0x1.2fc338p-3F,
+                                    -0x1.d63e62p-1F,  -0x1.a0be84p+0F};

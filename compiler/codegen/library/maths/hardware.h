@@ -15,7 +15,6 @@ INSTRUCTION(sin);   // Only absolute, and growing with the angle
 INSTRUCTION(cos);
 INSTRUCTION(tanh); // 2^-11
 
-static const Pair log2_10 = {0x1.a934fp+1F, 0x1.2f346ep-24F};
 static const T least_normal = 0x1p-126F;
 
 // These keep within the bounds of SYCL's ordinary functions.

@@ -4,18 +4,26 @@
 #include "exponentials.h"
 #include "logarithms.h"
 
-INLINE T NAME(pow)(T x, T y) {
+// pow(x, y), given the `size` that the logarithm of |x| leads to.
+HELPER T signed_power(T x, T y, T size) {
   const T a = magnitude(x);
-  Pair logarithm = log_as_pair(a);
-  logarithm.head = log_or_limit(a, logarithm.head);
-  const Pair heads = exact_product(y, logarithm.head);
-  const T size = exp_of_pair((Pair){heads.head, fused(y, logarithm.tail, heads.tail)});
-
   const bool is_whole = whole_part(y) == y;
   const bool is_odd = is_whole & (whole_part(y / 2) != y / 2);
   const bool is_one = (y == 0) | (x == 1) | ((a == 1) & (magnitude(y) == INFINITE));
   const bool is_complex = (x < 0) & (a != INFINITE) & !is_whole;
   return pick(is_one, 1, pick(is_complex, NOT_A_NUMBER, pick(is_odd, with_sign(size, x), size)));
+}
+
+HELPER T exp_of_product(T y, Pair logarithm) {
+  const Pair heads = exact_product(y, logarithm.head);
+  return exp_of_pair((Pair){heads.head, fused(y, logarithm.tail, heads.tail)});
+}
+
+INLINE T NAME(pow)(T x, T y) {
+  const T a = magnitude(x);
+  Pair logarithm = log_as_pair(a);
+  logarithm.head = log_or_limit(a, logarithm.head);
+  return signed_power(x, y, exp_of_product(y, logarithm));
 }
 
 // One step of Newton's method towards the cube root of `cube`.

@@ -13,10 +13,12 @@
 
 mod accesses;
 mod conversions;
+mod estimates;
 mod fixups;
 mod item;
 mod loops;
 mod masks;
+mod maths;
 mod nests;
 mod polling;
 mod regions;
@@ -33,7 +35,6 @@ use crate::llvm::{Machine, Module, Output, Place, Value};
 use crate::portable::arguments::Arguments;
 use crate::portable::builtins::{self, Builtin};
 use crate::portable::debugging::is_for_stepping;
-use crate::portable::own_maths::Choice;
 use crate::portable::rounding::{self, Fusing};
 use crate::portable::{address_spaces, divergence, flatten, lane_subsets, library, nvvm};
 use crate::program::Program;
@@ -42,12 +43,11 @@ use device_image::version::{Tier, Tuning, Version};
 use item::{Item, gpu_features, lockstep, stepping, traps};
 use kernel_desc::Signature;
 use loops::cohorts;
+use maths::MATHS;
 use regions::{Regions, entry};
 use std::collections::BTreeMap;
 use strategy::{Strategy, SubGroups, Vectorisation};
 use widen::Obstacle;
-
-const MATHS: Choice = Choice { everything: false, approximate: ("plain_", &["cos", "sin"]) };
 
 /// `fallbacks` are the kernels whose vector code could not be compiled, each with the reason.
 pub fn compile(
@@ -64,6 +64,7 @@ pub fn compile(
     let unoptimized = program.kernels().any(is_for_stepping).then(|| program.clone());
 
     program.flatten(true);
+    maths::relax(&program.module, &machine);
     polling::mark_callees(&program.module);
     let choose = |signature: &Signature| {
         Strategy::new(
@@ -133,6 +134,7 @@ fn compile_for_stepping(
 ) -> Result<Compiled, Error> {
     let module = &program.module;
     stepping::flatten(program);
+    maths::relax(module, machine);
     program.isolate_range_items();
     if machine.has_fused_multiply_add() {
         module.definitions().try_for_each(|function| MATHS.lower(module, function).map(drop))?;
@@ -186,7 +188,10 @@ fn compile_kernels(
     gpu_features::refuse_unsupported(program)?;
     gpu_features::link_printing(&program.module)?;
     traps::propagate(&program.module);
-    kernels().map(|(each, how)| compile_kernel(program, each, how, machine)).collect()
+    let compiled =
+        kernels().map(|(each, how)| compile_kernel(program, each, how, machine)).collect();
+    estimates::lower(&program.module, machine);
+    compiled
 }
 
 fn fusing(machine: &Machine) -> Fusing {
@@ -280,6 +285,10 @@ fn compile_kernel(
     if strategy.has_failed {
         // LLVM's own vectorisers might run into the same fault.
         run.function.add("noimplicitfloat");
+    }
+    if loops.outcomes.iter().any(|each| matches!(each, Vectorisation::Vector { .. })) {
+        // LLVM would otherwise spill registers across cache lines, as the stack happens to lie.
+        run.function.set_text("stackrealign", "");
     }
     if is_for_stepping {
         run.function.hide_loops();

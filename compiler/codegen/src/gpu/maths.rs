@@ -4,7 +4,7 @@
 
 use crate::error::Error;
 use crate::llvm::{Builder, Module, Opcode, Type, Value};
-use crate::portable::builtins::Builtin;
+use crate::portable::approximation::{self, ANY_ERROR, Operation};
 use crate::portable::own_maths::{self, Choice};
 
 /// One kind of GPU's instructions.
@@ -20,7 +20,7 @@ pub struct Hardware {
 const SETS: [(&str, u32, &[&str]); 4] = [
     (
         "rough",
-        u32::MAX,
+        ANY_ERROR,
         &[
             "cos", "divide", "exp", "exp10", "exp2", "log", "log10", "log2", "pow", "powr",
             "recip", "rsqrt", "sin", "sqrt", "tan", "tanh",
@@ -31,31 +31,25 @@ const SETS: [(&str, u32, &[&str]); 4] = [
     ("gpu", 0, &["exp", "exp10", "exp2"]),
 ];
 
-const THE_REST: Choice = Choice { everything: true, approximate: ("", &[]) };
+const THE_REST: Choice = Choice { everything: true, form: |_, _, _| "" };
 
 pub fn lower(module: &Module, hardware: &Hardware) -> Result<(), Error> {
-    for mark in Builtin::Approximate.calls_in_module(module) {
-        let given = mark.operand(0);
-        let result = if given.is(Opcode::FpExt) { given.operand(0) } else { given };
-        let ulps = mark.operand(1).as_int().unwrap_or(0) as u32;
-        let b = &Builder::before(mark);
-        let cheaper = operation(result).and_then(|(name, operands)| {
-            // `native::powr` takes no negative base.
-            let name = if name == "pow" { "powr" } else { name };
-            hardware.call(b, name, &operands, ulps)
-        });
-        mark.replace(cheaper.map_or(given, |cheaper| b.convert(cheaper, Type::double())));
-    }
+    approximation::resolve(module, |b, Operation { name, operands, .. }, ulps| {
+        // `native::powr` takes no negative base.
+        hardware.call(b, if name == "pow" { "powr" } else { name }, &operands, ulps)
+    });
     // Linking frees the declarations that it defines.
     let functions = Vec::from_iter(module.definitions());
     for function in &functions {
         function.run_passes("dce", None);
         for call in function.instructions().filter(|each| each.is(Opcode::Call)) {
             // LLVM has cheaper square roots itself.
-            let Some((name, operands)) = operation(call).filter(|(name, _)| *name != "sqrt") else {
+            let Some(Operation { name, operands, .. }) =
+                Operation::giving(call).filter(|it| it.name != "sqrt")
+            else {
                 continue;
             };
-            let ulps = if call.may_approximate() { u32::MAX } else { 0 };
+            let ulps = if call.may_approximate() { ANY_ERROR } else { 0 };
             if let Some(cheaper) = hardware.call(&Builder::before(call), name, &operands, ulps) {
                 call.replace(cheaper);
             }
@@ -86,19 +80,4 @@ impl Hardware {
         (ty == Type::float() && !is_lacking)
             .then(|| b.call_named(&format!("olsycl_{set}_{name}"), ty, operands))
     }
-}
-
-/// The function of [`SETS`] that gives `result`, and its operands.
-fn operation(result: Value) -> Option<(&'static str, Vec<Value>)> {
-    if result.is(Opcode::FDiv) {
-        let (x, y) = (result.operand(0), result.operand(1));
-        return Some(match x.as_real() {
-            Some(1.0) if y.calls("llvm.sqrt.") => ("rsqrt", y.arguments()),
-            Some(1.0) => ("recip", vec![y]),
-            _ => ("divide", vec![x, y]),
-        });
-    }
-    let callee = result.callee()?.name();
-    let (name, _) = callee.strip_prefix("llvm.")?.split_once('.')?;
-    SETS[0].2.iter().find(|known| **known == name).map(|name| (*name, result.arguments()))
 }

@@ -130,6 +130,11 @@ impl Machine {
         cfg!(target_arch = "x86_64") && ffi!(olsyclHasFeature(self.raw, c"+avx2".as_ptr()))
     }
 
+    /// Whether it has AVX-512, also for narrower registers.
+    pub fn has_avx512(&self) -> bool {
+        cfg!(target_arch = "x86_64") && ffi!(olsyclHasFeature(self.raw, c"+avx512vl".as_ptr()))
+    }
+
     /// Gives `module` this machine's triple and data layout.
     pub fn adopt(&self, module: &Module) {
         let triple = owned_text(ffi!(LLVMGetTargetMachineTriple(self.raw)));

@@ -1,8 +1,8 @@
 //! Metadata on instructions.
 
-use super::Value;
 use super::context::context;
 use super::shim::olsyclDistinctNode;
+use super::{Block, Value};
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 
@@ -35,11 +35,33 @@ impl Metadata {
     }
 }
 
+/// How many times likelier the other way is, where a branch is unlikely.
+const ODDS: u32 = 1000;
+
+fn kind_number(kind: &str) -> u32 {
+    ffi!(LLVMGetMDKindIDInContext(context(), kind.as_ptr().cast(), kind.len() as u32))
+}
+
 impl Value {
     pub fn set_metadata(self, kind: &str, node: Metadata) {
-        let kind =
-            ffi!(LLVMGetMDKindIDInContext(context(), kind.as_ptr().cast(), kind.len() as u32));
-        ffi!(LLVMSetMetadata(self.0, kind, node.as_value()));
+        ffi!(LLVMSetMetadata(self.0, kind_number(kind), node.as_value()));
+    }
+
+    /// Where a branch of two ways hardly ever goes, as `__builtin_expect` may say.
+    pub fn unlikely_target(self) -> Option<Block> {
+        let node = Self::new(ffi!(LLVMGetMetadata(self.0, kind_number("prof"))))?;
+        let weights: Vec<i64> = node.operands().filter_map(Value::as_int).collect();
+        let [first, second] = weights[..] else { return None };
+        let way = [(first, second), (second, first)]
+            .into_iter()
+            .position(|(own, other)| own * i64::from(ODDS) <= other)?;
+        self.block().successors().get(way).copied()
+    }
+
+    /// Says that this branch's condition hardly ever holds.
+    pub fn mark_unlikely(self) {
+        let weights = [1, 2 * ODDS].map(|weight| Metadata::constant(Value::i32(weight)));
+        self.set_metadata("prof", Metadata::property("branch_weights", &weights));
     }
 
     /// Gives these `llvm.loop` properties to the loop whose latch ends in this branch.

@@ -29,6 +29,8 @@ pub fn is_supplied(function: Function) -> bool {
     name.starts_with("llvm.")
         || Builtin::of(*function).is_some()
         || maths::double_name(&name).is_some()
+        || maths::FORMS.iter().any(|form| name.starts_with(form))
+        || name == maths::ESTIMATE
         || PORTABLE.contains(&name.as_str())
         || is_complex(&name)
         || FROM_TARGET.contains(&name.as_str())

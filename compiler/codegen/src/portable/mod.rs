@@ -2,6 +2,7 @@
 
 pub mod address;
 pub mod address_spaces;
+pub mod approximation;
 pub mod arguments;
 pub mod builtins;
 pub mod captured_arrays;

@@ -1,5 +1,6 @@
 //! Replaces maths with calls into our own library, `library/maths/`.
 
+use super::approximation::ANY_ERROR;
 use super::{library, maths};
 use crate::error::Error;
 use crate::llvm::{Builder, Function, Module, Opcode, Type, Value};
@@ -29,12 +30,22 @@ pub fn link(module: &Module) -> Result<(), Error> {
     }
 }
 
+/// Calls a form of the function `name`, which [`Choice::lower`] will define.
+pub fn call_form(b: &Builder, form: &str, name: &str, operands: &[Value]) -> Value {
+    let ty = operands[0].ty();
+    let suffix = if ty == Type::double() { "" } else { "f" };
+    let call = b.call_named(&format!("{PREFIX}{form}{name}{suffix}"), ty, operands);
+    call.callee().inspect(|callee| callee.make_pure());
+    call
+}
+
 /// What a target takes from the library.
 pub struct Choice {
     /// Whether it has no C library for the functions that do not vectorise.
     pub everything: bool,
-    /// The prefix of the `float` functions that serve approximate calls, and their names.
-    pub approximate: (&'static str, &'static [&'static str]),
+    /// The prefix of the form to call, given a function's name, whether it is of `double`, and the
+    /// error allowed in ulps. Zero is SYCL's bound.
+    pub form: fn(&str, bool, u32) -> &'static str,
 }
 
 impl Choice {
@@ -45,8 +56,9 @@ impl Choice {
         if replaced().any(|(instruction, _)| instruction.operand(0).ty().lanes().is_some()) {
             function.run_passes("scalarizer", None);
         }
-        let calls: Vec<Value> =
-            replaced().flat_map(|(each, name)| self.replace(each, name)).collect();
+        let is_form = |call: &Value| maths::FORMS.iter().any(|form| call.calls(form));
+        let mut calls: Vec<Value> = function.instructions().filter(is_form).collect();
+        calls.extend(replaced().flat_map(|(each, name)| self.replace(each, name)));
         if calls.iter().any(|call| call.callee().is_some_and(|callee| !callee.is_defined())) {
             library::link_hidden(module, LIBRARY)?;
         }
@@ -76,9 +88,13 @@ impl Choice {
                 known.find(|known| **known == name)?
             }
         };
-        let vectorises = STRAIGHT_LINE.contains(&name) || name == "sincos";
+        let vectorises = self.vectorises(name);
         let is_ours = !instruction.operand(0).ty().is_wider_than_double();
         (is_ours && (vectorises || self.everything)).then_some(name)
+    }
+
+    fn vectorises(&self, name: &str) -> bool {
+        STRAIGHT_LINE.contains(&name) || name == "sincos" || !(self.form)(name, true, 0).is_empty()
     }
 
     fn replace(&self, instruction: Value, name: &str) -> Vec<Value> {
@@ -89,7 +105,7 @@ impl Choice {
         let is_double = given == Type::double();
         let (working, suffix) = if is_double { (given, "") } else { (Type::float(), "f") };
         let operands = match instruction.callee() {
-            Some(callee) if !is_intrinsic && name != "sincos" && !STRAIGHT_LINE.contains(&name) => {
+            Some(callee) if !is_intrinsic && !self.vectorises(name) => {
                 let name = format!("{PREFIX}{}", callee.name());
                 let call = b.call_named(&name, wanted, &instruction.arguments());
                 instruction.replace(call);
@@ -104,9 +120,8 @@ impl Choice {
 
         let mut calls = Vec::new();
         let mut call = |name: &str, result, operands: &[Value]| {
-            let (prefix, names) = self.approximate;
-            let is_rough = !is_double && instruction.may_approximate() && names.contains(&name);
-            let prefix = if is_rough { prefix } else { "" };
+            let ulps = if instruction.may_approximate() { ANY_ERROR } else { 0 };
+            let prefix = (self.form)(name, is_double, ulps);
             calls.push(b.call_named(&format!("{PREFIX}{prefix}{name}{suffix}"), result, operands));
             calls[calls.len() - 1]
         };

@@ -80,7 +80,10 @@ impl Emitter<'_> {
                 lanes.mask = Some(mask);
                 if step.may_be_empty {
                     let run = b.new_block();
-                    b.branch(lanes.any(mask), run, starts[skip]);
+                    let branch = b.branch(lanes.any(mask), run, starts[skip]);
+                    if flow.is_rare[first] {
+                        branch.mark_unlikely();
+                    }
                     b.move_to(run);
                 }
             }

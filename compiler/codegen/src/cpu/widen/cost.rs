@@ -7,6 +7,7 @@ use super::flow::TOP;
 use super::memory::{self, Pattern};
 use super::operations::{Method, method};
 use super::{Widening, private};
+use crate::cpu::estimates::is_estimate;
 use crate::cpu::polling::{calls_spinning, polls};
 use crate::llvm::{Opcode, Type, Value};
 use std::fmt;
@@ -18,6 +19,8 @@ const TRIPS: f64 = 16.0;
 const STRAGGLING: f64 = 1.4;
 /// The share of the work-items that are taken to enter a divergent branch.
 const ENTERING: f64 = 0.6;
+/// The share of the vectors that are taken to enter a branch that is said to be unlikely.
+const RARITY: f64 = 0.01;
 /// Scalar code is also vectorised here and there, so lanes must win by a margin.
 const MARGIN: f64 = 1.2;
 /// Lanes that are estimated to win by less than this may well lose.
@@ -107,6 +110,7 @@ impl Widening<'_> {
         for (index, block) in self.flow.blocks.iter().enumerate() {
             let level = self.flow.level_of[index];
             let (runs, straggling) = self.frequency(level, &uneven);
+            let runs = if self.flow.is_rare[index] { runs * RARITY } else { runs };
             let is_masked = !self.plan.0[level].steps[self.flow.position[index]].pending.is_empty();
             let entering = if is_masked { ENTERING } else { 1.0 };
             for instruction in block.instructions() {
@@ -193,6 +197,7 @@ impl Widening<'_> {
             Some(Gep | ZExt | SExt | Trunc) => 0.25,
             Some(UDiv | SDiv | URem | SRem | FDiv) if !instruction.operand(1).is_constant() => 6.0,
             Some(AtomicRmw | CmpXchg) => 3.0,
+            Some(Call) if is_estimate(instruction) => 1.0,
             Some(Call) if !instruction.callee().is_some_and(|f| f.is_intrinsic()) => 20.0,
             _ => 1.0,
         };

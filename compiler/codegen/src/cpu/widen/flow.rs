@@ -50,6 +50,8 @@ pub struct Flow {
     pub home: Vec<(usize, usize)>,
     /// Each block's position in its innermost level.
     pub position: Vec<usize>,
+    /// Whether each block is said to hardly ever run.
+    pub is_rare: Vec<bool>,
 }
 
 impl Flow {
@@ -81,6 +83,14 @@ impl Flow {
             levels.push(Level { header, parent, depth, nodes: Vec::new(), exits });
         }
 
+        let mut is_rare = vec![false; blocks.len()];
+        for (at, block) in blocks.iter().enumerate().skip(1) {
+            let seldom_leads_here = |&from: &usize| {
+                is_rare[from] || blocks[from].terminator().unlikely_target() == Some(*block)
+            };
+            is_rare[at] = backward.0[at].iter().all(seldom_leads_here);
+        }
+
         let (mut home, mut position) = (vec![(TOP, 0); blocks.len()], vec![0; blocks.len()]);
         for block in dominance_order(&graph, &backward) {
             let level = level_of[block];
@@ -93,7 +103,7 @@ impl Flow {
                 levels[parent].nodes.push(Node::Loop(level));
             }
         }
-        Self { blocks, index, successors: graph.0, levels, level_of, home, position }
+        Self { blocks, index, successors: graph.0, levels, level_of, home, position, is_rare }
     }
 
     pub fn place(&self, level: usize, target: usize) -> Place {

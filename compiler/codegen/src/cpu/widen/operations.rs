@@ -3,6 +3,7 @@
 use super::shape::{Base, LaneShape};
 use super::wide::{Lanes, Progression, Wide, truth};
 use super::{Widening, lanes as each_lane, memory};
+use crate::cpu::estimates::{self, is_estimate};
 use crate::llvm::{Compare, Opcode, Type, Value};
 use crate::portable::builtins::Builtin;
 
@@ -42,6 +43,7 @@ pub fn method(widening: &Widening<'_>, instruction: Value) -> Method {
         {
             Method::Once
         }
+        None if is_estimate(instruction) => Method::Vector,
         None if !fits => Method::EachLane,
         // Vectors of truth values are packed in memory, and single ones are not.
         None if instruction.is_plain_access() && memory::element(instruction) != Type::int(1) => {
@@ -110,6 +112,9 @@ fn linear(
 
 fn vector(lanes: Lanes<'_>, model: Value, operands: &[Wide]) -> Value {
     let (b, ty) = (lanes.b, lanes.widen(model.ty()));
+    if is_estimate(model) {
+        return estimates::of_lanes(b, lanes.spread(operands[0]), lanes.width);
+    }
     let may_stay_scalar = |index: usize| match model.opcode() {
         Some(Opcode::Call) => model.stays_scalar(index),
         Some(Opcode::Select) => index == 0,
