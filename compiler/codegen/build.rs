@@ -1,6 +1,6 @@
 //! Compiles the C++ shim over LLVM, and the device libraries that the helper carries as bitcode.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const LIBRARY_FLAGS: [&str; 7] = [
@@ -27,10 +27,13 @@ fn main() {
 
     for name in ["shim", "vector_shim", "amd", "debug_info", "extract", "versions"] {
         println!("cargo::rerun-if-changed=src/llvm/{name}.cpp");
-        let object = format!("{name}.o");
-        run(clang(&format!("src/llvm/{name}.cpp"), &object)
-            .args(["-std=c++17", "-fPIC", "-fno-exceptions", "-isystem"])
-            .arg(llvm.join("include")));
+        let (source, object) = (format!("src/llvm/{name}.cpp"), format!("{name}.o"));
+        // LLVM's headers take seconds to compile, and an edit of the libraries also leads here.
+        if is_stale(&out.join(&object), &source) {
+            run(clang(&source, &object)
+                .args(["-std=c++17", "-fPIC", "-fno-exceptions", "-isystem"])
+                .arg(llvm.join("include")));
+        }
         run(tool("llvm-ar").current_dir(&out).args(["rcs", "libshim.a", &object]));
     }
     println!("cargo::rustc-link-search=native={}", out.display());
@@ -52,6 +55,13 @@ fn main() {
         run(clang(source, product).args(LIBRARY_FLAGS).args(PORTABLE_FLAGS).args(flags));
     }
     run(tool("llvm-link").current_dir(&out).args(["float.bc", "double.bc", "-o", "maths.bc"]));
+}
+
+/// This script counts as a source, since it holds the flags and the path of LLVM.
+fn is_stale(product: &Path, source: &str) -> bool {
+    let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
+    let script = std::env::current_exe().expect("the build script has a path");
+    modified(product) <= modified(source.as_ref()).max(modified(&script))
 }
 
 fn run(command: &mut Command) {
