@@ -10,6 +10,7 @@ class reads_constants;
 class needs_emulation;
 class has_fixed_groups;
 class never_launched;
+class ignores_constant;
 
 namespace {
 
@@ -38,6 +39,19 @@ void read_constants(handler &h, int *out) {
     const window w = constants.get_specialization_constant<limits>();
     *out = constants.get_specialization_constant<gain>() * 100 + static_cast<int>(w.high) + w.low;
   });
+}
+
+// Whether the optimiser removes the read must not matter.
+void a_constant_that_is_read_and_ignored_counts(queue &q) {
+  shared_array<std::size_t> out(q, 1);
+  q.parallel_for<ignores_constant>(nd_range<1>(1, 1), [to = out.data()](nd_item<1> it,
+                                                                        kernel_handler constants) {
+     constants.get_specialization_constant<gain>();
+     *to = it.get_global_range(0);
+   }).wait();
+  CHECK_EQ(out[0], 1);
+  CHECK(get_kernel_bundle<ignores_constant, bundle_state::input>(q.get_context())
+            .has_specialization_constant<gain>());
 }
 
 void each_submit_has_its_own_constants(queue &q) {
@@ -122,6 +136,8 @@ void bundles_hold_the_kernels_that_can_run(queue &q) {
   const auto two =
       join(std::vector{one, one, get_kernel_bundle<reads_constants, bundle_state::executable>(c)});
   CHECK(one.end() - one.begin() == 1 && two.end() - two.begin() == 2 && one != two);
+  CHECK(join<bundle_state::object>({}).empty());
+  static_assert(std::is_same_v<decltype(get_kernel_ids), std::vector<kernel_id>()>);
   CHECK_THROWS(errc::invalid, one.get_kernel<reads_constants>());
 
   namespace of = info::kernel_device_specific;
@@ -195,6 +211,7 @@ void bad_kernels_name_their_cause(queue &q) {
 int main() {
   queue q;
   each_submit_has_its_own_constants(q);
+  a_constant_that_is_read_and_ignored_counts(q);
   bundles_carry_constants_through_each_state(q);
   bundles_hold_the_kernels_that_can_run(q);
   samplers_and_work_group_memory_arrive(q);

@@ -59,6 +59,9 @@ void bfloat16_arithmetic(checker &c) {
   EXPECT(sycl::isnan(bfloat16(sycl::bit_cast<float>(0x7f800000 + c.one))));
   bfloat16 b = half(1.5) * c.one;
   EXPECT_TYPE(bfloat16, b * 2.0F);
+  const half converted = b;
+  EXPECT(converted == 1.5 && half(b) == b && converted * b == 2.25);
+  EXPECT_TYPE(bfloat16, b - converted);
   b += b * 2 - 0.5;
   EXPECT(b == 4 && -b < b && bits(b) == 0x4080);
 

@@ -6,6 +6,10 @@
 namespace sycl {
 inline namespace _V1 {
 
+namespace ext::oneapi {
+class bfloat16;
+}
+
 class half {
   _Float16 value_;
 
@@ -20,6 +24,8 @@ public:
   template <typename T,
             std::enable_if_t<std::is_arithmetic_v<T> || std::is_same_v<T, _Float16>, int> = 0>
   constexpr half(T value) : value_(static_cast<_Float16>(value)) {}
+  template <typename T, std::enable_if_t<std::is_same_v<T, ext::oneapi::bfloat16>, int> = 0>
+  constexpr half(T value) : half(static_cast<float>(value)) {}
 
   constexpr operator float() const { return static_cast<float>(value_); }
 

@@ -251,6 +251,9 @@ __OLSYCL_BUNDLE_SHORTHANDS(bool, has_kernel_bundle)
 
 template <bundle_state State>
 kernel_bundle<State> join(const std::vector<kernel_bundle<State>> &bundles) {
+  // No bundles have no context, so the empty result has the default device's.
+  if (bundles.empty())
+    return get_kernel_bundle<State>(context(), std::vector<kernel_id>());
   std::vector<device> devices;
   for (const auto &each : bundles) {
     if (!devices.empty() && !detail::same_set(devices, each.get_devices()))

@@ -25,13 +25,11 @@ template <class KernelName> __OLSYCL_PER_FILE kernel_id get_kernel_id() {
   return detail::internals::make<kernel_id>(std::move(found));
 }
 
-// Like much of kernel_bundle.hpp, a template only so that programs which never call it do not
-// compile it.
-template <class Id = kernel_id> std::vector<Id> get_kernel_ids() {
-  std::vector<Id> found;
+inline std::vector<kernel_id> get_kernel_ids() {
+  std::vector<kernel_id> found;
   const detail::callback collect([&found](void *id) {
-    found.push_back(
-        detail::internals::make<Id>(detail::shared::retain(static_cast<olsycl_object *>(id))));
+    found.push_back(detail::internals::make<kernel_id>(
+        detail::shared::retain(static_cast<olsycl_object *>(id))));
   });
   detail::check(olsycl_kernel_ids(collect.get()));
   return found;

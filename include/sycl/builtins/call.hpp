@@ -17,6 +17,8 @@ namespace detail {
 
 // The number that a scalar argument is or converts to, as an atomic_ref does; else void.
 template <typename T> std::enable_if_t<std::is_arithmetic_v<T>, T> as_number(T);
+template <typename T>
+std::enable_if_t<std::is_same_v<T, ext::oneapi::bfloat16>, float> as_number(T);
 half as_number(half);
 float as_number(float);
 double as_number(double);

@@ -6,7 +6,7 @@ use super::{
     CONSTANT_SPACE, GLOBAL_SPACE, LOCAL_SPACE, fingerprints, flatten, library, spec_constants,
 };
 use crate::error::Error;
-use crate::llvm::{Function, Module, Type, Value};
+use crate::llvm::{Builder, Function, Module, Type, Value};
 use device_image::{Global, Image, Kernel};
 use kernel_desc::{Arg, ArgKind, Iteration, Signature, SpecConstant};
 use std::collections::{HashMap, HashSet};
@@ -92,13 +92,25 @@ pub fn spec_constant_slots(module: &Module) -> Result<Slots, Error> {
     }
     let readers =
         References::of(module).reaching(|s| Builtin::of(s) == Some(Builtin::SpecConstant));
-    let kernels = flattened_copy(module, &readers).definitions().filter(|f| f.is_kernel());
+    let copy = copy_of_kernels(module, &readers);
+    // A read whose result is ignored needs a slot too, since a compile may be left with it.
+    for call in Builtin::SpecConstant.calls_in_module(&copy) {
+        Builder::after(call).call_named("olsycl_keep", Type::void(), &[call]);
+    }
+    flatten::flatten(&copy);
+    let kernels = copy.definitions().filter(|f| f.is_kernel());
     kernels.map(|kernel| Ok((kernel.name(), spec_constants::slots(kernel)?))).collect()
 }
 
 /// A copy of `module` with just the kernels that are in `wanted`, flattened. It answers what only
 /// inlining can tell, so that other kernels need not pay for it.
 pub fn flattened_copy(module: &Module, wanted: &HashSet<Value>) -> Module {
+    let copy = copy_of_kernels(module, wanted);
+    flatten::flatten(&copy);
+    copy
+}
+
+fn copy_of_kernels(module: &Module, wanted: &HashSet<Value>) -> Module {
     let copy = module.clone();
     for (original, function) in module.definitions().zip(copy.definitions()) {
         if !(original.is_kernel() && wanted.contains(&original)) {
@@ -106,6 +118,5 @@ pub fn flattened_copy(module: &Module, wanted: &HashSet<Value>) -> Module {
         }
     }
     copy.run_passes("globaldce", None);
-    flatten::flatten(&copy);
     copy
 }

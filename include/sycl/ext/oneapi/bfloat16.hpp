@@ -31,6 +31,22 @@ public:
   constexpr operator float() const { return __builtin_bit_cast(float, std::uint32_t(bits_) << 16); }
 
   __OLSYCL_NARROW_FLOAT_OPERATORS(bfloat16)
+
+  // Each converts to the other, so these say which gives way.
+#define __OLSYCL_WITH_HALF(op)                                                                     \
+  template <typename T, std::enable_if_t<std::is_same_v<T, half>, int> = 0>                        \
+  friend constexpr bfloat16 operator op(bfloat16 a, T b) {                                         \
+    return a op bfloat16(b);                                                                       \
+  }                                                                                                \
+  template <typename T, std::enable_if_t<std::is_same_v<T, half>, int> = 0>                        \
+  friend constexpr bfloat16 operator op(T a, bfloat16 b) {                                         \
+    return bfloat16(a) op b;                                                                       \
+  }
+  __OLSYCL_WITH_HALF(+)
+  __OLSYCL_WITH_HALF(-)
+  __OLSYCL_WITH_HALF(*)
+  __OLSYCL_WITH_HALF(/)
+#undef __OLSYCL_WITH_HALF
 };
 
 } // namespace ext::oneapi
