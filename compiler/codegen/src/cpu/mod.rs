@@ -260,6 +260,7 @@ fn compile_kernel(
     let mut strategy =
         strategy.for_version(&tuning.version, asked.and_then(|it| it.key.group_size));
     strategy.has_large_nest = nests::has_large_nest(item.function);
+    strategy.is_awaited = asked.is_some_and(|asked| asked.tier < tuning.version.tier);
     let strategy = &strategy;
     if strategy.spins {
         lockstep::yield_at(&polling::spinning_jumps(item.function));

@@ -20,6 +20,8 @@ const MOST_LANES: u32 = 64;
 const MOST_PRIVATE_BYTES: u64 = 2048;
 /// Up to this many instructions, a body is short enough for the loop around it to matter.
 const SHORT_BODY: usize = 100;
+/// More rows than this may not fit one set of the first cache.
+const MOST_ROWS: u32 = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SubGroups {
@@ -40,13 +42,19 @@ pub enum Vectorisation {
         lanes: u32,
         /// Whether scalar code might be as fast.
         is_close: bool,
+        /// Whether it would be faster if no launch had been waiting for it.
+        is_provisional: bool,
     },
     Scalar(Obstacle),
 }
 
 impl Vectorisation {
     pub fn of(widening: &Widening) -> Self {
-        Self::Vector { lanes: widening.width(), is_close: widening.is_close() }
+        Self::Vector {
+            lanes: widening.width(),
+            is_close: widening.is_close(),
+            is_provisional: widening.is_provisional(),
+        }
     }
 }
 
@@ -84,6 +92,8 @@ pub struct Strategy {
     pub spins: bool,
     /// Whether this version is left with one of the large [`nests`].
     pub has_large_nest: bool,
+    /// Whether this is a first version, which a launch waits for.
+    pub is_awaited: bool,
 }
 
 impl Strategy {
@@ -161,6 +171,7 @@ impl Strategy {
             is_indexed,
             spins,
             has_large_nest: false,
+            is_awaited: false,
         })
     }
 
@@ -243,7 +254,14 @@ impl Strategy {
         if self.tier == Tier::Quick && !body.joins_sub_group() {
             return Err(Obstacle::Quick);
         }
-        let at = |width| Widening::new(body, width, self.unit, |value| shape_of(value, width));
+        let at = |width| {
+            let widening = Widening::new(body, width, self.unit, |value| shape_of(value, width));
+            if self.tier == Tier::Full {
+                widening.refined(self.row, self.is_awaited)
+            } else {
+                widening
+            }
+        };
         let fixed = (self.sub_groups == SubGroups::Lanes).then_some(self.sub_group_size);
         let fixed = fixed.or(self.forced);
         let widening = at(fixed.unwrap_or(native_lanes(self.unit).min(self.longest())));
@@ -260,7 +278,11 @@ impl Strategy {
             let doubled = 2 * widening.width();
             let fits = doubled <= WIDEST && self.row.is_none_or(|row| row.is_multiple_of(doubled));
             let gains = widening.has_carried_vectors() || body.instructions().count() <= SHORT_BODY;
-            if fits && gains { doubled } else { widening.width() }
+            match fits && gains {
+                _ if widening.walks_rows() => widening.width().min(MOST_ROWS),
+                true => doubled,
+                false => widening.width(),
+            }
         });
         let other = (width != widening.width()).then(|| at(width));
         Ok(other.filter(|it| it.obstacle().is_none_or(Obstacle::is_estimated)).unwrap_or(widening))

@@ -39,6 +39,11 @@ impl Block {
             .collect()
     }
 
+    /// Whether several jumps lead here.
+    pub fn is_join(self) -> bool {
+        Value(ffi!(LLVMBasicBlockAsValue(self.0))).users().len() > 1
+    }
+
     /// Makes this block's jumps to `old` go to `new`. Neither may have phis.
     pub fn redirect(self, old: Block, new: Block) {
         let jumps = self.successors().into_iter().zip(0..).filter(|(to, _)| *to == old);

@@ -10,6 +10,16 @@ impl Builder {
         then: impl FnOnce() -> Value,
         otherwise: impl FnOnce() -> Value,
     ) -> Value {
+        self.either_all(condition, || vec![then()], || vec![otherwise()])[0]
+    }
+
+    /// As [`either`](Self::either), with any number of results.
+    pub fn either_all(
+        &self,
+        condition: Value,
+        then: impl FnOnce() -> Vec<Value>,
+        otherwise: impl FnOnce() -> Vec<Value>,
+    ) -> Vec<Value> {
         match condition.as_int() {
             Some(0) => return otherwise(),
             Some(_) => return then(),
@@ -17,20 +27,20 @@ impl Builder {
         }
         let [yes, no, join] = [(); 3].map(|()| self.new_block());
         self.branch(condition, yes, no);
-        let finish = |result: Value| {
+        let finish = |results: Vec<Value>| {
             self.jump(join);
-            (result, self.block())
+            (results, self.block())
         };
         self.move_to(yes);
         let first = finish(then());
         self.move_to(no);
         let second = finish(otherwise());
         self.move_to(join);
-        if first.0.ty() == Type::void() {
-            first.0
-        } else {
-            self.phi(first.0.ty(), &[first, second])
-        }
+        let join = |(one, other): (Value, Value)| match one.ty() == Type::void() {
+            true => one,
+            false => self.phi(one.ty(), &[(one, first.1), (other, second.1)]),
+        };
+        first.0.into_iter().zip(second.0).map(join).collect()
     }
 
     /// Builds `then` to run only if `condition` holds.

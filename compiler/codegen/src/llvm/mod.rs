@@ -31,6 +31,7 @@ mod instruction;
 mod machine;
 mod metadata;
 mod module;
+mod promises;
 mod reads;
 mod shim;
 mod types;

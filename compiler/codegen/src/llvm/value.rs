@@ -51,6 +51,13 @@ impl Value {
         Self::new(ffi!(LLVMIsAFunction(self.0))).map(Function)
     }
 
+    /// A parameter's function, and its number there.
+    pub fn as_param(self) -> Option<(Function, usize)> {
+        Self::new(ffi!(LLVMIsAArgument(self.0)))?;
+        let function = Function(Self(ffi!(LLVMGetParamParent(self.0))));
+        Some((function, function.params().iter().position(|param| *param == self)?))
+    }
+
     pub fn as_variable(self) -> Option<Variable> {
         Self::new(ffi!(LLVMIsAGlobalVariable(self.0))).map(Variable)
     }

@@ -203,6 +203,17 @@ impl Builder {
         Value(ffi!(LLVMBuildShuffleVector(self.0, vector.0, none.0, lanes.0, UNNAMED)))
     }
 
+    /// The lanes of two vectors that `indices` name, counting on from one into the other.
+    pub fn shuffle(
+        &self,
+        first: Value,
+        second: Value,
+        indices: impl Iterator<Item = usize>,
+    ) -> Value {
+        let indices = Type::int(32).constants(indices.map(|index| index as u64));
+        Value(ffi!(LLVMBuildShuffleVector(self.0, first.0, second.0, indices.0, UNNAMED)))
+    }
+
     pub fn splat(&self, value: Value, lanes: u32) -> Value {
         let first = self.insert(value.ty().vector(lanes).poison(), Value::i32(0), value);
         self.permute(first, Type::int(32).vector(lanes).zero())

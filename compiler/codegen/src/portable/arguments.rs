@@ -16,6 +16,8 @@ const MOST_CONSTANTS: usize = 64;
 const MOST_POINTERS: usize = 8;
 /// How often a loop is guessed to run.
 const TRIPS: usize = 16;
+/// The domain of the alias scopes that tell captured pointers apart.
+const APART: &str = "apart";
 
 pub struct Arguments<'a> {
     function: Function,
@@ -103,7 +105,8 @@ impl<'a> Arguments<'a> {
         let stores = accesses.iter().filter(|(access, _)| access.is(Opcode::Store));
         // Knowing that a store changes nothing else lets loads move past it.
         let has_stores_to_pass = stores.clone().any(|(it, _)| self.in_loops.contains(&it.block()))
-            || (is_gpu && stores.count() > 1);
+            || (is_gpu && stores.count() > 1)
+            || accesses.windows(3).any(is_load_between_stores);
         let is_slow_when_wide = |each: Value| {
             each.opcode().is_some_and(Opcode::divides) && each.ty().bits() == Some(64)
         };
@@ -221,7 +224,7 @@ impl<'a> Arguments<'a> {
         if pointers.is_empty() {
             return;
         }
-        let domain = Metadata::property("apart", &[]);
+        let domain = Metadata::property(APART, &[]);
         let scope = |offset| Metadata::property(&format!("argument {offset}"), &[domain]);
         let scopes: Vec<_> = pointers.iter().map(scope).collect();
         for (access, offset) in self.accesses() {
@@ -234,6 +237,13 @@ impl<'a> Arguments<'a> {
     }
 }
 
+/// Whether two accesses go through captured pointers that are known to reach different allocations.
+pub fn are_apart(first: Value, second: Value) -> bool {
+    let is_excluded = |scope| second.alias_scopes("noalias").contains(scope);
+    let scopes = first.alias_scopes("alias.scope");
+    scopes.iter().any(|scope| scope.1.as_deref() == Some(APART) && is_excluded(scope))
+}
+
 fn field(read: Value, offset: i64) -> Option<(Field, Value)> {
     let ty = read.ty();
     let is_scalar = matches!(ty.bits(), Some(1 | 8 | 16 | 32 | 64))
@@ -241,6 +251,15 @@ fn field(read: Value, offset: i64) -> Option<(Field, Value)> {
         || ty.space().is_some();
     let offset = u32::try_from(offset).ok().filter(|offset| is_scalar && *offset < 1 << 30)?;
     Some((Field { offset, size: ty.size() as u32 }, read))
+}
+
+/// Whether a load through one pointer parts two stores through another, which could else be merged.
+fn is_load_between_stores(accesses: &[(Value, u32)]) -> bool {
+    let [(before, to), (between, from), (after, _)] = *accesses else { return false };
+    before.is(Opcode::Store)
+        && between.is(Opcode::Load)
+        && to != from
+        && before.block() == after.block()
 }
 
 fn is_only_read(object: Value) -> bool {

@@ -3,13 +3,19 @@
 use super::flow::{Node, TOP};
 use super::plan::Next;
 use super::slots::{self, Slot};
+use super::speculation::{Escapes, Marker};
 use super::wide::{Lanes, Wide};
 use super::{Widening, operations, private};
 use crate::llvm::{Block, Opcode, Type, Value};
 use std::collections::HashMap;
 
-pub fn build(widening: &Widening<'_>, lanes: Lanes<'_>, value_of: impl Fn(Value) -> Wide) {
-    let body = widening.body;
+pub fn build(
+    widening: &Widening<'_>,
+    lanes: Lanes<'_>,
+    value_of: impl Fn(Value) -> Wide,
+    escapes: Escapes,
+) {
+    let body = &widening.body;
     let mut everywhere: HashMap<_, _> =
         body.bindings().map(|(capture, param)| (param, value_of(capture))).collect();
     everywhere.insert(body.lane, Wide::linear(Value::i64(0), 1));
@@ -20,6 +26,7 @@ pub fn build(widening: &Widening<'_>, lanes: Lanes<'_>, value_of: impl Fn(Value)
     }
     let mut emitter = Emitter {
         widening,
+        escapes,
         everywhere,
         here: HashMap::new(),
         values: HashMap::new(),
@@ -35,6 +42,7 @@ type Exits = HashMap<usize, Block>;
 
 struct Emitter<'a> {
     widening: &'a Widening<'a>,
+    escapes: Escapes,
     /// The values that are at hand in every block.
     everywhere: HashMap<Value, Wide>,
     /// Those at hand in the current block.
@@ -127,11 +135,10 @@ impl Emitter<'_> {
                 _ if instruction == last => break,
                 Some(Opcode::Alloca) => continue,
                 Some(Opcode::Phi) => self.arrival(lanes, instruction).read(b),
-                _ => {
-                    let operands: Vec<_> =
-                        instruction.operands().map(|o| self.get(lanes, o)).collect();
-                    operations::build(widening, lanes, instruction, &operands)
-                }
+                _ => match self.operation(lanes, instruction) {
+                    Some(result) => result,
+                    None => continue,
+                },
             };
             if instruction.is_used() {
                 self.define(lanes, instruction, result);
@@ -164,6 +171,25 @@ impl Emitter<'_> {
                 }
             }
         }
+    }
+
+    /// Emits an instruction, and gives its result unless there is none left to define.
+    fn operation(&mut self, lanes: Lanes<'_>, instruction: Value) -> Option<Wide> {
+        let widening = self.widening;
+        if let Some(group) = widening.groups.with(instruction) {
+            if group.is_led_by(instruction) {
+                for (load, all) in group.build(widening, lanes, |value| self.get(lanes, value)) {
+                    self.define(lanes, load, Wide::varying(all));
+                }
+            }
+            return None;
+        }
+        let operands: Vec<_> = instruction.operands().map(|o| self.get(lanes, o)).collect();
+        if let Some(marker) = Marker::called_by(instruction) {
+            self.escapes.emit(lanes, marker, &operands);
+            return None;
+        }
+        Some(operations::build(widening, lanes, instruction, &operands))
     }
 
     /// Records that `lanes` go from one block to another, with what they bring for its phis.

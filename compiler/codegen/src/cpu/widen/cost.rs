@@ -6,7 +6,8 @@
 use super::flow::TOP;
 use super::memory::{self, Pattern};
 use super::operations::{Method, method};
-use super::{Widening, private};
+use super::speculation::Marker;
+use super::{Widening, division, private};
 use crate::cpu::estimates::is_estimate;
 use crate::cpu::polling::{calls_spinning, polls};
 use crate::llvm::{Opcode, Type, Value};
@@ -79,7 +80,7 @@ impl fmt::Display for Obstacle {
             Self::Scattered => "neighbouring work-items mostly use memory that is not adjacent",
             Self::UnevenLoop => "a loop over memory has a length that depends on the data",
             Self::NoVectorForm => {
-                "it mostly does what has no vector form, such as atomics, calls and division"
+                "it mostly does what has no vector form, such as atomics and calls"
             }
         })
     }
@@ -88,12 +89,14 @@ impl fmt::Display for Obstacle {
 impl Widening<'_> {
     /// Why this should not be used, if the work-items can run one by one instead.
     pub fn obstacle(&self) -> Option<Obstacle> {
-        self.speed_up().err()
+        self.usual().speed_up().err()
     }
 
     /// Whether the estimate could be wrong about this beating scalar code.
     pub fn is_close(&self) -> bool {
-        !self.speed_up().is_ok_and(|factor| factor >= CLEAR_MARGIN)
+        // The guards of a copy may always fail.
+        !self.usual().speed_up().is_ok_and(|factor| factor >= CLEAR_MARGIN)
+            || (self.copies.whole.is_some() && self.speed_up().is_err())
     }
 
     /// How many times faster than scalar code this is, if it is worth using.
@@ -106,7 +109,7 @@ impl Widening<'_> {
             return Err(Obstacle::PrivateMemory);
         }
         let (mut scalar, mut vector, mut scattered, mut repeated) = (0.0, 0.0, 0.0, 0.0);
-        let uneven = self.uneven_loops();
+        let (uneven, overhead) = (self.uneven_loops(), self.overhead());
         for (index, block) in self.flow.blocks.iter().enumerate() {
             let level = self.flow.level_of[index];
             let (runs, straggling) = self.frequency(level, &uneven);
@@ -118,7 +121,9 @@ impl Widening<'_> {
                     return Err(Obstacle::Waiting);
                 }
                 let (one, all) = self.costs(instruction, is_masked);
-                scalar += runs * entering * width * one;
+                if !overhead.contains(&instruction) {
+                    scalar += runs * entering * width * one;
+                }
                 vector += runs * straggling * all;
                 match instruction.address() {
                     _ if all < width => {}
@@ -196,6 +201,7 @@ impl Widening<'_> {
             // These mostly fold into their users.
             Some(Gep | ZExt | SExt | Trunc) => 0.25,
             Some(UDiv | SDiv | URem | SRem | FDiv) if !instruction.operand(1).is_constant() => 6.0,
+            Some(Call) if Marker::called_by(instruction).is_some() => return (0.0, 0.5),
             Some(AtomicRmw | CmpXchg) => 3.0,
             Some(Call) if is_estimate(instruction) => 1.0,
             Some(Call) if !instruction.callee().is_some_and(|f| f.is_intrinsic()) => 20.0,
@@ -207,15 +213,20 @@ impl Widening<'_> {
             Method::Collective(_) => 2.0,
             Method::EachLane => lane_by_lane,
             Method::Vector if shape.is_sure() => one,
-            Method::Vector if one > 1.0 && !instruction.is(FDiv) => lane_by_lane,
+            Method::Vector if division::is_by_variable(instruction) => {
+                let is_uniform = self.shapes.of(instruction.operand(1)).is_uniform();
+                division::cost(instruction, is_uniform) * registers(Type::int(32))
+            }
             Method::Vector => one.max(0.5) * registers(instruction.ty()),
             Method::Memory => {
                 let address = self.shapes.of(instruction.address().expect("it is a load or store"));
                 let whole = registers(memory::element(instruction));
+                if let Some(group) = self.groups.with(instruction) {
+                    return (one, group.cost(width, self.unit.bytes, is_masked));
+                }
                 match memory::pattern(instruction, address.stride()) {
                     Pattern::Same => 2.0,
                     Pattern::Adjacent => whole,
-                    Pattern::Spaced(gap) if !is_masked => 2.0 * whole * gap.abs() as f64,
                     _ if self.unit.gathers && instruction.is(Load) => 1.5 * width,
                     _ if is_masked => lane_by_lane + width,
                     _ if address.is_sure() => 2.0 * width,

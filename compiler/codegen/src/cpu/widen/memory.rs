@@ -1,11 +1,8 @@
 //! Emits a load or store for all lanes, by the cheapest means that its addresses allow.
 
-use super::lanes;
 use super::wide::{Lanes, Progression, Wide};
+use super::{Widening, lanes, places};
 use crate::llvm::{Opcode, Type, Value, VectorUnit};
-
-/// Up to this many elements apart, loading all and dropping the rest beats loading each.
-const WIDEST_GAP: i64 = 4;
 
 /// How a progression of addresses lies in memory.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -13,8 +10,6 @@ pub enum Pattern {
     /// All lanes use one address.
     Same,
     Adjacent,
-    /// A load of elements that are this many apart, which may be backwards.
-    Spaced(i64),
     Scattered,
 }
 
@@ -28,7 +23,6 @@ pub fn pattern(access: Value, stride: Option<i64>) -> Pattern {
     match stride.filter(|stride| stride % size == 0).map(|stride| stride / size) {
         Some(0) => Pattern::Same,
         Some(1) => Pattern::Adjacent,
-        Some(gap @ -1..=WIDEST_GAP) if access.is(Opcode::Load) => Pattern::Spaced(gap),
         _ => Pattern::Scattered,
     }
 }
@@ -36,27 +30,46 @@ pub fn pattern(access: Value, stride: Option<i64>) -> Pattern {
 struct Access<'a> {
     lanes: Lanes<'a>,
     unit: VectorUnit,
+    is_thorough: bool,
     model: Value,
     address: Wide,
     stored: Option<Wide>,
 }
 
-pub fn build(lanes: Lanes<'_>, unit: VectorUnit, model: Value, operands: &[Wide]) -> Value {
+pub fn build(widening: &Widening<'_>, lanes: Lanes<'_>, model: Value, operands: &[Wide]) -> Value {
+    build_like(widening, lanes, model, model, operands)
+}
+
+/// Emits `model` in place of the body's access `original`.
+pub fn build_like(
+    widening: &Widening<'_>,
+    lanes: Lanes<'_>,
+    original: Value,
+    model: Value,
+    operands: &[Wide],
+) -> Value {
     let (address, stored) =
         (operands[operands.len() - 1], (operands.len() > 1).then(|| operands[0]));
-    let access = Access { lanes, unit, model, address, stored };
+    let access = Access {
+        lanes,
+        unit: widening.unit,
+        is_thorough: widening.is_thorough,
+        model,
+        address,
+        stored,
+    };
     let Some(Progression { base, stride, holds }) = address.progression else {
         return access.scattered();
     };
-    let (b, otherwise) = (lanes.b, || access.in_a_loop());
+    let b = lanes.b;
+    let otherwise =
+        || if widening.is_guessed(original) { access.scattered() } else { access.in_a_loop() };
     match pattern(model, Some(stride)) {
         Pattern::Same => b.either(holds, || access.same(base), otherwise),
-        Pattern::Adjacent => b.either(holds, || access.adjacent(base), otherwise),
-        // With lanes off, the gaps may not all be inside the object.
-        Pattern::Spaced(gap) => {
-            let is_whole = b.binary(Opcode::And, holds, lanes.is_full());
-            b.either(is_whole, || access.spaced(base, gap), otherwise)
+        Pattern::Adjacent if address.sure().is_some() && widening.body.is_interleaved(original) => {
+            access.in_own_row(base)
         }
+        Pattern::Adjacent => b.either(holds, || access.adjacent(base), otherwise),
         Pattern::Scattered => access.scattered(),
     }
 }
@@ -98,12 +111,12 @@ impl Access<'_> {
         lanes.b.either(lanes.is_full(), whole, part)
     }
 
-    fn spaced(&self, place: Value, gap: i64) -> Value {
-        let (b, ty, last) = (self.lanes.b, element(self.model), i64::from(self.lanes.width) - 1);
-        let lowest = (gap * last).min(0);
-        let start = b.displace(place, Value::i64((lowest * ty.size() as i64) as u64));
-        let all = self.plain(start, None, ty.vector((gap.abs() * last + 1) as u32));
-        b.permute(all, Type::int(32).constants((0..=last).map(|lane| (lane * gap - lowest) as u64)))
+    /// In a private array whose lanes are interleaved, the lanes that are off have their places too.
+    fn in_own_row(&self, place: Value) -> Value {
+        let (lanes, ty) = (self.lanes, self.lanes.widen(element(self.model)));
+        let old = || lanes.b.load_aligned(ty, place, self.model.align());
+        let Some(new) = self.stored.map(|value| lanes.spread(value)) else { return old() };
+        self.plain(place, Some(lanes.mask.map_or(new, |mask| lanes.b.select(mask, new, old()))), ty)
     }
 
     /// The least code, for what seldom runs.
@@ -120,18 +133,13 @@ impl Access<'_> {
             let stored = self.stored.map(|value| lanes.spread(value));
             return b.masked(self.model, lanes.spread(self.address), stored, lanes.active());
         }
-        if lanes.width > lanes::MOST_COPIES {
+        if lanes.width > lanes::MOST_COPIES && !self.is_thorough {
             return self.in_a_loop();
         }
-        // Lanes that are off use a spare variable, which is cheaper than a branch for each.
-        let address = lanes.mask.map_or(self.address, |mask| {
-            let own = lanes.spread(self.address);
-            let spare =
-                b.convert(b.local(ty), self.model.address().expect("it is a load or store").ty());
-            Wide::varying(b.select(mask, own, b.splat(spare, lanes.width)))
-        });
-        let each = |lane| {
-            self.plain(lanes.pick(address, lane), self.stored.map(|v| lanes.pick(v, lane)), ty)
+        let places = places::of(lanes, self.address, ty.size(), self.stored.is_none());
+        let each = |lane: Value| {
+            let place = places[lane.as_int().unwrap_or(0) as usize];
+            self.plain(place, self.stored.map(|value| lanes.pick(value, lane)), ty)
         };
         match self.stored {
             None => lanes.collect(ty, each),

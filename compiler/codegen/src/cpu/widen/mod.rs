@@ -4,19 +4,27 @@
 //! in a progression ([`shape`]), and in which order blocks run when lanes part ways ([`plan`]).
 //! [`Widening::build`] then emits vector code with a mask of the lanes that are in each block. Any
 //! code can be widened, since an operation with no vector form is repeated for each lane; [`cost`]
-//! says whether it is worth it.
+//! says whether it is worth it. Neighbouring accesses are made as [`groups`], and [`speculation`]
+//! adds faster copies for the vectors that are away from every border.
 
+mod aliasing;
 mod control;
 mod cost;
+mod division;
+mod ends;
 mod flow;
+mod groups;
 mod lanes;
 mod memory;
 mod operations;
 mod outline;
+mod places;
 mod plan;
 mod private;
+mod rows;
 mod shape;
 mod slots;
+mod speculation;
 mod wide;
 
 pub use cost::Obstacle;
@@ -26,16 +34,23 @@ pub use wide::{Lanes, Wide};
 
 use crate::llvm::{Builder, Value, VectorUnit};
 use flow::Flow;
+use groups::Groups;
+use outline::Model;
 use plan::BlockOrder;
-use shape::LaneShapes;
+use shape::{Assume, LaneShapes};
+use speculation::Copies;
 
 /// A body analysed for one width.
 pub struct Widening<'a> {
-    body: &'a Body,
+    body: Model<'a>,
     unit: VectorUnit,
     flow: Flow,
     shapes: LaneShapes,
     plan: BlockOrder,
+    groups: Groups,
+    /// Whether more code is welcome where it may save time.
+    is_thorough: bool,
+    copies: Copies<'a>,
 }
 
 impl<'a> Widening<'a> {
@@ -45,6 +60,16 @@ impl<'a> Widening<'a> {
         width: u32,
         unit: VectorUnit,
         shape_of: impl Fn(Value) -> LaneShape,
+    ) -> Self {
+        Self::assuming(Model::Borrowed(body), width, unit, shape_of, &|_, _| None)
+    }
+
+    fn assuming(
+        body: Model<'a>,
+        width: u32,
+        unit: VectorUnit,
+        shape_of: impl Fn(Value) -> LaneShape,
+        assume: Assume,
     ) -> Self {
         let flow = Flow::of(body.function);
         let mut shapes = LaneShapes::new(width);
@@ -56,17 +81,18 @@ impl<'a> Widening<'a> {
         private::set_shapes(body.function, &body.interleaved, &mut shapes);
         // Divergent branches make phis vary, which makes more branches diverge.
         loop {
-            shapes.propagate(&flow);
+            shapes.propagate(&flow, assume);
             let plan = BlockOrder::of(&flow, |block| shapes.diverges(flow.blocks[block]));
             if !shapes.vary_phis(plan.blended_blocks(&flow)) {
-                return Self { body, unit, flow, shapes, plan };
+                let (groups, copies) = (Groups::of(&body, &flow, &shapes), Copies::default());
+                return Self { body, unit, flow, shapes, plan, groups, is_thorough: false, copies };
             }
         }
     }
 
     /// The same body at the same width, for captures of other shapes.
-    pub fn with_captures(&self, shape_of: impl Fn(Value) -> LaneShape) -> Self {
-        Self::new(self.body, self.width(), self.unit, shape_of)
+    pub fn with_captures(&self, shape_of: impl Fn(Value) -> LaneShape) -> Widening<'_> {
+        Widening::new(&self.body, self.width(), self.unit, shape_of)
     }
 
     pub fn width(&self) -> u32 {
@@ -75,6 +101,26 @@ impl<'a> Widening<'a> {
 
     /// Builds the body for the lanes in `mask`, which has at least one; `None` stands for all.
     pub fn build(&self, b: &Builder, mask: Option<Value>, value_of: impl Fn(Value) -> Wide) {
-        control::build(self, Lanes { b, width: self.width(), mask }, value_of);
+        speculation::build(self, Lanes { b, width: self.width(), mask }, &value_of);
+    }
+
+    /// Whether a block may run with fewer lanes than the body starts with.
+    fn is_masked(&self, block: usize) -> bool {
+        let (mut level, mut position) = (self.flow.level_of[block], self.flow.position[block]);
+        loop {
+            let plan = &self.plan.0[level];
+            if plan.diverges || !plan.steps[position].pending.is_empty() {
+                return true;
+            } else if level == flow::TOP {
+                return false;
+            }
+            (level, position) = self.flow.home[self.flow.levels[level].header];
+        }
+    }
+
+    /// Whether it is worth having quick code for when the address of `access` is not as is likely.
+    fn is_guessed(&self, access: Value) -> bool {
+        self.is_thorough
+            && access.address().is_some_and(|address| self.shapes.may_well_fail(address))
     }
 }

@@ -1,10 +1,11 @@
 //! Emits one instruction for all lanes.
 
+use super::ends::{self, Ends};
 use super::shape::{Base, LaneShape};
 use super::wide::{Lanes, Progression, Wide, truth};
-use super::{Widening, lanes as each_lane, memory};
+use super::{Widening, division, lanes as each_lane, memory};
 use crate::cpu::estimates::{self, is_estimate};
-use crate::llvm::{Compare, Opcode, Type, Value};
+use crate::llvm::{Opcode, Type, Value};
 use crate::portable::builtins::Builtin;
 
 /// The ways in which an instruction can be widened.
@@ -60,7 +61,7 @@ pub fn build(widening: &Widening<'_>, lanes: Lanes<'_>, model: Value, operands: 
             each_lane::collective(lanes, widening.unit, builtin, operands)
         }
         Method::Once => Wide::uniform(lanes.b.like(model, &bases(operands), model.ty())),
-        Method::Memory => Wide::varying(memory::build(lanes, widening.unit, model, operands)),
+        Method::Memory => Wide::varying(memory::build(widening, lanes, model, operands)),
         Method::EachLane => match widening.shapes.derive(model) {
             (LaneShape::Varying, _) => Wide::varying(each_lane::repeat(lanes, model, operands)),
             (shape, base) => linear(lanes, model, operands, shape, base, each_lane::repeat),
@@ -86,23 +87,26 @@ fn linear(
     all: fn(Lanes<'_>, Value, &[Wide]) -> Value,
 ) -> Wide {
     let (b, stride) = (lanes.b, shape.stride().expect("the shape is linear"));
+    let mut tests: Vec<_> =
+        operands.iter().filter_map(|o| o.progression).map(|p| p.holds).collect();
     // Lane 0 may be off, and its values may then break the instruction's promises.
     let base = match how {
         Base::Guess => return lanes.guess(all(lanes, model, operands), stride),
         Base::Zero => model.ty().zero(),
         Base::Sum => b.binary(Opcode::Add, operands[0].base(), operands[1].base()),
-        Base::Same | Base::Extension => b.like_but_wrapping(model, &bases(operands)),
+        Base::Same => b.like_but_wrapping(model, &bases(operands)),
+        Base::Ends => {
+            let progressions = operands.iter().filter_map(|operand| operand.progression);
+            let ends: Vec<_> = progressions
+                .map(|each| Ends::new(b, each.base, each.stride, lanes.width))
+                .collect();
+            let (base, own) = ends::test(b, model, &ends, stride, lanes.width);
+            tests.extend(own);
+            base
+        }
     };
     if shape.is_sure() {
         return Wide::linear(base, stride);
-    }
-    let mut tests: Vec<_> =
-        operands.iter().filter_map(|o| o.progression).map(|p| p.holds).collect();
-    if how == Base::Extension {
-        let reach = stride.wrapping_mul((lanes.width - 1).into()) as u64;
-        let end = |start: Value| b.binary(Opcode::Add, start, start.ty().constant(reach));
-        let last = b.like_but_wrapping(model, &[end(operands[0].base())]);
-        tests.push(b.compare(Compare::Equal, last, end(base)));
     }
     tests.retain(|test| *test != truth(true));
     let holds = tests.into_iter().reduce(|a, c| b.binary(Opcode::And, a, c));
@@ -111,6 +115,9 @@ fn linear(
 }
 
 fn vector(lanes: Lanes<'_>, model: Value, operands: &[Wide]) -> Value {
+    if division::is_by_variable(model) {
+        return division::build(lanes, model, operands);
+    }
     let (b, ty) = (lanes.b, lanes.widen(model.ty()));
     if is_estimate(model) {
         return estimates::of_lanes(b, lanes.spread(operands[0]), lanes.width);
@@ -136,11 +143,6 @@ fn vector(lanes: Lanes<'_>, model: Value, operands: &[Wide]) -> Value {
     let mut values: Vec<_> = operands.iter().enumerate().map(operand).collect();
     if model.is(Opcode::Gep) && values.iter().all(|value| value.ty().lanes().is_none()) {
         values[0] = lanes.spread(operands[0]);
-    }
-    let divides = model.opcode().is_some_and(Opcode::divides);
-    let is_harmless = || model.operand(1).as_int().is_some_and(|divisor| divisor > 0);
-    if let Some(mask) = lanes.mask.filter(|_| divides && !is_harmless()) {
-        values[1] = b.select(mask, values[1], b.splat(model.ty().constant(1), lanes.width));
     }
     b.like(model, &values, ty)
 }

@@ -3,8 +3,9 @@
 use super::private::{self, Interleaved};
 use crate::llvm::{Block, Builder, Function, Opcode, Type, Value};
 use crate::portable::builtins::Builtin;
-use crate::portable::reducible;
+use crate::portable::{address, reducible};
 use std::collections::{HashMap, HashSet};
+use std::ops::Deref;
 
 /// Vectors in the source become scalars, so that each element gets a vector of its own.
 const PREPARE: &str = "sroa,scalarizer<load-store>,early-cse,instcombine<no-verify-fixpoint>,\
@@ -81,9 +82,39 @@ impl Body {
         Self { function, captures, lane, width, interleaved }
     }
 
+    /// A copy to change, with the same captures.
+    pub(super) fn duplicate(&self) -> Self {
+        let function = self.function.duplicate("");
+        let variables = private::variables(self.function).zip(private::variables(function));
+        let interleaved = variables.filter(|(old, _)| self.interleaved.contains(old));
+        let (params, count) = (function.params(), self.captures.len());
+        Self {
+            function,
+            captures: self.captures.clone(),
+            lane: params[count],
+            width: params[count + 1],
+            interleaved: interleaved.map(|(_, new)| new).collect(),
+        }
+    }
+
+    /// Runs passes that make no variable, and restores the form that the analyses want.
+    pub(super) fn tidy(&mut self, passes: &str) {
+        self.function.run_passes(passes, None);
+        let variables: HashSet<_> = private::variables(self.function).collect();
+        self.interleaved.retain(|variable| variables.contains(variable));
+        reducible::make_reducible(self.function, joins_sub_group);
+        self.function.run_passes(CANONICALIZE, None);
+    }
+
     /// Each capture with its parameter.
     pub(super) fn bindings(&self) -> impl Iterator<Item = (Value, Value)> {
         self.captures.iter().copied().zip(self.function.params())
+    }
+
+    /// Whether a load or store is of a private array whose lanes are interleaved.
+    pub(super) fn is_interleaved(&self, access: Value) -> bool {
+        let origins = access.address().map(address::origins).unwrap_or_default();
+        matches!(origins[..], [only] if self.interleaved.contains(&only))
     }
 
     /// Whether it can only run with a sub-group's work-items in step.
@@ -93,6 +124,23 @@ impl Body {
 
     pub fn instructions(&self) -> impl Iterator<Item = Value> {
         self.function.instructions()
+    }
+}
+
+/// The body that an analysis is of: a region's own, or a copy that was changed for one width.
+pub(super) enum Model<'a> {
+    Borrowed(&'a Body),
+    Owned(Body),
+}
+
+impl Deref for Model<'_> {
+    type Target = Body;
+
+    fn deref(&self) -> &Body {
+        match self {
+            Self::Borrowed(body) => body,
+            Self::Owned(body) => body,
+        }
     }
 }
 

@@ -1,9 +1,10 @@
 //! How each value differs from lane to lane.
 
+use super::ends;
 use super::flow::Flow;
 use crate::llvm::{Block, Opcode, Value};
 use crate::portable::builtins::Builtin;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LaneShape {
@@ -74,11 +75,14 @@ pub enum Base {
     /// By adding those.
     Sum,
     Zero,
-    /// As `Same`, where the shape holds only if the operand does not wrap around within the lanes.
-    Extension,
+    /// As `Same`, where the shape holds only if the last lane's result agrees; see [`ends`].
+    Ends,
     /// From the vector of all lanes, which must also be compared with the shape.
     Guess,
 }
+
+/// May give an instruction a better shape than its operands' shapes prove.
+pub type Assume<'a> = &'a dyn Fn(&LaneShapes, Value) -> Option<LaneShape>;
 
 pub struct LaneShapes {
     pub width: u32,
@@ -110,14 +114,14 @@ impl LaneShapes {
     }
 
     /// Starts from the best that each value could be, and worsens it until all agree.
-    pub fn propagate(&mut self, flow: &Flow) {
+    pub fn propagate(&mut self, flow: &Flow, assume: Assume) {
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for value in flow.blocks.iter().flat_map(|block| block.instructions()) {
                 let shape = match value.opcode() {
                     Some(Opcode::Alloca) => continue,
                     Some(Opcode::Phi) => self.of_phi(value),
-                    _ => self.derive(value).0,
+                    _ => assume(self, value).unwrap_or_else(|| self.derive(value).0),
                 };
                 let old = self.known.get(&value).copied();
                 let new = old.map_or(shape, |old| old.join(shape));
@@ -125,6 +129,28 @@ impl LaneShapes {
                 changed |= old != Some(new);
             }
         }
+    }
+
+    /// Whether a likely shape rests on more than that no index overflows.
+    pub fn may_well_fail(&self, value: Value) -> bool {
+        const MOST_STEPS: usize = 64;
+        let (mut seen, mut pending) = (HashSet::new(), vec![value]);
+        while let Some(each) = pending.pop().filter(|_| seen.len() < MOST_STEPS) {
+            if matches!(self.of(each), Linear { sure: false, .. })
+                && each.is_instruction()
+                && seen.insert(each)
+            {
+                let is_narrow_mask = || each.operand(1).as_int().is_none_or(|mask| mask >> 30 == 0);
+                match (each.opcode(), self.derive(each).1) {
+                    (Some(Opcode::Phi), _) => {}
+                    (Some(Opcode::And), Base::Ends) if is_narrow_mask() => return true,
+                    (Some(Opcode::Call), Base::Ends) | (_, Base::Guess) => return true,
+                    _ => {}
+                }
+                pending.extend(each.operands());
+            }
+        }
+        false
     }
 
     fn of_phi(&self, phi: Value) -> LaneShape {
@@ -174,6 +200,11 @@ impl LaneShapes {
         };
         let shape = match value.opcode()? {
             Add => sum(),
+            Xor if constant() == Some(-1) => Linear {
+                stride: operand(0).stride()?.wrapping_neg(),
+                zeros: 0,
+                sure: operand(0).is_sure(),
+            },
             Or if value.is_disjoint() => return Some((sum(), Base::Sum)),
             Sub => operand(0).combine(operand(1), |a, b| Some(a.wrapping_sub(b))),
             Mul => match (constant(), sum()) {
@@ -193,7 +224,7 @@ impl LaneShapes {
             Freeze => Linear { stride: operand(0).stride()?, zeros: 0, sure: operand(0).is_sure() },
             ZExt | SExt => match operand(0) {
                 shape if shape.stride()? == 0 || self.span(value.operand(0)).is_some() => shape,
-                shape => return Some((LaneShape::likely(shape.stride()?), Base::Extension)),
+                shape => return self.by_ends(value.operand(0), shape.stride()?),
             },
             And => return self.of_masking(value),
             LShr | AShr => return self.of_shift(value),
@@ -208,15 +239,32 @@ impl LaneShapes {
                 return guess(if matches!(opcode, URem | SRem) { stride } else { 0 });
             }
             // An index that is clamped.
-            Call if ["smin", "smax", "umin", "umax"]
-                .iter()
-                .any(|n| value.calls(&format!("llvm.{n}."))) =>
-            {
-                return guess(moving([0, 1])?);
-            }
+            Call if ends::is_clamp(value) => return self.of_clamp(value),
             _ => return None,
         };
         Some((shape, Base::Same))
+    }
+
+    /// A result that is likely to have this stride, for the progression `operand`.
+    fn by_ends(&self, operand: Value, stride: i64) -> Option<(LaneShape, Base)> {
+        ends::is_short(operand, self.of(operand).stride()?, self.width)
+            .then_some((LaneShape::likely(stride), Base::Ends))
+    }
+
+    fn of_clamp(&self, call: Value) -> Option<(LaneShape, Base)> {
+        let [first, second] = [0, 1].map(|index| self.of(call.operand(index)));
+        let (index, stride) = match (first.stride(), second.stride()) {
+            (Some(0), Some(0)) => return Some((LaneShape::likely(0), Base::Same)),
+            (Some(stride), Some(0)) => (0, stride),
+            (Some(0), Some(stride)) if !call.calls("llvm.usub") => (1, stride),
+            (first, second) => {
+                let stride = first.into_iter().chain(second).find(|stride| *stride > 0)?;
+                return Some((LaneShape::likely(stride), Base::Guess));
+            }
+        };
+        // What counts down is mostly the distance to a border, which matters only near there.
+        let is_distance = stride < 0 && !call.calls("llvm.abs");
+        self.by_ends(call.operand(index), if is_distance { 0 } else { stride })
     }
 
     fn of_element(&self, gep: Value) -> Option<LaneShape> {
@@ -262,8 +310,14 @@ impl LaneShapes {
                 _ => None,
             };
         }
-        let is_long = mask.is_none_or(|mask| mask.trailing_ones() >= self.width.ilog2() + 2);
-        is_long.then_some((LaneShape::likely(stride), Base::Guess))
+        // The mask must keep one run of bits, from the lowest that moves.
+        let still = stride.trailing_zeros();
+        let is_long = |mask: i64| {
+            let (kept, unused) = (mask >> still, 64 - and.ty().bits().unwrap_or(64));
+            let run = ((mask << unused) as u64 >> unused) >> still;
+            run & run.wrapping_add(1) == 0 && kept.trailing_ones() >= self.width.ilog2() + 2
+        };
+        mask.is_none_or(is_long).then(|| self.by_ends(and.operand(0), stride))?
     }
 
     fn of_shift(&self, shift: Value) -> Option<(LaneShape, Base)> {
@@ -275,8 +329,10 @@ impl LaneShapes {
             _ if stride == 0 => (Linear { stride, zeros, sure: shape.is_sure() }, Base::Same),
             Some(span) if span <= by => (LaneShape::uniform(zeros), Base::Same),
             Some(_) if divides => (Linear { stride: stride >> by, zeros, sure: true }, Base::Same),
-            None if divides => (LaneShape::likely(stride >> by), Base::Guess),
-            None if by >= self.width.ilog2() + 2 => (LaneShape::likely(0), Base::Guess),
+            None if divides => self.by_ends(shift.operand(0), stride >> by)?,
+            None if stride.unsigned_abs() <= (1 << by) / (4 * u64::from(self.width)) => {
+                self.by_ends(shift.operand(0), 0)?
+            }
             _ => return None,
         })
     }
@@ -287,7 +343,10 @@ impl LaneShapes {
         let zeros = match compare.splits_below() {
             Some(true) => self.of(bound).zeros(),
             Some(false) => bound.as_int().map_or(0, i64::trailing_ones),
-            None => return false,
+            None => {
+                let [left, right] = [0, 1].map(|index| self.of(compare.operand(index)));
+                return left.join(right).is_sure();
+            }
         };
         self.of(bound).is_uniform() && span.is_some_and(|span| span <= zeros)
     }

@@ -96,6 +96,13 @@ impl Lanes<'_> {
         }
     }
 
+    /// The addresses that are `bytes` past these.
+    pub fn displace(self, address: Wide, bytes: i64) -> Wide {
+        let moved = |from| self.b.displace(from, Value::i64(bytes as u64));
+        let progression = address.progression.map(|it| Progression { base: moved(it.base), ..it });
+        if bytes == 0 { address } else { Wide { progression, all: address.all.map(moved) } }
+    }
+
     /// `all`, with a test of whether its lanes are `stride` apart.
     pub fn guess(self, all: Value, stride: i64) -> Wide {
         let all = self.b.freeze(all);

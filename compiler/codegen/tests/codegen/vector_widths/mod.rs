@@ -3,12 +3,14 @@
 //!
 //! `RANDOM_KERNEL_SEEDS=10..200` tries other seeds.
 
+mod accesses;
 mod overlap;
 mod source;
 
 use crate::common::{self, Loaded};
 use device_image::cpu_abi::Grid;
-use device_image::job::{Job, LANES_VARIABLE, SourceKernel};
+use device_image::job::{Compile, Job, LANES_VARIABLE, SourceKernel};
+use device_image::version::{Key, Tier, Version};
 use device_image::{Code, Image};
 use fastrand::Rng;
 use kernel_desc::{Attributes, KernelInfo, ParamDesc, ParamKind};
@@ -36,9 +38,14 @@ fn package(text: &str, sub_group_size: Option<u32>) -> Image {
 }
 
 fn compile(image: &Image, lanes: u32) -> Result<Code, test_support::Failure> {
+    compile_for(Key::default(), image, lanes)
+}
+
+fn compile_for(key: Key, image: &Image, lanes: u32) -> Result<Code, test_support::Failure> {
     let mut helper = std::process::Command::new(common::HELPER);
     helper.env(LANES_VARIABLE, lanes.to_string());
-    let job = Job::compile(common::native());
+    let version = Version::new(Tier::Full, key);
+    let job = Job::Compile(Compile { version, ..Compile::whole(common::native()) });
     Ok(test_support::ask_helper(helper, job, vec![&image.to_bytes()])?.code.remove(0))
 }
 
@@ -127,6 +134,28 @@ fn agree(kind: Kind, default_seeds: std::ops::Range<u64>) {
             let remarks = &code.kernels[0].remarks;
             assert!(remarks.contains(&format!("{lanes} work-items at a time")), "{remarks:?}");
             assert!(results(code, &launches) == scalar, "seed {seed}, {lanes} lanes:\n{text}");
+        }
+    }
+}
+
+#[test]
+fn divisions_borders_records_and_rows() {
+    for seed in common::seeds(0..16) {
+        let random = &mut Rng::with_seed(seed);
+        let (layout, kind) = (Layout::new(random), [Kind::Range, Kind::Groups][seed as usize % 2]);
+        let text = accesses::kernel(random, "K", kind, layout);
+        let (image, mut launches) = (package(&text, None), launches(kind, layout, seed));
+        // Accesses through `p` and `q` can pass each other in a version that knows them to be apart.
+        let apart = if seed % 3 == 0 { vec![8, 16] } else { Vec::new() };
+        launches
+            .retain(|([.., p, q], _)| apart.is_empty() || (q - p) as usize == layout.shifts()[2]);
+        let results = |lanes| {
+            let code = compile_for(Key { apart: apart.clone(), ..Key::default() }, &image, lanes);
+            results(code.unwrap_or_else(|why| panic!("seed {seed}: {}\n{text}", why.1)), &launches)
+        };
+        let scalar = results(1);
+        for lanes in [4, 8, 16, 32] {
+            assert!(results(lanes) == scalar, "seed {seed}, {lanes} lanes:\n{text}");
         }
     }
 }

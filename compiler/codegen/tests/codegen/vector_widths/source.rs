@@ -34,6 +34,11 @@ struct Writer<'a> {
 
 pub fn kernel(random: &mut Rng, name: &str, kind: Kind, layout: Layout) -> String {
     let mut writer = Writer { random, kind, layout, names: 0, labels: Vec::new() };
+    around(name, kind, &(0..5).map(|_| writer.together(2)).collect::<String>())
+}
+
+/// The kernel that runs the statements `body`, and then stores its variables.
+pub fn around(name: &str, kind: Kind, body: &str) -> String {
     let start = match kind {
         Kind::Range => "__olsycl_range_kernel();",
         _ => {
@@ -42,7 +47,6 @@ pub fn kernel(random: &mut Rng, name: &str, kind: Kind, layout: Layout) -> Strin
               const unsigned size = local_size() * local_size(1);"
         }
     };
-    let body: String = (0..5).map(|_| writer.together(2)).collect();
     format!(
         "static void body(unsigned *data, unsigned *p, unsigned *q);
          struct {name} {{ unsigned *data, *p, *q; }};
