@@ -3,6 +3,7 @@
 //!
 //! Arguments choose among the sections; without any, all run.
 
+mod checker;
 mod gpu;
 mod gpu_code;
 mod pool;
@@ -41,6 +42,7 @@ fn main() {
         }),
         ("first-runs", &|| start_up::compare_first_runs(&ours, dpcpp.as_ref())),
         ("versions", &|| versions::compare(&ours)),
+        ("checker", &|| checker::compare(&SUITE, &ours)),
         ("rust", &rust::compare),
         ("gpu-code", &gpu_code::compare),
         ("gpu-calls", &gpu::compare_calls),

@@ -66,12 +66,12 @@ fn with_onedpl(build: &mut Command) -> &mut Command {
     build.arg(checkout().join("target/tools/onedpl/files/include"))
 }
 
-struct Cost {
+pub struct Cost {
     seconds: f64,
-    peak_bytes: f64,
+    pub peak_bytes: f64,
 }
 
-fn cost(command: &mut Command) -> Cost {
+pub fn cost(command: &mut Command) -> Cost {
     let start = Instant::now();
     #[expect(clippy::zombie_processes, reason = "`wait4` reaps it, and also gives its memory")]
     let child = command.spawn().unwrap();

@@ -82,12 +82,16 @@ pub struct Compile {
     pub version: Version,
     /// The kernels whose CPU code stays scalar since their vector code failed, each with the reason.
     pub scalar: BTreeMap<String, String>,
+    /// Whether to make the CPU's [checked](crate::checked) form, which has no other versions.
+    #[serde(default)]
+    pub is_checked: bool,
 }
 
 impl Compile {
     /// All of an image, for any launch.
     pub fn whole(target: Target) -> Self {
-        Self { target, kernels: Vec::new(), version: Version::default(), scalar: BTreeMap::new() }
+        let (kernels, version, scalar) = Default::default();
+        Self { target, kernels, version, scalar, is_checked: false }
     }
 }
 

@@ -22,6 +22,7 @@
 mod access;
 pub mod amd;
 mod architecture;
+pub mod checked;
 pub mod cpu_abi;
 mod embedded;
 mod image;

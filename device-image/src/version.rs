@@ -134,6 +134,9 @@ pub struct Tuning {
     pub wants_group_size: bool,
     /// Whether it could use [`Key::is_narrow`].
     pub wants_narrow: bool,
+    /// Present if it is the kernel's checked form, which is called in a way of its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub checked: Option<Box<crate::checked::Code>>,
     /// What is worth having in [`Key::values`].
     pub values: Vec<Field>,
     /// Where among those the specialization constants start, if there are any.

@@ -1,7 +1,8 @@
 //! The table of all allocations, which finds the one that holds an address.
 
-use crate::Device;
 use crate::backend::{Block, MemoryKind};
+use crate::{Device, check};
+use kernel_check::Kind;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
@@ -37,6 +38,19 @@ struct AllocationEntry {
     allocation: Allocation,
     /// `None` for a program's global variable, which [`allocation_at`] does not report.
     block: Option<Box<dyn Block>>,
+    /// The checker owns the CPU's allocations, and is told of any others.
+    _known: check::Known,
+}
+
+impl AllocationEntry {
+    fn new(allocation: Allocation, block: Option<Box<dyn Block>>) -> Self {
+        let kind = match (allocation.device.is_gpu(), allocation.kind) {
+            (true, MemoryKind::Device) => Kind::Foreign,
+            (true, _) => Kind::Host,
+            (false, _) => Kind::Variable,
+        };
+        Self { allocation, block, _known: check::know(kind, allocation.base, allocation.size) }
+    }
 }
 
 struct AllocationTable {
@@ -99,7 +113,7 @@ pub(crate) fn first_in(start: usize, end: usize) -> Option<Allocation> {
 }
 
 pub(crate) fn insert(allocation: Allocation, block: Box<dyn Block>) {
-    write().live.insert(allocation.base, AllocationEntry { allocation, block: Some(block) });
+    write().live.insert(allocation.base, AllocationEntry::new(allocation, Some(block)));
 }
 
 pub(crate) fn remove(base: usize) -> Option<(Allocation, Box<dyn Block>)> {
@@ -118,7 +132,7 @@ pub(crate) struct GlobalEntry(usize);
 
 impl GlobalEntry {
     pub fn new(allocation: Allocation) -> Self {
-        write().live.insert(allocation.base, AllocationEntry { allocation, block: None });
+        write().live.insert(allocation.base, AllocationEntry::new(allocation, None));
         Self(allocation.base)
     }
 }

@@ -34,7 +34,7 @@
 //! | Checked commands | `graph`, over `kernel` and `transfer` |
 //! | Devices | `allocation`, over `device`, over `block_pool` |
 //! | Back ends | `cpu`, `cuda` and `hip`; `gpu` has what the last two share |
-//! | Back-end interface | [`timeline`], over `backend` and `info` |
+//! | Back-end interface | [`timeline`] and [`check`], over `backend` and `info` |
 //! | Process | [`sync`], `thread`, [`host_work`], `fork`, `settings`, `library` and `error` |
 //!
 //! # Lock order
@@ -53,6 +53,7 @@ mod backend;
 mod block_pool;
 mod c_api;
 mod c_types;
+pub mod check;
 mod cpu;
 mod cuda;
 mod device;

@@ -84,6 +84,8 @@ impl Settings {
 
     fn from_environment() -> Result<Self> {
         let read = |name| std::env::var_os(name).unwrap_or_default().to_string_lossy().into_owned();
+        let check = kernel_check::Settings::parse(&read("OLSYCL_CHECK"));
+        check.map_err(|error| failure!(InvalidValue, "{error}"))?.apply();
         Ok(Self {
             cpu_backend: CpuBackend::parse(&read("OLSYCL_CPU_BACKEND"))?,
             policy: parse_policy(read("OLSYCL_TIER").trim())?,

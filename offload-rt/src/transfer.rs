@@ -4,7 +4,7 @@ use crate::allocation::{self, Allocation, allocation_at};
 use crate::backend::{MemoryKind, Rows, Stream};
 use crate::gpu::fill::Word;
 use crate::timeline::{Activity, Span};
-use crate::{Device, Result, cpu, failure};
+use crate::{Device, Result, check, cpu, failure};
 
 /// How much of a copy between two vendors' GPUs is in host memory at a time.
 const RELAY_BYTES: usize = 16 << 20;
@@ -133,6 +133,29 @@ impl Transfer {
     /// The ranges are valid until it is done.
     pub unsafe fn issue(&self, stream: &dyn Stream, pattern: &[u8]) -> Result<()> {
         // SAFETY: as the caller promises.
+        self.checked(|own| unsafe { own.issue_unchecked(stream, pattern) })
+    }
+
+    /// Shows it to the checker, if that is on, which knows where the data of device memory is.
+    #[inline]
+    fn checked(&self, carry_out: impl FnOnce(&Self) -> Result<()>) -> Result<()> {
+        if !check::is_on() || self.size == 0 {
+            return carry_out(self);
+        }
+        let (size, rows, [to_pitch, from_pitch]) =
+            (self.size, self.row_count as usize, self.pitches);
+        let (to, from) = ((self.to, to_pitch), self.from.map(|from| (from, from_pitch)));
+        let current = check::current();
+        kernel_check::Transfer { to, from, size, rows }
+            .run(current.as_ref().map(|it| &it.order), |to, from| {
+                carry_out(&Self { to, from, ..*self })
+            })
+    }
+
+    /// # Safety
+    /// As for [`issue`](Self::issue).
+    unsafe fn issue_unchecked(&self, stream: &dyn Stream, pattern: &[u8]) -> Result<()> {
+        // SAFETY: as the caller promises.
         unsafe {
             match (self.from, self.row_count) {
                 (Some(from), 1) => stream.copy(self.to, from, self.size),
@@ -148,6 +171,13 @@ impl Transfer {
     /// # Safety
     /// The ranges are valid.
     pub unsafe fn run(self, pattern: &[u8], on_gpu: BlockingGpuTransfer) -> Result<()> {
+        // SAFETY: as the caller promises.
+        self.checked(|own| unsafe { own.run_unchecked(pattern, on_gpu) })
+    }
+
+    /// # Safety
+    /// As for [`run`](Self::run).
+    unsafe fn run_unchecked(self, pattern: &[u8], on_gpu: BlockingGpuTransfer) -> Result<()> {
         let span = Span::start();
         let mut rows = self.rows().starts(self.to, self.from.unwrap_or(0));
         // SAFETY: the caller vouches for the ranges, and the host can reach them if no GPU is

@@ -22,6 +22,9 @@ impl RuntimeMemory {
         align: usize,
     ) -> Result<Self> {
         let address = traced::alloc(device, kind, bytes.max(1), align.max(ALIGN))? as usize;
+        if offload_rt::check::is_on() {
+            offload_rt::check::exempt(address);
+        }
         Ok(Self { address, bytes })
     }
 

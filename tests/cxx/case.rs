@@ -18,6 +18,8 @@ pub struct Case {
     pub fails: bool,
     /// Why DPC++ cannot compile its device side.
     pub not_dpcpp: Option<String>,
+    /// The checker's kinds of mistake that it makes on purpose, or `all`.
+    pub unchecked: Vec<String>,
 }
 
 pub fn find(root: &Path) -> Vec<Case> {
@@ -60,6 +62,7 @@ fn read(root: &Path, file: &Path) -> Vec<Case> {
         output: directive("OUTPUT"),
         compile_errors: directive("COMPILE-ERROR"),
         not_dpcpp: directive("NOT-DPCPP").pop(),
+        unchecked: words("UNCHECKED"),
         fails: text.lines().any(|line| line.trim() == "// FAILS"),
     };
     let builds = directive("FLAGS");

@@ -35,6 +35,10 @@ fn check(case: &Case) -> Completion {
     if let Some(bundle) = Bundle::current() {
         return check_in(bundle, case);
     }
+    let is_checked = std::env::var_os("TEST_CHECKED").is_some();
+    if is_checked && case.unchecked == ["all"] {
+        return Completion::ignored_with("it does what the checker forbids or changes");
+    }
     let folder = test_support::tempdir().unwrap();
     let program = folder.path().join("program");
     let mut build = build_command(case, &program);
@@ -43,6 +47,9 @@ fn check(case: &Case) -> Completion {
         return Completion::Completed;
     }
     build.succeeds();
+    if is_checked {
+        return run_checked(case, &program);
+    }
     let completion = run_everywhere(case, &program);
     test_support::assemble_kernels(&test_support::images_in(&program));
     completion
@@ -96,6 +103,16 @@ fn run_everywhere(case: &Case, program: &Path) -> Completion {
     } else {
         Completion::ignored_with(skips.join("; "))
     }
+}
+
+/// For `make test-checked`. Tests leave their memory to the end of the process.
+fn run_checked(case: &Case, program: &Path) -> Completion {
+    let left_out = case.unchecked.iter().map(|kind| format!(",-{kind}"));
+    let setting = format!("all,-leaks{}", String::from_iter(left_out));
+    let settings = [("OLSYCL_DEVICES", "cpu"), ("OLSYCL_CHECK", &setting)];
+    let output = run(case, program, "the checker", &|command| _ = command.envs(settings));
+    assert!(!output.contains("olsycl: error: kernel `"), "{output}");
+    Completion::Completed
 }
 
 /// The DPC++ that `make test-dpcpp` names.

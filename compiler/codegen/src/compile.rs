@@ -20,6 +20,7 @@ pub fn compile(own: &Source, others: &[Rc<Source>], job: Compile) -> Result<Imag
         Ok(program)
     };
     let (kernels, bytes) = match &job.target {
+        Target::Cpu { processor } if job.is_checked => cpu::checked::compile(processor, program)?,
         Target::Cpu { processor } => cpu::compile(processor, program, &job.scalar)?,
         Target::Hip { processor } => amd::compile(processor, program)?,
         Target::Cuda { sm } => cuda::compile(*sm, program)?,

@@ -86,7 +86,7 @@ impl CpuFunction {
 }
 
 #[cold]
-fn fault(status: u32) -> Error {
+pub(super) fn fault(status: u32) -> Error {
     match status {
         STACK_OVERFLOW => failure!(
             KernelFault,

@@ -1,5 +1,6 @@
 //! The CPU device: native code on a thread pool.
 
+mod checked;
 mod divider;
 mod float_mode;
 mod function;
@@ -15,6 +16,7 @@ mod watchdog;
 mod watched;
 mod workers;
 
+pub(crate) use checked::CheckedFunction;
 pub(crate) use machine::host_info;
 pub(crate) use memory::{copy, fill};
 pub use part::{AffinityDomain, CpuPart};
@@ -46,6 +48,9 @@ impl CpuStream {
 
 impl Driver for Cpu {
     fn alloc(&self, kind: MemoryKind, size: usize, align: usize) -> Result<Box<dyn Block>> {
+        if crate::check::is_on() {
+            return crate::check::alloc(kind, size, align);
+        }
         Ok(Box::new(memory::HeapBlock::for_arrays(kind, size, align)?))
     }
 
@@ -101,6 +106,10 @@ impl Stream for CpuStream {
         shape: &LaunchShape,
         args: &[u8],
     ) -> Result<()> {
+        if crate::check::is_on() {
+            // SAFETY: as the caller promises.
+            return self.run(|| unsafe { own::<CheckedFunction>(function)?.run(shape, args) });
+        }
         // SAFETY: as the caller promises.
         self.run(|| unsafe { own::<function::CpuFunction>(function)?.run(shape, args) })
     }

@@ -15,6 +15,7 @@ mod progress;
 pub use faults::{MAX_FAULTS, Scope, Submitter};
 
 use crate::backend::{LaunchShape, Marker, Stream};
+use crate::check::{self, CheckedCommand};
 use crate::graph::{Graph, Operation, Step};
 use crate::host_work::{Kind, Liveness, Task};
 use crate::timeline::{self, Activity, Span, Track};
@@ -68,6 +69,8 @@ pub(crate) enum Command {
     Adopt(Arc<QueueState>, Range<u64>),
     /// Gives the commands so far a marker of their own.
     Mark,
+    /// A launch or a transfer, with what the checker knows of it.
+    Checked(Arc<CheckedCommand>, Box<Command>),
     /// Takes a timestamp.
     Stamp(StampSlot),
 }
@@ -351,6 +354,11 @@ impl Executor {
                 Ok(())
             }
             Command::Mark => self.progress.mark(&*self.stream, ticket).map(drop),
+            Command::Checked(checked, command) => check::within(Some(checked), || match *command {
+                // SAFETY: whoever submitted the launch vouched for it.
+                Command::Launch(kernel, shape) => unsafe { self.launch(&kernel, &shape, payload) },
+                other => self.execute(ticket, by, other, payload),
+            }),
             Command::Stamp(slot) => self.stamp(&slot),
         }
     }

@@ -154,6 +154,8 @@ pub(super) fn end() {
         }
     }
     report_errors();
+    let status = lock(&STATE).status;
+    crate::check::at_end(status, |failure| exit_with(failure));
 }
 
 fn report_errors() {
@@ -166,8 +168,12 @@ fn report_errors() {
 fn end_now(reason: &str) -> ! {
     warn(format_args!("{reason}; no more exit handlers or destructors will run"));
     report_errors();
-    crate::timeline::finish();
     let status = lock(&STATE).status;
+    exit_with(status)
+}
+
+fn exit_with(status: c_int) -> ! {
+    crate::timeline::finish();
     // SAFETY: nothing uses the streams afterwards.
     unsafe {
         fcloseall();

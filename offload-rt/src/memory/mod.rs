@@ -114,6 +114,9 @@ pub fn free(address: *mut u8) -> Result<()> {
         };
         return Err(failure!(InvalidArgument, "cannot free {address:p}: {reason}"));
     };
+    if crate::check::is_on() {
+        kernel_check::note_free(allocation.base);
+    }
     reclaim::retire(block, allocation.serial, allocation.size);
     Ok(())
 }

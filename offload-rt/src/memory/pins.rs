@@ -14,6 +14,7 @@ struct Pin {
     serial: u64,
     /// None if kernels can use the range as it is.
     block: Option<Box<dyn Block>>,
+    _known: crate::check::Known,
 }
 
 impl Pin {
@@ -59,7 +60,8 @@ pub unsafe fn register(device: &'static Device, address: *mut u8, size: usize) -
             });
             // SAFETY: the caller keeps the range mapped.
             let block = if is_ready { None } else { unsafe { driver.pin(address, size) }? };
-            let pin = Pin { size, count: 1, serial: reclaim::new_serial(), block };
+            let _known = crate::check::know(kernel_check::Kind::Host, start, size);
+            let pin = Pin { size, count: 1, serial: reclaim::new_serial(), block, _known };
             Ok(pins.entry(start).or_insert(pin).mapped(start, start))
         }
     }

@@ -2,6 +2,7 @@
 
 use super::ahead::Ahead;
 use crate::backend::Module;
+use crate::cpu::CheckedFunction;
 use crate::settings::Settings;
 use crate::thread::affinity::unpinned;
 use crate::timeline::{Activity, Span};
@@ -11,7 +12,7 @@ use codegen_client::JobResult;
 use device_image::job::{Compile, is_importable};
 use device_image::version::{Tier, Version};
 use device_image::{CompiledKernel, Image, LazyImage};
-use kernel_desc::{Iteration, LaunchForm, readable_name};
+use kernel_desc::{Iteration, KernelInfo, LaunchForm, Signature, readable_name};
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
@@ -52,6 +53,9 @@ impl ProgramImages {
         let ranks = code.iter().map(|code| driver.rank(&code.target));
         let mut suited: Vec<_> = ranks.zip(0..).filter(|(rank, _)| rank.is_some()).collect();
         suited.sort_unstable();
+        if is_checked(device) {
+            suited.clear();
+        }
         if suited.is_empty() && !image.has_ir() {
             return Err(failure!(
                 InvalidBinary,
@@ -102,7 +106,13 @@ impl ProgramImages {
 
     /// Generates and loads code for everything.
     pub fn compile_whole(&self) -> Result<Arc<LoadedModule>> {
-        let (span, job) = (Span::start(), Compile::whole(self.device.driver()?.target()));
+        self.compile_once(Vec::new())
+    }
+
+    /// Generates and loads the only version of these kernels, or with none, of everything.
+    pub fn compile_once(&self, kernels: Vec<String>) -> Result<Arc<LoadedModule>> {
+        let (span, is_checked) = (Span::start(), is_checked(self.device));
+        let job = Compile { kernels, is_checked, ..Compile::whole(self.device.driver()?.target()) };
         let answer = unpinned(|| codegen_client::compile(&self.images, &job))?;
         let loaded = self.load_answer(&answer, reclaim::new_serial())?;
         span.end(|| Activity::compile_program(self.selector(), answer.was_cached));
@@ -157,6 +167,11 @@ pub(super) fn traits(device: &Device, kernel: &device_image::Kernel) -> Result<T
     })
 }
 
+/// Whether the device's kernels run in their checked form.
+pub(super) fn is_checked(device: &Device) -> bool {
+    crate::check::is_on() && !device.is_gpu()
+}
+
 fn shares_state(images: &[Arc<LazyImage>], kernel: &device_image::Kernel) -> bool {
     let outlines = || images.iter().map(|image| image.outline());
     let may_use_globals =
@@ -204,6 +219,22 @@ impl LoadedModule {
         let function = self.module().function(entry, compiled)?.ok_or_else(|| no_kernel(name))?;
         let tuning = compiled.map(|compiled| compiled.tuning.clone()).unwrap_or_default();
         Ok(LoadedVersion { function, tuning, _module: self })
+    }
+
+    /// As [`version`](Self::version), for code that may be checked and then needs the descriptors.
+    pub fn only_version(
+        self: Arc<Self>,
+        signature: &Signature,
+        info: Option<&KernelInfo>,
+    ) -> Result<LoadedVersion> {
+        match self.compiled.get(&signature.name).filter(|it| it.tuning.checked.is_some()) {
+            Some(compiled) => {
+                let function = CheckedFunction::new(self.module(), compiled, (signature, info))?;
+                let (function, tuning) = (Box::new(function), Default::default());
+                Ok(LoadedVersion { function, tuning, _module: self })
+            }
+            None => self.version(&signature.name),
+        }
     }
 
     pub fn module(&self) -> &dyn Module {

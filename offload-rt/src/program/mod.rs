@@ -12,6 +12,7 @@ use crate::{Allocation, Device, MemoryKind, Queue, Result, failure, reclaim};
 use code::{LoadedModule, ProgramImages};
 use compiler::KernelCompiler;
 use device_image::{Image, LazyImage};
+use kernel_desc::Signature;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
@@ -150,6 +151,7 @@ impl Program {
         let module = match embedded {
             _ if source.shares_state(&kernel) => self.whole()?,
             Some(index) => self.embedded(source, index)?,
+            None if code::is_checked(device) => source.compile_once(vec![name.to_owned()])?,
             None => {
                 let (driver, traits) = (device.driver()?, code::traits(device, &kernel)?);
                 let (source, target) = (Arc::clone(source), driver.target());
@@ -162,7 +164,8 @@ impl Program {
                 return Ok(Kernel::with_versions(name, device, signature, limits, versions));
             }
         };
-        Ok(Kernel::fixed(name, device, Some(signature), module.version(name)?))
+        let only = module.only_version(&signature, kernel.info.as_ref())?;
+        Ok(Kernel::fixed(name, device, Some(signature), only))
     }
 
     fn embedded(&self, source: &ProgramImages, index: usize) -> Result<Arc<LoadedModule>> {
@@ -180,7 +183,7 @@ impl Program {
                 None => source.compile_whole(),
             }?;
             if let Some(name) = &source.image().outline().constructor {
-                let version = Arc::clone(&loaded).version(name)?;
+                let version = Arc::clone(&loaded).only_version(&Signature::new(name, []), None)?;
                 let constructor = Arc::new(Kernel::fixed(name, self.device, None, version));
                 let once = Geometry::Groups { count: [1; 3], size: [1; 3] };
                 // A queue of its own, so that a failure is reported to nobody else.

@@ -3,6 +3,7 @@
 //! Each method checks its command, and then either issues it to the device's stream at once or
 //! adds it to the backlog. The `executor` module explains those terms and does the rest.
 
+mod checked;
 mod native;
 
 pub use native::NativeEvent;
@@ -13,7 +14,7 @@ use crate::executor::{Command, Executor, QueueState, Scope, StampSlot, Submitter
 use crate::host_work::{Claim, Kind};
 use crate::transfer::Transfer;
 use crate::{Backend, Device, Error, Geometry, Graph, Kernel, MemoryKind, Result, Rows};
-use crate::{exit, failure, fork, pending, reclaim};
+use crate::{check, exit, failure, fork, pending, reclaim};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
@@ -80,7 +81,7 @@ impl Queue {
         self.state.runner.trace_enqueue(|| kernel.readable_name());
         // SAFETY: as the caller promises.
         self.issue(|executor| unsafe { executor.launch(kernel, &shape, args) })
-            .unwrap_or_else(|| self.defer(Command::Launch(Arc::clone(kernel), shape), args))
+            .unwrap_or_else(|| self.defer_work(Command::Launch(Arc::clone(kernel), shape), args))
     }
 
     /// Copies `size` bytes between any two kinds of memory, of any devices.
@@ -146,7 +147,7 @@ impl Queue {
         let issued = (self.state.runner.can_stream(&transfer) && !holds_caller)
             .then(|| self.issue(issue))
             .flatten();
-        issued.unwrap_or_else(|| self.defer(Command::Transfer(transfer), pattern))
+        issued.unwrap_or_else(|| self.defer_work(Command::Transfer(transfer), pattern))
     }
 
     /// Moves managed memory to the device ahead of its use. It is a hint, which any other memory
@@ -177,6 +178,9 @@ impl Queue {
     /// Holds later commands until `other`, on any device, has finished `ticket`.
     pub fn wait_for(&self, other: &Queue, ticket: Ticket) -> Result<Ticket> {
         let (theirs, ticket) = (&other.state, ticket.min(other.last()).0);
+        if check::is_on() {
+            self.note_dependency(other, ticket);
+        }
         if Arc::ptr_eq(&self.state, theirs) || theirs.known_done() >= ticket {
             return Ok(self.last());
         }
@@ -215,6 +219,9 @@ impl Queue {
             ));
         }
         self.state.runner.trace_enqueue(|| "graph");
+        if check::is_on() {
+            kernel_check::order::observe_all();
+        }
         // SAFETY: as the caller promises.
         let issue = |executor: &Executor| unsafe {
             executor.replay(graph, |_| unreachable!("a GPU runs it"))
@@ -257,7 +264,11 @@ impl Queue {
 
     /// Whether the commands up to `ticket` are done, whether or not they failed.
     pub fn is_done(&self, ticket: Ticket) -> bool {
-        self.state.is_done(ticket.min(self.last()).0)
+        let is_done = self.state.is_done(ticket.min(self.last()).0);
+        if is_done {
+            self.observe(ticket.0);
+        }
+        is_done
     }
 
     /// Whether the device has got to the command with this ticket, as far as it can tell.
@@ -269,7 +280,9 @@ impl Queue {
     /// The latest ticket that is known to be done, without asking the device.
     #[inline]
     pub fn known_done(&self) -> Ticket {
-        Ticket(self.state.known_done())
+        let ticket = self.state.known_done();
+        self.observe(ticket);
+        Ticket(ticket)
     }
 
     /// Whether every command is done.
@@ -282,7 +295,10 @@ impl Queue {
     #[inline]
     pub fn wait_in(&self, scope: Scope, ticket: Ticket) -> Result<()> {
         self.state.refuse_self_wait(ticket.0)?;
-        self.settle(ticket);
+        self.settle_unobserved(ticket);
+        if check::is_on() {
+            self.observe_wait(scope, ticket.0);
+        }
         self.state.runner.progress.faults.take(ticket.0, scope).map_or(Ok(()), Err)
     }
 
@@ -301,6 +317,12 @@ impl Queue {
     /// of those commands' own host function, it returns at once.
     #[inline]
     pub fn settle(&self, ticket: Ticket) {
+        self.settle_unobserved(ticket);
+        self.observe(ticket.0);
+    }
+
+    #[inline]
+    fn settle_unobserved(&self, ticket: Ticket) {
         let ticket = ticket.min(self.last()).0;
         if self.state.runner.ticket_of_caller().is_none_or(|own| ticket < own) {
             self.state.settle(ticket);
@@ -336,6 +358,8 @@ impl Queue {
         function: impl FnOnce() + Send + 'static,
     ) -> Result<Ticket> {
         exit::renew();
+        // The function may tell the program that the earlier commands are done.
+        self.observe(u64::MAX);
         let (claim, count) = (Claim::new(Kind::HostFunction), &self.state.runner.host_functions);
         count.fetch_add(1, Relaxed);
         let claimed = move || {
@@ -367,6 +391,23 @@ impl Queue {
         }
         self.note_submit();
         Some(self.state.bypass(|| issue(executor))?.map(Ticket))
+    }
+
+    /// Adds a launch or a transfer to the backlog.
+    #[inline(always)]
+    fn defer_work(&self, command: Command, payload: &[u8]) -> Result<Ticket> {
+        if check::is_on() {
+            return self.defer_checked(command, payload);
+        }
+        self.defer(command, payload)
+    }
+
+    /// Tells the checker that the caller has learnt of these commands' ends.
+    #[inline]
+    fn observe(&self, ticket: u64) {
+        if check::is_on() {
+            checked::observe(&self.state, ticket);
+        }
     }
 
     /// Adds a command to the backlog.
@@ -427,6 +468,9 @@ impl Timestamp {
     pub fn nanos(&self) -> Result<u64> {
         self.state.refuse_self_wait(self.ticket.0)?;
         self.state.run_through(self.ticket.0);
+        if check::is_on() {
+            checked::observe(&self.state, self.ticket.0);
+        }
         let marker = self.slot.get();
         marker
             .ok_or_else(|| failure!(BackendFailure, "the device could not take the time"))?
@@ -438,6 +482,7 @@ impl Timestamp {
 /// Failures stay with their queues.
 pub fn finish_all() {
     pending::settle_all();
+    kernel_check::order::observe_all();
     reclaim::collect();
 }
 

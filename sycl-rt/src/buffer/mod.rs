@@ -11,6 +11,7 @@
 //!
 //! The *origin* is the host memory that the program gave the buffer, if any.
 
+mod checked;
 mod copies;
 mod history;
 mod requirement;
@@ -102,6 +103,7 @@ impl Buffer {
             recording: Weak::new(),
             was_on_gpu: false,
             saved: Vec::new(),
+            checked: checked::Checked::new(has_values),
         });
         let is_shared = kind == SourceKind::Shared;
         let destination = if is_shared { Destination::Origin } else { Destination::Nowhere };

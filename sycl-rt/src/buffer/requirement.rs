@@ -15,6 +15,7 @@ use crate::schedule::{Locks, Scheduler, SyncPoint};
 use crate::shared::Shared;
 use crate::threads;
 use crate::work::{MemoryUse, Work};
+use offload_rt::check::{BufferAccess, BufferUse};
 use offload_rt::host_work::{lock_mutex, owner_of};
 use offload_rt::sync::lock;
 use smallvec::SmallVec;
@@ -250,6 +251,24 @@ impl<'a> LockedBuffers<'a> {
                 (self.start(entry), entry.requirement);
             MemoryUse { bytes: start..start + buffer.view.span.len(), writes: access.writes() }
         })
+    }
+
+    /// The same, for the checker of a launch on the CPU.
+    #[cold]
+    pub fn checked_uses(&mut self) -> Result<Vec<BufferUse>> {
+        let mut uses = Vec::new();
+        for entries in self.entries.chunk_by(|a, b| a.state == b.state) {
+            let state = &mut self.states[entries[0].state as usize];
+            let describe = |&LockedRequirement { requirement, slot, .. }| BufferAccess {
+                address: state.copies.address(slot),
+                span: requirement.buffer.view.span.clone(),
+                writes: requirement.access.writes(),
+                discards: requirement.access.discards(),
+            };
+            let accesses = Vec::from_iter(entries.iter().map(describe));
+            uses.extend(state.checked_uses(&accesses)?);
+        }
+        Ok(uses)
     }
 
     fn start(&self, entry: &LockedRequirement) -> usize {

@@ -64,6 +64,7 @@ pub struct StorageState {
     pub was_on_gpu: bool,
     /// Offsets and bytes that `shutdown` saved, and that the first slot counts as holding.
     pub saved: Vec<(usize, Vec<u8>)>,
+    pub checked: super::checked::Checked,
 }
 
 impl StorageState {
@@ -128,6 +129,7 @@ impl StorageState {
         if access.writes() {
             self.residency.written_at(span, slot);
             self.was_written = true;
+            self.checked.writes += 1;
         }
     }
 

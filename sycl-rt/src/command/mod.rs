@@ -144,10 +144,15 @@ impl Command {
         }
         let mut point = source.end(ticket);
         // SYCL lets an in-order queue list nothing, so its issued commands do not pay for that.
-        if point.is_held() || !(self.scheduler().is_in_order || point.is_known_done()) {
+        // The checker would take a look at the command's progress for the program's own.
+        let is_checked = offload_rt::check::is_on();
+        if point.is_held()
+            || !(self.scheduler().is_in_order || !is_checked && point.is_known_done())
+        {
             self.wait_list.push(Event { source: source.clone(), ticket });
         }
-        if !self.after.last_mut().is_some_and(|last| last.advance_to(&point)) {
+        // The checker must tell a dependency on one command from one on all before it.
+        if is_checked || !self.after.last_mut().is_some_and(|last| last.advance_to(&point)) {
             self.after.push(point);
         }
     }

@@ -11,6 +11,7 @@ use crate::shared::Shared;
 use crate::work::{Action, Overlap, Profile, Work};
 use kernel_desc::{Iteration, SpecConstant};
 use offload_rt::Scope;
+use offload_rt::check::{self, Follows};
 use offload_rt::timeline::Activity;
 use std::mem;
 use std::sync::Arc;
@@ -97,6 +98,9 @@ impl Command {
                 self.offer_to(overlap, is_long);
             }
         }
+        if check::is_on() {
+            self.work.checked = (self.follows(replayed.is_some()), Vec::new());
+        }
         let mut device_end = None;
         let scheduled = if let Some(graph) = &replayed {
             let last;
@@ -148,6 +152,18 @@ impl Command {
             self.queue.wait_lists.record(&event, &mut self.wait_list);
         }
         Ok(event)
+    }
+
+    /// Buffers and barriers order commands by their lanes' order, which hides what they depend on.
+    #[cold]
+    fn follows(&self, is_replay: bool) -> Follows {
+        match self.scheduler().is_in_order {
+            _ if is_replay || self.uses_buffers() || self.order != Order::AsSubmitted => {
+                Follows::Unknown
+            }
+            true => Follows::Queue,
+            false => Follows::Dependencies,
+        }
     }
 
     /// Lets the command run beside others. Its waits for other queues go to the main lane, where
@@ -233,6 +249,12 @@ impl Command {
         // the address.
         buffers.refresh(scheduler, gate)?;
         self.bind(|handle| buffers.address(handle))?;
+        if check::is_on()
+            && matches!(self.work.action, Action::Launch(_))
+            && self.space() == MemorySpace::HOST
+        {
+            self.work.checked.1 = buffers.checked_uses()?;
+        }
         if self.work.overlap.is_some() {
             self.work.hazards.memory.extend(buffers.uses());
         }

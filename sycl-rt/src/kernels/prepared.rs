@@ -238,6 +238,10 @@ impl PointerCheck {
 
     #[cold]
     pub fn run(&self, kernel: &KernelId, object: &[u8], device: &Device) {
+        // The checker reports just the pointers that are used.
+        if offload_rt::check::is_on() && device.space == crate::device::MemorySpace::HOST {
+            return;
+        }
         for (CapturedPointer { path, offset }, reported) in &self.0 {
             let word = object.get(*offset as usize..).and_then(<[u8]>::first_chunk);
             let Some(address @ 1..) = word.map(|word| usize::from_ne_bytes(*word)) else {

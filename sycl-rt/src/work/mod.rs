@@ -20,6 +20,7 @@ pub use stream::StreamBuffer;
 use crate::error::Result;
 use crate::shared::{Exception, Shared};
 use hazards::Hazards;
+use offload_rt::check::{self, BufferUse, Follows};
 use offload_rt::{Geometry, Kernel, Ticket, now_ns, traced};
 use profile::ProfileTime;
 use std::sync::Arc;
@@ -74,6 +75,8 @@ pub struct Work {
     /// Set if it may run beside other commands of its queue. Only then is `hazards` filled in.
     pub overlap: Option<Arc<Overlap>>,
     pub hazards: Hazards,
+    /// What `OLSYCL_CHECK=all` is told of it. Issuing it takes these.
+    pub checked: (Follows, Vec<BufferUse>),
 }
 
 impl From<Action> for Work {
@@ -154,6 +157,29 @@ impl Work {
         if self.overlap.is_some() {
             return self.issue_overlapping(lane, constants);
         }
+        if check::is_on() {
+            return self.issue_checked(lane, constants);
+        }
+        self.issue_in_turn(lane, constants)
+    }
+
+    #[cold]
+    fn issue_checked(
+        &mut self,
+        lane: &offload_rt::Queue,
+        constants: &mut ConstantsBuffer,
+    ) -> Result<Ticket> {
+        let (follows, buffers) = std::mem::take(&mut self.checked);
+        lane.as_one_command(follows, buffers, || self.issue_in_turn(lane, constants))?;
+        Ok(lane.last())
+    }
+
+    #[inline(always)]
+    fn issue_in_turn(
+        &mut self,
+        lane: &offload_rt::Queue,
+        constants: &mut ConstantsBuffer,
+    ) -> Result<Ticket> {
         for stream in &self.streams {
             stream.clear(lane)?;
         }

@@ -61,7 +61,7 @@ impl Overlap {
     pub fn of(device: &Device) -> Option<Arc<Self>> {
         let (kind, threads) = (device.info().kind, device.info().compute_units as usize);
         let (is_active, state) = Default::default();
-        (kind == DeviceKind::Cpu && threads > 1)
+        (kind == DeviceKind::Cpu && threads > 1 && !offload_rt::check::is_on())
             .then(|| Arc::new(Self { max_sides: threads.min(MAX_SIDE_LANES), is_active, state }))
     }
 

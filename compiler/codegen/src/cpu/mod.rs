@@ -12,6 +12,7 @@
 //! A kernel with very large [`nests`] of loops skips that optimiser.
 
 mod accesses;
+pub mod checked;
 mod conversions;
 mod estimates;
 mod fixups;
@@ -55,9 +56,7 @@ pub fn compile(
     load: impl FnOnce() -> Result<Program, Error>,
     fallbacks: &BTreeMap<String, String>,
 ) -> Result<(Vec<CompiledKernel>, Vec<u8>), Error> {
-    let machine = Machine::cpu(processor).ok_or_else(|| {
-        Error::Target(format!("`{processor}` is no processor that LLVM knows on this architecture"))
-    })?;
+    let machine = machine_for(processor)?;
     let program = load()?;
     machine.adopt(&program.module);
     nvvm::link(&program.module)?;
@@ -86,6 +85,12 @@ pub fn compile(
         }
     }
     Ok((kernels, link::for_host(&object)?))
+}
+
+fn machine_for(processor: &str) -> Result<Machine, Error> {
+    Machine::cpu(processor).ok_or_else(|| {
+        Error::Target(format!("`{processor}` is no processor that LLVM knows on this architecture"))
+    })
 }
 
 /// The kernels, and the object file that holds them.

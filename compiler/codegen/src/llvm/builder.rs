@@ -234,7 +234,7 @@ impl Builder {
         self.call_as(callee.value_type(), callee.0.0, arguments)
     }
 
-    fn call_as(&self, ty: Type, callee: LLVMValueRef, arguments: &[Value]) -> Value {
+    pub(super) fn call_as(&self, ty: Type, callee: LLVMValueRef, arguments: &[Value]) -> Value {
         let (count, arguments) = (arguments.len() as u32, arguments.as_ptr() as *mut _);
         Value(ffi!(LLVMBuildCall2(self.0, ty.0, callee, arguments, count, UNNAMED)))
     }

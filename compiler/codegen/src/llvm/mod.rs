@@ -20,6 +20,7 @@ mod atomic;
 mod attributes;
 mod block;
 mod builder;
+mod checking;
 mod context;
 mod control;
 mod debug_info;

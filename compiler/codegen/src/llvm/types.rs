@@ -13,7 +13,7 @@ thread_local! {
     static LAYOUT: Cell<Option<LLVMTargetDataRef>> = const { Cell::new(None) };
 }
 
-fn layout() -> LLVMTargetDataRef {
+pub(super) fn layout() -> LLVMTargetDataRef {
     let create = || ffi!(LLVMCreateTargetData(c_string(module::PORTABLE_LAYOUT).as_ptr()));
     let layout = LAYOUT.get().unwrap_or_else(create);
     LAYOUT.set(Some(layout));
@@ -79,7 +79,7 @@ impl Type {
         self.function(&arguments.iter().map(|argument| argument.ty()).collect::<Vec<_>>())
     }
 
-    fn kind(self) -> LLVMTypeKind {
+    pub(super) fn kind(self) -> LLVMTypeKind {
         ffi!(LLVMGetTypeKind(self.0))
     }
 

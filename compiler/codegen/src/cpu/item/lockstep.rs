@@ -178,7 +178,7 @@ fn linear_index_and_size(b: &Builder) -> (Value, Value) {
 
 /// The kind, mask, value and source lane with which a work-item arrives at `call`, which is
 /// wait `number` of its function.
-fn arrival(b: &Builder, builtin: Builtin, call: Value, number: Value) -> Vec<Value> {
+pub fn arrival(b: &Builder, builtin: Builtin, call: Value, number: Value) -> Vec<Value> {
     let (arguments, zero) = (call.arguments(), Value::i32(0));
     let (kind, value, source) = match builtin {
         Builtin::WarpMeet => return arguments,

@@ -1,0 +1,258 @@
+//! Finds accesses that nothing orders, by the stamps that earlier ones have left.
+//!
+//! Each work-item has a *time*, which rises at each of its waits and releases. An earlier access is
+//! ordered if one of these holds. Each may hold when it should not, but never fails to.
+//!
+//! - Its group is this one, and has since passed a barrier.
+//! - Its sub-group is this one, and both work-items have since waited.
+//! - It has since been released, and this work-item has acquired something.
+
+use super::Worker;
+use super::access::Span;
+use crate::history::{UNORDERED, verb};
+use crate::settings::Switch;
+use crate::stamp::{Cell, Serials, Stamp, WORD, words};
+use device_image::checked::Access;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+/// What the running work-item knows of the order of accesses.
+#[derive(Clone, Copy)]
+pub struct Clock {
+    /// Its serial number and time.
+    pub stamp: Stamp,
+    pub group: Serials,
+    /// Its group's accesses before this time are ordered.
+    pub barrier: u32,
+    pub sub_group: Serials,
+    /// Its time at its latest wait.
+    pub synced: u32,
+}
+
+const _: () = assert!(Access::ATOMIC == Stamp::ATOMIC);
+
+impl Clock {
+    /// Whether an earlier access needs a closer look.
+    #[inline(always)]
+    fn doubts(&self, earlier: Stamp, watched: Serials) -> bool {
+        let serial = earlier.serial();
+        watched.contains(serial)
+            && serial != self.stamp.serial()
+            && !(earlier.time() < self.barrier && self.group.contains(serial))
+    }
+
+    #[inline(always)]
+    fn stamp_for(&self, access: Access) -> u64 {
+        self.stamp.at(access.place()).0 | access.0 & Access::ATOMIC
+    }
+}
+
+impl<'a> Span<'a> {
+    /// Calls `visit` with each of its cells, that one's number, and the bits of its own bytes.
+    #[inline(always)]
+    fn each_cell(self, mut visit: impl FnMut(&'a Cell, usize, u64)) {
+        let start = self.object.phase + self.offset;
+        // SAFETY: an admitted span of an object with cells has one for each of its words.
+        let mut visit = |word, bytes| visit(unsafe { &*self.object.cells.add(word) }, word, bytes);
+        match (self.size, start % WORD) {
+            (WORD, 0) => visit(start / WORD, Stamp::BYTES),
+            (8, 0) => (0..2).for_each(|next| visit(start / WORD + next, Stamp::BYTES)),
+            _ => words(start..start + self.size).for_each(|(word, bytes)| visit(word, bytes)),
+        }
+    }
+
+    /// Which of its bytes are these `bytes` of a word.
+    fn bytes_in(self, word: usize, bytes: u64) -> impl Iterator<Item = usize> {
+        let start = self.object.phase + self.offset;
+        (0..WORD).filter(move |at| bytes >> at & 1 != 0).map(move |at| word * WORD + at - start)
+    }
+}
+
+impl Worker<'_> {
+    #[inline(always)]
+    pub fn note_read(&mut self, span: Span, access: Access) {
+        if span.object.cells.is_null() {
+            return;
+        }
+        let (own, watched) = (self.clock.stamp_for(access), span.object.watched);
+        span.each_cell(
+            #[inline(always)]
+            |cell, word, bytes| {
+                let (write, read) =
+                    (Stamp(cell.write.load(Relaxed)), Stamp(cell.read.load(Relaxed)));
+                if self.clock.doubts(write, watched) {
+                    self.check_read(span, access, (word, bytes), write);
+                }
+                // The first of several readers stays, so that shared data costs no stores.
+                let Clock { sub_group, synced, .. } = self.clock;
+                let stays = self.clock.doubts(read, watched)
+                    && self.serials.contains(read.serial())
+                    && !(read.time() < synced && sub_group.contains(read.serial()))
+                    && read.0 & !own & Stamp::ATOMIC == 0;
+                if !stays {
+                    cell.read.store(Stamp(own | bytes).over(read), Relaxed);
+                }
+            },
+        );
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn check_read(
+        &mut self,
+        span: Span,
+        access: Access,
+        (word, bytes): (usize, u64),
+        write: Stamp,
+    ) {
+        let is_own = self.serials.contains(write.serial());
+        if self.races_with(write, access, bytes) && !(is_own && write.has(Stamp::REPEATED)) {
+            self.report_race(span, (access, false), (word, bytes), (write, true));
+        }
+    }
+
+    /// Checks a write, and has `carry_out` make it. `value` gives each byte, if it is known.
+    ///
+    /// # Safety
+    /// The span was admitted.
+    #[inline(always)]
+    pub unsafe fn write(
+        &mut self,
+        span: Span,
+        access: Access,
+        value: impl Fn(usize) -> Option<u8> + Copy,
+        carry_out: impl FnOnce(),
+    ) {
+        if span.object.cells.is_null() {
+            return carry_out();
+        }
+        let (mut own, watched) = (self.clock.stamp_for(access), span.object.watched);
+        span.each_cell(
+            #[inline(always)]
+            |cell, word, bytes| {
+                let earlier = [Stamp(cell.write.load(Acquire)), Stamp(cell.read.load(Relaxed))];
+                if earlier.iter().any(|stamp| self.clock.doubts(*stamp, watched)) {
+                    let value = value;
+                    // SAFETY: as the caller promises.
+                    own |=
+                        unsafe { self.check_write(span, access, (word, bytes), earlier, &value) };
+                }
+            },
+        );
+        // Whoever sees the stamp must see the value too.
+        carry_out();
+        span.each_cell(
+            #[inline(always)]
+            |cell, _, bytes| {
+                let stamp = Stamp(own | bytes);
+                let is_whole = bytes == Stamp::BYTES;
+                let merged = || stamp.over(Stamp(cell.write.load(Relaxed)));
+                cell.write.store(if is_whole { stamp.0 } else { merged() }, Release);
+            },
+        );
+    }
+
+    /// Gives [`Stamp::REPEATED`] if another work-item has stored the same value, which is no race.
+    ///
+    /// # Safety
+    /// The span was admitted.
+    #[cold]
+    #[inline(never)]
+    unsafe fn check_write(
+        &mut self,
+        span: Span,
+        access: Access,
+        (word, bytes): (usize, u64),
+        [write, read]: [Stamp; 2],
+        value: &dyn Fn(usize) -> Option<u8>,
+    ) -> u64 {
+        let races = |worker: &Self, stamp| {
+            worker.clock.doubts(stamp, span.object.watched)
+                && worker.races_with(stamp, access, bytes)
+        };
+        let with_write = races(self, write);
+        // SAFETY: as the caller promises.
+        let is_same = |byte| value(byte) == Some(unsafe { span.data().add(byte).read() });
+        let is_repeat = (with_write || write.has(Stamp::REPEATED))
+            && self.serials.contains(write.serial())
+            && span.bytes_in(word, bytes & write.0).all(is_same);
+        if is_repeat {
+            return Stamp::REPEATED;
+        }
+        if with_write || races(self, read) {
+            let earlier = if with_write { write } else { read };
+            self.report_race(span, (access, true), (word, bytes), (earlier, with_write));
+        }
+        0
+    }
+
+    /// For an access that the clock doubts.
+    fn races_with(&self, earlier: Stamp, access: Access, bytes: u64) -> bool {
+        let (serial, time) = (earlier.serial(), earlier.time());
+        if !earlier.has(bytes) || earlier.0 & access.0 & Stamp::ATOMIC != 0 {
+            return false;
+        }
+        let has_acquired = self.items[self.current].has_acquired;
+        if !self.serials.contains(serial) {
+            let mut rivals = self.launch.rivals.iter();
+            return !has_acquired && rivals.any(|rival| rival.serials.contains(serial));
+        }
+        let has_waited = || {
+            let other = &self.items[(serial - self.clock.group.start) as usize];
+            time < self.clock.synced.min(other.synced)
+        };
+        let is_ordered = self.clock.sub_group.contains(serial) && has_waited()
+            || has_acquired && self.launch.is_released((serial - self.serials.start).into(), time);
+        !is_ordered && Switch::Races.is_on()
+    }
+
+    fn report_race(
+        &mut self,
+        span: Span,
+        (access, writes): (Access, bool),
+        (word, bytes): (usize, u64),
+        (earlier, wrote): (Stamp, bool),
+    ) {
+        let (launch, label, serial) = (self.launch, &span.object.target().label, earlier.serial());
+        let element = || {
+            let byte = span.bytes_in(word, bytes & earlier.0).next().unwrap_or(0);
+            format!("{} {}", verb(writes), label.at(span.distance(byte)))
+        };
+        if let Some(rival) = launch.rivals.iter().find(|rival| rival.serials.contains(serial)) {
+            return self.find((UNORDERED, [access.place(), 0], Some(label)), || {
+                let kernel = &rival.kernel;
+                let other = if *kernel == launch.kernel.name { "another launch of " } else { "" };
+                format!(
+                    "{}, which {other}kernel `{kernel}` {}, {UNORDERED}",
+                    element(),
+                    verb(wrote)
+                )
+            });
+        }
+        let expects_lockstep =
+            access.has(Access::VOLATILE) && self.clock.sub_group.contains(serial);
+        let (place, mut places) = (access.place(), [access.place(), earlier.place()]);
+        places.sort_unstable();
+        self.find_at(place, ("race", places, Some(label)), || {
+            format!(
+                "{}, which {} {}{}, and no barrier or atomic orders the two{}",
+                element(),
+                launch.work_item((serial - launch.own.serials.start).into()),
+                verb(wrote),
+                launch.kernel.at(earlier.place()),
+                if expects_lockstep { "; a sub-group does not run in step" } else { "" }
+            )
+        });
+    }
+
+    /// Precedes an atomic access, a volatile one or a fence.
+    pub fn synchronise(&mut self, access: Access, reads: bool) {
+        self.poll();
+        let (index, item) = (self.index(), &mut self.items[self.current]);
+        item.has_acquired |= reads && access.has(Access::ATOMIC);
+        if access.has(Access::RELEASES) {
+            item.time = item.time.saturating_add(1);
+            self.launch.release(index, item.time, item.synced);
+            self.clock.stamp = Stamp::new(self.clock.stamp.serial(), item.time);
+        }
+    }
+}
