@@ -1,6 +1,8 @@
 //! How the runtime calls CPU code. Programs store such code, so this never changes within a
 //! format version.
 
+use serde::{Deserialize, Serialize};
+
 /// The alignment of each block in [`ThreadMemory`].
 pub const MEMORY_ALIGN: usize = 256;
 
@@ -28,6 +30,32 @@ pub struct Grid {
     pub group_size: [u64; 3],
 }
 
+/// How a kernel's code goes through a grid. Any division of a launch gives the same results, but
+/// one that suits this is faster.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Traversal {
+    /// The axes by which units are numbered, the one that moves fastest first.
+    pub axes: [u8; 3],
+    /// How many whole rows of units it runs at once.
+    pub rows: u32,
+    /// How many neighbouring work-items it needs in order to read memory in long runs.
+    pub items: u32,
+}
+
+impl Default for Traversal {
+    fn default() -> Self {
+        Self { axes: [0, 1, 2], rows: 1, items: 0 }
+    }
+}
+
+impl Traversal {
+    /// Whether it says nothing.
+    pub fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
 /// Memory that belongs to the calling thread for the length of a call. It is not initialised.
 /// The blocks follow one another in this order.
 #[derive(Clone, Copy, Debug)]
@@ -41,7 +69,7 @@ pub struct ThreadMemory {
     pub item_state: *mut u8,
 }
 
-/// Runs units `begin..end` of [`Grid::count`], numbered with x moving fastest.
+/// Runs units `begin..end` of [`Grid::count`], numbered as the kernel's [`Traversal`] says.
 ///
 /// `args` is the argument buffer, aligned to 8 bytes. The result is 0, or the failure that ended
 /// the call early: [`TRAPPED`] or [`DIVERGED`].

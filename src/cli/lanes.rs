@@ -2,6 +2,7 @@
 
 use super::Error;
 use codegen_client::CodegenError;
+use device_image::cpu_abi::Traversal;
 use device_image::job::CompileInputs;
 use device_image::{Image, Target};
 use kernel_desc::readable_name;
@@ -24,6 +25,9 @@ pub fn print(file: &Path, out: &mut impl Write) -> Result<(), Error> {
         let answer = compile_for_this_cpu(image, &images).map_err(|error| in_file(error.into()))?;
         for kernel in answer.code.iter().flat_map(|code| &code.kernels) {
             writeln!(out, "kernel {}", readable_name(&kernel.name))?;
+            for remark in order(&kernel.traversal) {
+                writeln!(out, "  {remark}")?;
+            }
             for (barrier, remark) in kernel.remarks.iter().enumerate() {
                 match barrier {
                     0 => writeln!(out, "  from its start: {remark}")?,
@@ -33,6 +37,19 @@ pub fn print(file: &Path, out: &mut impl Write) -> Result<(), Error> {
         }
     }
     Ok(())
+}
+
+/// How the order of work-items differs from that of their indices.
+fn order(traversal: &Traversal) -> impl Iterator<Item = String> {
+    let innermost =
+        ["", "second", "third"].get(usize::from(traversal.axes[0])).filter(|it| !it.is_empty());
+    let rows = traversal.rows;
+    [
+        innermost.map(|place| format!("its {place} dimension from the last runs innermost")),
+        (rows > 1).then(|| format!("{rows} rows run together, and share their loads")),
+    ]
+    .into_iter()
+    .flatten()
 }
 
 /// Past the cache, which would hide a fault of the code generator.

@@ -267,6 +267,9 @@ pub struct CompiledKernel {
     /// On the CPU, about the most instructions that a work-item executes, if it has no loop.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_steps: Option<u32>,
+    /// On the CPU, the order in which it runs its work-items.
+    #[serde(default, skip_serializing_if = "crate::cpu_abi::Traversal::is_default")]
+    pub traversal: crate::cpu_abi::Traversal,
     /// The size of its sub-groups.
     pub sub_group_size: u32,
     /// On a GPU, whether the launch's range follows the kernel's own parameters, as three

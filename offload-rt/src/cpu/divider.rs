@@ -6,6 +6,7 @@ use super::workers::{self, WATCHDOG};
 use crate::backend::LaunchShape;
 use crate::{Result, now_ns};
 use device_image::CompiledKernel;
+use device_image::cpu_abi::Traversal;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
@@ -36,6 +37,7 @@ const UNMEASURED: u64 = u64::MAX;
 /// Divides the launches of one kernel.
 pub(super) struct Divider {
     may_wait: bool,
+    traversal: Traversal,
     /// The most work-items that are light whatever the arguments, and so need no timing.
     light_items: u64,
     /// What is left of [`EAGER_LAUNCHES`].
@@ -56,6 +58,7 @@ impl Divider {
     pub fn new(compiled: &CompiledKernel) -> Self {
         Self {
             may_wait: compiled.may_wait.unwrap_or(true),
+            traversal: compiled.traversal,
             light_items: compiled.max_steps.map_or(0, |steps| LIGHT_STEPS / steps.max(1)).into(),
             eager_launches: AtomicU32::new(0),
             item_picos: AtomicU64::new(UNMEASURED),
@@ -105,7 +108,7 @@ impl Divider {
         }
         // The same kernel can be heavy with other arguments, so a sample goes first.
         let start = now_ns();
-        let done = sample_units(units, shape, threads);
+        let done = sample_units(units, shape, &self.traversal, threads);
         part(0, done)?;
         let sample_ns = now_ns() - start;
         if sample_ns >= HEAVY_SAMPLE_NS {
@@ -150,7 +153,7 @@ impl Divider {
         };
         if done == 0 && repaid(unit_picos) < available {
             let start = now_ns();
-            done = sample_units(units, shape, available);
+            done = sample_units(units, shape, &self.traversal, available);
             part(0, done)?;
             let sample_ns = now_ns() - start;
             if sample_ns >= HEAVY_SAMPLE_NS {
@@ -160,8 +163,10 @@ impl Divider {
 
         let threads = repaid(unit_picos);
         let [most, least] = CHUNKS_PER_THREAD.map(|chunks| units.div_ceil(chunks * threads));
-        let size = (CHUNK_NS * PICOS_PER_NS / unit_picos.max(1)).clamp(least, most);
-        let chunks = Chunks { start: done, end: units, size: in_grains(size, shape, threads) };
+        let streaming = u64::from(self.traversal.items) / group_items;
+        let size = (CHUNK_NS * PICOS_PER_NS / unit_picos.max(1)).max(streaming).clamp(least, most);
+        let size = in_grains(size, shape, &self.traversal, threads);
+        let chunks = Chunks { start: done, end: units, size };
         let failure = OnceLock::new();
         let nanos = workers::spread(chunks, threads, &|begin, end| {
             if failure.get().is_none()
@@ -225,14 +230,17 @@ impl Divider {
 
 /// The units that are timed to check an estimate. If the launch does repay all `threads`, running
 /// these alone adds at most a quarter to its time.
-fn sample_units(units: u64, shape: &LaunchShape, threads: u64) -> u64 {
-    in_grains(units.div_ceil(4 * threads), shape, threads)
+fn sample_units(units: u64, shape: &LaunchShape, traversal: &Traversal, threads: u64) -> u64 {
+    in_grains(units.div_ceil(4 * threads), shape, traversal, threads)
 }
 
 /// Rounds a chunk's `units` to the coarsest grain that leaves work for every thread.
-fn in_grains(units: u64, shape: &LaunchShape, threads: u64) -> u64 {
-    let [x, y, z] = shape.grid.count;
-    let grain = if !shape.is_range {
+fn in_grains(units: u64, shape: &LaunchShape, traversal: &Traversal, threads: u64) -> u64 {
+    let [x, y, z] = traversal.axes.map(|axis| shape.grid.count[usize::from(axis).min(2)]);
+    let rows = u64::from(traversal.rows);
+    let grain = if rows > 1 && y * z >= CHUNKS_PER_THREAD[0] * rows * threads {
+        x * rows
+    } else if !shape.is_range {
         1
     } else if y * z >= ROWS_PER_THREAD * threads {
         x
@@ -263,7 +271,16 @@ mod tests {
                 is_range: true,
                 local_bytes: 0,
             };
-            assert_eq!(in_grains(wanted, &shape, 4), chunk, "{count:?}");
+            assert_eq!(in_grains(wanted, &shape, &Traversal::default(), 4), chunk, "{count:?}");
         }
+    }
+
+    #[test]
+    fn chunks_follow_the_traversal() {
+        let grid = Grid { count: [100, 50, 1], group_size: [1; 3] };
+        let shape = LaunchShape { grid, is_range: true, local_bytes: 0 };
+        let swapped = Traversal { axes: [1, 0, 2], ..Traversal::default() };
+        assert_eq!(in_grains(170, &shape, &swapped, 4), 150);
+        assert_eq!(in_grains(170, &shape, &Traversal { rows: 4, ..swapped }, 4), 200);
     }
 }

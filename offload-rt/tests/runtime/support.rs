@@ -69,6 +69,7 @@ pub fn image_of(target: Target, bytes: Vec<u8>, kernels: &[(&str, usize, Iterati
         may_wait: Some(false),
         accesses: None,
         max_steps: None,
+        traversal: Default::default(),
         sub_group_size: 1,
         remarks: Vec::new(),
         small_axes: None,

@@ -4,7 +4,8 @@
 //! [`strategy`] chooses each kernel's sub-group size and vector width, with the help of
 //! [`polling`]. [`compile_kernel`] then takes it through three stages:
 //!
-//! 1. [`item`] makes the function that one work-item runs.
+//! 1. [`item`] makes the function that one work-item runs, and [`order`] suits it to the memory
+//!    that it touches.
 //! 2. [`regions`] cuts that function at its barriers.
 //! 3. [`loops`] puts a loop around each region, and has [`widen`] vectorise it where that pays.
 //!
@@ -21,6 +22,7 @@ mod loops;
 mod masks;
 mod maths;
 mod nests;
+mod order;
 mod polling;
 mod regions;
 mod stack;
@@ -45,6 +47,7 @@ use item::{Item, gpu_features, lockstep, stepping, traps};
 use kernel_desc::Signature;
 use loops::cohorts;
 use maths::MATHS;
+use order::Order;
 use regions::{Regions, entry};
 use std::collections::BTreeMap;
 use strategy::{Strategy, SubGroups, Vectorisation};
@@ -220,7 +223,10 @@ fn specialise(
     rounding::hide_maths(module);
     let version = tiers::choose(asked, module, item.function, strategy);
     let wishes = arguments.wishes(false);
-    if arguments.bind(&version.key) {
+    let is_bound = arguments.bind(&version.key);
+    let sizes = strategy.for_version(&version, None).group_size;
+    item.bound_local_ids(sizes);
+    if is_bound || (version.tier == Tier::Full && sizes[0].is_some()) {
         item.function.run_passes("correlated-propagation", None);
         nests::simplify(item.function, machine);
     }
@@ -238,6 +244,8 @@ fn compile_kernel(
     let item = Item::from_kernel(module, program.kernel(signature), signature);
     if !is_for_stepping {
         nests::simplify(item.function, machine);
+        order::counters::narrow(item.function);
+        item.fold_null_tests();
         if machine.has_fused_multiply_add() {
             MATHS.inline(module, item.function)?;
         }
@@ -266,6 +274,12 @@ fn compile_kernel(
         strategy.for_version(&tuning.version, asked.and_then(|it| it.key.group_size));
     strategy.has_large_nest = nests::has_large_nest(item.function);
     strategy.is_awaited = asked.is_some_and(|asked| asked.tier < tuning.version.tier);
+    let order = if may_wait {
+        Order::plain(signature.iteration)
+    } else {
+        let may_copy = asked.is_none_or(|asked| asked.tier == Tier::Full);
+        Order::choose(item.function, signature.iteration, &mut strategy, may_copy)
+    };
     let strategy = &strategy;
     if strategy.spins {
         lockstep::yield_at(&polling::spinning_jumps(item.function));
@@ -279,7 +293,7 @@ fn compile_kernel(
     // Barriers cut the function into regions, and each region becomes a loop over the group.
     let run = entry::GroupFunction::around(item, signature)?;
     let regions = Regions::cut(&run, is_for_stepping)?;
-    let loops = loops::build(&run, regions, signature, strategy, may_diverge);
+    let loops = loops::build(&run, regions, signature, strategy, &order, may_diverge);
     // A kernel that has only one version reports no length.
     if tuning.version.tier == Tier::Full && tuning.instructions > 0 && !may_wait {
         let own = tuning.version.variant;
@@ -314,6 +328,7 @@ fn compile_kernel(
         may_wait: Some(may_wait),
         accesses,
         max_steps,
+        traversal: order.traversal(signature.iteration),
         sub_group_size: strategy.sub_group_size,
         remarks: loops.outcomes.iter().map(ToString::to_string).collect(),
         takes_range: false,

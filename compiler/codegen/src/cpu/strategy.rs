@@ -44,6 +44,8 @@ pub enum Vectorisation {
         is_close: bool,
         /// Whether it would be faster if no launch had been waiting for it.
         is_provisional: bool,
+        /// Whether some loop in it is scalar.
+        is_mixed: bool,
     },
     Scalar(Obstacle),
 }
@@ -54,6 +56,7 @@ impl Vectorisation {
             lanes: widening.width(),
             is_close: widening.is_close(),
             is_provisional: widening.is_provisional(),
+            is_mixed: widening.has_serial_loops(),
         }
     }
 }
@@ -61,6 +64,9 @@ impl Vectorisation {
 impl fmt::Display for Vectorisation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Vector { lanes, is_mixed: true, .. } => {
+                write!(f, "{lanes} work-items at a time, which run a loop in turn")
+            }
             Self::Vector { lanes, .. } => write!(f, "{lanes} work-items at a time"),
             Self::Scalar(why) => write!(f, "one work-item at a time, because {why}"),
         }
@@ -197,6 +203,25 @@ impl Strategy {
             };
         }
         Self { tier: version.tier, variant: version.variant, ..self }
+    }
+
+    /// Whether its work-items may run in another order than that of their indices, and it is worth
+    /// looking for one.
+    pub fn may_reorder(&self) -> bool {
+        self.tier != Tier::Quick
+            && self.sub_groups != SubGroups::Emulated
+            && !(self.is_for_stepping || self.has_failed || self.has_large_nest)
+    }
+
+    /// Follows an exchange of x with `axis`.
+    pub fn swap_axes(&mut self, axis: usize) {
+        self.group_size.swap(0, axis);
+        self.row = self.group_size[0];
+    }
+
+    /// Notes that rows run on from one group into the next.
+    pub fn lengthen_rows(&mut self) {
+        self.row = None;
     }
 
     /// Whether the code for groups with a short last sub-group should serve the others too, which

@@ -37,6 +37,7 @@ pub fn describe(
         may_wait: None,
         accesses: None,
         max_steps: None,
+        traversal: Default::default(),
         sub_group_size,
         takes_range: signature.iteration == Iteration::Range,
         small_axes: None,

@@ -20,6 +20,10 @@ impl Block {
         list(first, LLVMGetNextInstruction).into_iter().map(Value).collect()
     }
 
+    pub fn phis(self) -> Vec<Value> {
+        self.instructions().into_iter().take_while(|each| each.is(Opcode::Phi)).collect()
+    }
+
     /// The first instruction that is no phi.
     pub fn start(self) -> Value {
         let first = Value::new(ffi!(LLVMGetFirstInstruction(self.0)));

@@ -109,6 +109,29 @@ impl Value {
         self.is(Opcode::ICmp) && ffi!(LLVMGetICmpPredicate(self.0)) == how.raw()
     }
 
+    /// For an ordered comparison of integers, whether it holds when its left operand is the less.
+    pub fn holds_when_less(self) -> Option<bool> {
+        use LLVMIntPredicate::*;
+        match (self.is_instruction() && self.is(Opcode::ICmp))
+            .then(|| ffi!(LLVMGetICmpPredicate(self.0)))?
+        {
+            LLVMIntEQ | LLVMIntNE => None,
+            other => Some(matches!(other, LLVMIntULT | LLVMIntSLT | LLVMIntULE | LLVMIntSLE)),
+        }
+    }
+
+    /// The two truth values that are both `wanted` just when this one is.
+    pub fn conjuncts(self, wanted: bool) -> Option<[Value; 2]> {
+        let settled = Type::int(1).constant((!wanted).into());
+        let second = match (self.opcode()?, wanted) {
+            (Opcode::And, true) | (Opcode::Or, false) => 1,
+            (Opcode::Select, true) if self.operand(2) == settled => 1,
+            (Opcode::Select, false) if self.operand(1) == settled => 2,
+            _ => return None,
+        };
+        Some([self.operand(0), self.operand(second)])
+    }
+
     pub fn block(self) -> Block {
         Block(ffi!(LLVMGetInstructionParent(self.0)))
     }
@@ -164,6 +187,11 @@ impl Value {
     pub fn incoming(self) -> Vec<(Value, Block)> {
         let block = |index| Block(ffi!(LLVMGetIncomingBlock(self.0, index as u32)));
         self.operands().enumerate().map(|(index, value)| (value, block(index))).collect()
+    }
+
+    /// A phi's value for one of its blocks.
+    pub fn coming_from(self, block: Block) -> Value {
+        self.incoming().into_iter().find(|(_, from)| *from == block).expect("it is an edge").0
     }
 
     pub fn add_incoming(self, mut value: Value, mut from: Block) {

@@ -27,9 +27,16 @@ impl Value {
 
     /// Makes every read of an instruction's result load `variable` instead.
     pub fn read_through(self, variable: Value) {
+        self.read_through_in(variable, |_| true);
+    }
+
+    /// The same for the reads in some blocks.
+    pub fn read_through_in(self, variable: Value, is_chosen: impl Fn(Block) -> bool) {
         // A phi may name one block twice, and must then get one value.
         let mut loaded = HashMap::new();
-        for Read { user, operand, block } in self.reads() {
+        for Read { user, operand, block } in
+            self.reads().into_iter().filter(|it| is_chosen(it.block))
+        {
             let place = if user.is(Opcode::Phi) { block.terminator() } else { user };
             let load = || Builder::before(place).read(variable);
             user.set_operand(operand, *loaded.entry((user, block)).or_insert_with(load));

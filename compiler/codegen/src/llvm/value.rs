@@ -4,6 +4,7 @@ use super::shim::olsyclExpandConstantUsers;
 use super::{Function, Type, Variable, borrowed_text, list};
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
+use std::collections::HashMap;
 
 /// An instruction, parameter or constant.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -109,6 +110,13 @@ impl Value {
     pub fn replace_operand(self, old: Value, new: Value) {
         let places = self.operands().enumerate().filter(|(_, operand)| *operand == old);
         places.for_each(|(index, _)| self.set_operand(index, new));
+    }
+
+    /// Replaces each operand that `replacements` has.
+    pub fn remap(self, replacements: &HashMap<Value, Value>) {
+        for (index, operand) in self.operands().enumerate() {
+            replacements.get(&operand).inspect(|new| self.set_operand(index, **new));
+        }
     }
 
     /// Whatever has this as an operand, once for each use.

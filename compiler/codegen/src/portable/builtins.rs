@@ -236,6 +236,13 @@ pub fn lower(
     }
 }
 
+/// Builds [`LocalIndex`] from the local ids and sizes that `answer` gives for each axis.
+pub fn local_index(b: &Builder, answer: impl Fn(Builtin, usize) -> Value) -> Value {
+    (0..3).rev().fold(Value::i64(0), |slower, axis| {
+        b.add(b.multiply(slower, answer(LocalSize, axis)), answer(LocalId, axis))
+    })
+}
+
 /// Replaces every index and size query in `blocks`. `answer` builds one for a known axis, and is
 /// asked for no global index or size unless they are a range kernel's.
 pub fn lower_axis_queries(
@@ -246,9 +253,7 @@ pub fn lower_axis_queries(
     for call in blocks.iter().flat_map(|block| block.instructions()) {
         if Builtin::called_by(call) == Some(LocalIndex) {
             let b = &Builder::before(call);
-            call.replace((0..3).rev().fold(Value::i64(0), |slower, axis| {
-                b.add(b.multiply(slower, answer(b, LocalSize, axis)), answer(b, LocalId, axis))
-            }));
+            call.replace(local_index(b, |query, axis| answer(b, query, axis)));
             continue;
         }
         let Some(query) = Builtin::called_by(call).filter(|each| each.takes_axis()) else {

@@ -45,34 +45,63 @@ pub fn partial_calls_among(
     kernel: Function,
     is_common: impl Fn(Value) -> bool,
 ) -> Vec<(Builtin, Value)> {
-    let blocks = kernel.entry().reachable();
-    let (graph, index) = Graph::of_blocks(&blocks);
-    // A failure ends the launch, so it is no exit.
-    let is_exit = |each: Value| {
-        each.is(Opcode::Ret) || each.callee().is_some_and(|callee| nvvm::is_exit(*callee))
-    };
-    let exits = (0..blocks.len()).filter(|&at| blocks[at].instructions().into_iter().any(is_exit));
-    let joins = graph.post_dominators(&exits.collect::<Vec<_>>());
-
-    let mut pending: Vec<Value> = kernel.instructions().filter(|i| varies_by_itself(*i)).collect();
-    pending.extend(changed_objects(kernel));
-    let (mut varying, mut partial) = (HashSet::new(), HashSet::<Block>::new());
-    while let Some(value) = pending.pop() {
-        if is_common(value) || !varying.insert(value) {
-            continue;
-        }
-        pending.extend(value.users());
-        let is_branch = matches!(value.opcode(), Some(Opcode::Br | Opcode::Switch));
-        if let Some(&at) = is_branch.then(|| index.get(&value.block())).flatten() {
-            let apart = graph.reach(&graph.0[at], joins[at]).into_iter().map(|at| blocks[at]);
-            let merges = apart.filter(|block| partial.insert(*block));
-            let merges = merges.chain(joins[at].map(|join| blocks[join]));
-            pending.extend(merges.flat_map(Block::instructions).filter(|i| i.is(Opcode::Phi)));
-        }
-    }
+    let divergence = Divergence::of(kernel, is_common, []);
     let mut calls = builtins::calls(kernel);
-    calls.retain(|(_, call)| partial.contains(&call.block()));
+    calls.retain(|(_, call)| divergence.is_partial(call.block()));
     calls
+}
+
+/// Where the work-items of a group may differ.
+pub struct Divergence {
+    varying: HashSet<Value>,
+    partial: HashSet<Block>,
+}
+
+impl Divergence {
+    /// They agree on each value that `is_common`, and may differ in those that are `varying`.
+    pub fn of(
+        kernel: Function,
+        is_common: impl Fn(Value) -> bool,
+        varying: impl IntoIterator<Item = Value>,
+    ) -> Self {
+        let blocks = kernel.entry().reachable();
+        let (graph, index) = Graph::of_blocks(&blocks);
+        // A failure ends the launch, so it is no exit.
+        let is_exit = |each: Value| {
+            each.is(Opcode::Ret) || each.callee().is_some_and(|callee| nvvm::is_exit(*callee))
+        };
+        let exits =
+            (0..blocks.len()).filter(|&at| blocks[at].instructions().into_iter().any(is_exit));
+        let joins = graph.post_dominators(&exits.collect::<Vec<_>>());
+
+        let mut pending: Vec<Value> =
+            kernel.instructions().filter(|i| varies_by_itself(*i)).collect();
+        pending.extend(changed_objects(kernel).chain(varying));
+        let (mut varying, mut partial) = (HashSet::new(), HashSet::<Block>::new());
+        while let Some(value) = pending.pop() {
+            if is_common(value) || !varying.insert(value) {
+                continue;
+            }
+            pending.extend(value.users());
+            let is_branch = matches!(value.opcode(), Some(Opcode::Br | Opcode::Switch));
+            if let Some(&at) = is_branch.then(|| index.get(&value.block())).flatten() {
+                let apart = graph.reach(&graph.0[at], joins[at]).into_iter().map(|at| blocks[at]);
+                let merges = apart.filter(|block| partial.insert(*block));
+                let merges = merges.chain(joins[at].map(|join| blocks[join]));
+                pending.extend(merges.flat_map(Block::instructions).filter(|i| i.is(Opcode::Phi)));
+            }
+        }
+        Self { varying, partial }
+    }
+
+    pub fn varies(&self, value: Value) -> bool {
+        self.varying.contains(&value)
+    }
+
+    /// Whether only some work-items may reach `block`.
+    pub fn is_partial(&self, block: Block) -> bool {
+        self.partial.contains(&block)
+    }
 }
 
 /// A plain load from one address gives all work-items one value, unless they race.

@@ -112,6 +112,7 @@ fn describe(signature: &Signature, sub_group_size: u32) -> CompiledKernel {
         may_wait: None,
         accesses: None,
         max_steps: None,
+        traversal: Default::default(),
         sub_group_size,
         remarks: Vec::new(),
         takes_range: false,

@@ -9,10 +9,10 @@ pub mod lockstep;
 pub mod stepping;
 pub mod traps;
 
-use crate::llvm::{Builder, Function, Module, Opcode, Type, Value};
+use crate::llvm::{Builder, Compare, Function, Metadata, Module, Opcode, Type, Value};
 use crate::portable::builtins::{self, Builtin};
 use crate::portable::nvvm;
-use crate::portable::{address, local_memory};
+use crate::portable::{LOCAL_SPACE, address, local_memory};
 use kernel_desc::{ArgKind, Signature};
 
 /// The alignment of the argument buffer.
@@ -51,6 +51,47 @@ impl Item {
         function.mark_read_only(0, signature.buffer_size() as u64);
         nvvm::lower_exits(function);
         Self { function }
+    }
+
+    /// Tells LLVM and the later analyses what follows from the known `sizes` of the group.
+    pub fn bound_local_ids(&self, sizes: [Option<u32>; 3]) {
+        for (builtin, call) in builtins::calls(self.function) {
+            let along_axis = || *sizes.get(usize::try_from(call.operand(0).as_int()?).ok()?)?;
+            let size = match builtin {
+                Builtin::LocalIndex => {
+                    sizes.into_iter().try_fold(1u64, |all, size| all.checked_mul(size?.into()))
+                }
+                Builtin::LocalId | Builtin::GlobalId => along_axis().map(u64::from),
+                _ => None,
+            };
+            match (builtin, size) {
+                (Builtin::LocalId, Some(1)) => call.replace(Value::i64(0)),
+                (Builtin::GlobalId, Some(1)) => {
+                    // The call stays, with what is known of its range.
+                    let model = Builtin::GroupId.call(&Builder::before(call), &call.arguments());
+                    call.set_operand(1, model.operand(1));
+                    model.discard();
+                }
+                (Builtin::LocalId | Builtin::LocalIndex, Some(size @ 2..)) => {
+                    let bounds = [0, size].map(|bound| Metadata::constant(Value::i64(bound)));
+                    call.set_metadata("range", Metadata::node(&bounds));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// LLVM takes it that work-group memory may be at address zero, as it is on a GPU.
+    pub fn fold_null_tests(&self) {
+        for test in self.function.instructions().filter(|each| each.is(Opcode::ICmp)) {
+            let (pointer, other) = (test.operand(0), test.operand(1));
+            let is_local = pointer.is(Opcode::AddrSpaceCast)
+                && pointer.operand(0).as_variable().is_some()
+                && pointer.operand(0).ty().space() == Some(LOCAL_SPACE);
+            if is_local && other == other.ty().zero() && test.holds_when_less().is_none() {
+                test.replace(Type::int(1).constant(test.is_comparison(Compare::NotEqual).into()));
+            }
+        }
     }
 
     pub fn lower_sub_group_of_one(&self) {

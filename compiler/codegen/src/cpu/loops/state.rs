@@ -1,6 +1,7 @@
 //! Carries each work-item's values and variables from one region's loop to the next.
 
 use crate::cpu::regions::live::{LiveValues, Passage};
+use crate::cpu::regions::uniformity::Uniformity;
 use crate::cpu::regions::{Exit, Regions};
 use crate::llvm::{Block, Builder, Compare, Opcode, Type, Value};
 use std::collections::{HashMap, HashSet};
@@ -67,11 +68,11 @@ impl ItemState {
     pub fn new(
         b: &Builder,
         regions: &Regions,
+        (live, uniformity): (LiveValues, Uniformity),
         memory: Value,
         group_size: [Value; 3],
         may_diverge: bool,
     ) -> Self {
-        let (live, uniformity) = LiveValues::of(regions);
         let (has_cohorts, all) = (may_diverge && uniformity.may_split, 0..regions.regions.len());
         let taking = |passage| {
             let passages = &live.passages;
@@ -147,6 +148,11 @@ impl ItemState {
     /// The variables that carry group-wide facts from one region's loop to the next.
     pub fn group_variables(&self) -> impl Iterator<Item = Value> {
         self.shared.values().chain(&self.reached).copied().chain([self.exit])
+    }
+
+    /// An instruction's result, in a block that it is known to reach.
+    pub fn read(&self, b: &Builder, value: Value) -> Value {
+        self.current.get(&value).map_or(value, |variable| b.read(*variable))
     }
 
     /// Each uniform input of `region`, with its variable.

@@ -9,12 +9,18 @@ use crate::llvm::{Block, Builder, Compare, Metadata, Opcode, Type, Value};
 /// Builds the code of the work-item at the current [`Position`], and gives its blocks.
 type BuildItem<'a> = &'a dyn Fn(&Builder) -> Vec<Block>;
 
+#[derive(Clone, Copy)]
 pub struct Sweep<'a> {
     pub b: &'a Builder,
     pub position: &'a Position,
     pub strategy: &'a Strategy,
     /// The stack variables that all work-items share.
     pub shared: &'a [Value],
+    pub is_range: bool,
+    /// A variable that is zero after a work-item if the rest of its row would do nothing.
+    pub is_busy: Option<Value>,
+    /// Whether no more than a few work-items of a row can be busy.
+    pub has_few_busy: bool,
 }
 
 /// The work-items `start..end` along x.
@@ -34,10 +40,10 @@ impl Sweep<'_> {
         independent: bool,
         item: BuildItem,
     ) -> Vectorisation {
-        let x = self.position.unit[0];
-        let body = self.outline(true, false, item);
-        let widening = self.widen(&body, |value, _| match value == x {
-            true => LaneShape::Linear { stride: 1, zeros: 0, sure: true },
+        let (x, zeros) = (self.position.unit[0], self.zeros_at_row_start());
+        let body = self.outline(false, item);
+        let widening = self.widen(&body, |value, width| match value == x {
+            true => LaneShape::Linear { stride: 1, zeros: zeros.min(width.ilog2()), sure: true },
             false => LaneShape::uniform(0),
         });
         let row = Row { start, end, moving: &[(x, Value::i64(0))] };
@@ -48,10 +54,12 @@ impl Sweep<'_> {
     /// Runs a whole work-group.
     pub fn group(&self, independent: bool, new_loops: bool, item: BuildItem) -> Vectorisation {
         let (b, position, zero) = (self.b, self.position, Value::i64(0));
-        let (x, length) = (position.local[0], position.group_size[0]);
+        let (x, length) = (position.local[0], position.extent[0]);
         // Vectors that are sub-groups are used only where rows hold a whole number of them.
         let is_sub_group = self.strategy.sub_groups == SubGroups::Lanes;
-        let body = self.outline(false, new_loops, item);
+        let body = self.outline(new_loops, item);
+        let is_few = |body: &Body| self.has_few_busy && !body.joins_sub_group();
+        let body = body.and_then(|it| if is_few(&it) { Err(Obstacle::FewBusy) } else { Ok(it) });
         let widening = self.widen(&body, |value, width| {
             let aligned = if is_sub_group { width.ilog2() } else { 0 };
             match value {
@@ -61,6 +69,7 @@ impl Sweep<'_> {
                 _ if value == position.item => {
                     LaneShape::Linear { stride: 1, zeros: aligned, sure: true }
                 }
+                _ if value == position.unit[0] => LaneShape::uniform(self.zeros_at_row_start()),
                 _ => LaneShape::uniform(if value == length { aligned } else { 0 }),
             }
         });
@@ -92,7 +101,11 @@ impl Sweep<'_> {
         outcome(&widening)
     }
 
-    fn outline(&self, is_range: bool, new_loops: bool, item: BuildItem) -> Result<Body, Obstacle> {
+    fn zeros_at_row_start(&self) -> u32 {
+        if self.is_range { 0 } else { self.position.zeros_at_row_start() }
+    }
+
+    fn outline(&self, new_loops: bool, item: BuildItem) -> Result<Body, Obstacle> {
         self.strategy.obstacle().map_or(Ok(()), Err)?;
         let entry = self.b.new_block();
         let b = Builder::at_end(entry);
@@ -102,7 +115,7 @@ impl Sweep<'_> {
             // Every path fails. This block stays behind, in a function that returns a status.
             Builder::reopening(b.block()).trap();
         }
-        self.position.answer_queries(&entry.reachable(), is_range);
+        self.position.answer_queries(&entry.reachable(), self.is_range);
         Ok(Body::outline(entry, &self.position.variables(), self.shared, new_loops))
     }
 
@@ -138,7 +151,7 @@ impl Sweep<'_> {
     /// blocks.
     fn singles(&self, row: &Row, item: BuildItem) -> (Value, Vec<Block>) {
         let mut blocks = Vec::new();
-        let branch = self.b.repeat(row.start, row.end, |x| {
+        let branch = self.along(row, 1, |x| {
             self.move_along(row, x);
             blocks = item(self.b);
         });
@@ -147,7 +160,7 @@ impl Sweep<'_> {
 
     /// Runs the row a vector at a time. It must hold a whole number of vectors.
     fn vectors(&self, row: &Row, widening: &Widening) {
-        let branch = self.b.repeat_by(widening.width(), row.start, row.end, |x| {
+        let branch = self.along(row, widening.width(), |x| {
             self.move_along(row, x);
             widening.build(self.b, None, |value| {
                 let moves = row.moving.iter().any(|(variable, _)| *variable == value);
@@ -192,6 +205,23 @@ impl Sweep<'_> {
                 None => Wide::uniform(self.current(value)),
             });
         });
+    }
+
+    /// Loops over the row in steps, for as long as it is busy. Gives the backward branch.
+    fn along(&self, row: &Row, step: u32, body: impl FnOnce(Value)) -> Value {
+        let b = self.b;
+        let Some(is_busy) = self.is_busy else {
+            return b.repeat_by(step, row.start, row.end, body);
+        };
+        let [more, after] = [(); 2].map(|()| b.new_block());
+        let branch = b.repeat_by(step, row.start, row.end, |x| {
+            body(x);
+            b.branch(b.is_nonzero(b.read(is_busy)), more, after);
+            b.move_to(more);
+        });
+        b.jump(after);
+        b.move_to(after);
+        branch
     }
 
     fn move_along(&self, row: &Row, x: Value) {

@@ -8,7 +8,7 @@ use crate::portable::builtins::Builtin;
 use std::collections::{HashMap, HashSet};
 
 /// The most operations that are recomputed after a barrier to avoid storing one value.
-const LONGEST_RECIPE: u32 = 24;
+pub const LONGEST_RECIPE: u32 = 24;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Passage {
@@ -88,6 +88,19 @@ impl LiveValues {
     }
 }
 
+/// Whether `value` may be computed again from its operands. Nothing changes the `fixed` objects.
+pub fn is_cheap(value: Value, fixed: &[Value]) -> bool {
+    use Opcode::*;
+    match value.opcode() {
+        Some(UDiv | SDiv | URem | SRem) => value.operand(1).is_constant(),
+        // Each use of a frozen value must see the same choice.
+        Some(FDiv | FRem | Freeze) | None => false,
+        Some(Call) => Builtin::called_by(value)
+            .is_some_and(|each| each.takes_axis() || each == Builtin::LocalIndex),
+        Some(opcode) => opcode.is_pure() || loads_from(value, fixed),
+    }
+}
+
 struct Planner<'a> {
     regions: &'a Regions,
     uniformity: &'a Uniformity,
@@ -99,15 +112,7 @@ struct Planner<'a> {
 
 impl Planner<'_> {
     fn price(&mut self, value: Value) {
-        use Opcode::*;
-        let is_cheap = match value.opcode() {
-            Some(UDiv | SDiv | URem | SRem) => value.operand(1).is_constant(),
-            // Each use of a frozen value must see the same choice.
-            Some(FDiv | FRem | Freeze) | None => false,
-            Some(Call) => Builtin::called_by(value)
-                .is_some_and(|each| each.takes_axis() || each == Builtin::LocalIndex),
-            Some(opcode) => opcode.is_pure() || loads_from(value, &self.regions.private.fixed),
-        };
+        let is_cheap = is_cheap(value, &self.regions.private.fixed);
         let cost = |operand: Value| match self.regions.block_of(operand) {
             Some(_) if !self.uniformity.is_uniform(operand) => self.costs.get(&operand).copied(),
             _ => Some(0),

@@ -5,7 +5,7 @@ use super::plan::Next;
 use super::slots::{self, Slot};
 use super::speculation::{Escapes, Marker};
 use super::wide::{Lanes, Wide};
-use super::{Widening, operations, private};
+use super::{Widening, operations, private, serial};
 use crate::llvm::{Block, Opcode, Type, Value};
 use std::collections::HashMap;
 
@@ -104,7 +104,11 @@ impl Emitter<'_> {
                 Node::Block(block) => self.block(lanes, block, &next, step.diverges),
                 Node::Loop(inner) => {
                     let targets = flow.levels[inner].exits.iter().copied();
-                    self.level(lanes, inner, &targets.zip(next.iter().copied()).collect());
+                    if self.widening.serial.contains(&inner) {
+                        self.serial_loop(lanes, inner);
+                    } else {
+                        self.level(lanes, inner, &targets.zip(next.iter().copied()).collect());
+                    }
                     match next.first().filter(|_| self.widening.plan.0[inner].diverges) {
                         Some(&after) => _ = b.jump(after),
                         None => b.trap(),
@@ -121,6 +125,22 @@ impl Emitter<'_> {
                 false => b.jump(prologue),
             };
             b.move_to(after);
+        }
+    }
+
+    fn serial_loop(&mut self, lanes: Lanes<'_>, level: usize) {
+        let flow = &self.widening.flow;
+        let header = flow.blocks[flow.levels[level].header];
+        self.here.clear();
+        let outcome = serial::build(flow, level, lanes, |value| {
+            match value.is(Opcode::Phi) && value.block() == header {
+                true => self.arrival(lanes, value).read(lanes.b),
+                false => self.get(lanes, value),
+            }
+        });
+        self.here = outcome.values;
+        for (from, to, taken) in outcome.edges {
+            self.edge(lanes.with_mask(Some(taken)), from, to);
         }
     }
 

@@ -41,6 +41,7 @@ pub enum Obstacle {
     SubGroups,
     NoIndex,
     ShortRows,
+    FewBusy,
     TooLarge,
     LargeNest,
     PrivateMemory,
@@ -71,6 +72,7 @@ impl fmt::Display for Obstacle {
             }
             Self::NoIndex => "it does not use its index",
             Self::ShortRows => "its work-groups are too short in their last dimension",
+            Self::FewBusy => "only the first few work-items have anything to do",
             Self::TooLarge => "it has too many instructions",
             Self::LargeNest => "it has hundreds of loops inside one loop",
             Self::PrivateMemory => "its private arrays are too large to hold for every lane",
@@ -138,6 +140,24 @@ impl Widening<'_> {
             () if scattered > repeated => Err(Obstacle::Scattered),
             () => Err(Obstacle::NoVectorForm),
         }
+    }
+
+    /// Whether the loop `level`, which has these blocks, is faster for one lane after another.
+    pub(super) fn is_better_scalar(&self, level: usize, blocks: &[usize]) -> bool {
+        let uneven = self.uneven_loops();
+        let outside = self.frequency(self.flow.levels[level].parent, &uneven).1;
+        let (mut scalar, mut vector) = (0.0, 0.0);
+        for &index in blocks {
+            let inner = self.flow.level_of[index];
+            let (runs, straggling) = self.frequency(inner, &uneven);
+            let is_masked = self.plan.0[inner].diverges;
+            for instruction in self.flow.blocks[index].instructions() {
+                let (one, all) = self.costs(instruction, is_masked);
+                scalar += runs * f64::from(self.width()) * one;
+                vector += runs * straggling / outside * all;
+            }
+        }
+        vector > scalar
     }
 
     /// For each level, whether it walks memory for as long as each lane's own data says. One lane

@@ -86,26 +86,21 @@ fn for_lane(lanes: Lanes<'_>, model: Value, operands: &[Wide], lane: Value) -> V
 
 /// As [`repeat`], with one copy of `model`.
 pub fn in_a_loop(lanes: Lanes<'_>, model: Value, operands: &[Wide]) -> Value {
-    let (b, ty, bits) = (lanes.b, model.ty(), lanes.bits(lanes.active()));
-    let (before, head, after) = (b.block(), b.new_block(), b.new_block());
+    let (b, ty) = (lanes.b, model.ty());
     let wide = (ty != Type::void()).then(|| lanes.widen(ty));
     let results = wide.map(|wide| b.local(wide));
     results.zip(wide).map(|(results, wide)| b.store(wide.poison(), results));
-    b.jump(head);
-    b.move_to(head);
-    let left = b.phi(bits.ty(), &[(bits, before)]);
-    let lane = b.intrinsic("llvm.cttz", left.ty(), &[left, Type::int(1).all_ones()]);
-    let lane = b.convert(lane, Type::int(32));
-    let result = for_lane(lanes, model, operands, lane);
-    match results {
-        // Vectors of truth values are packed in memory.
-        Some(all) if ty == Type::int(1) => _ = b.store(b.insert(b.read(all), lane, result), all),
-        Some(all) => _ = b.store(result, b.element(ty, all, lane)),
-        None => {}
-    }
-    let rest = b.binary(Opcode::And, left, b.binary(Opcode::Sub, left, left.ty().constant(1)));
-    left.add_incoming(rest, b.block());
-    b.branch(b.is_nonzero(rest), head, after);
-    b.move_to(after);
+    let result = lanes.each_active(|lane| {
+        let result = for_lane(lanes, model, operands, lane);
+        match results {
+            // Vectors of truth values are packed in memory.
+            Some(all) if ty == Type::int(1) => {
+                _ = b.store(b.insert(b.read(all), lane, result), all)
+            }
+            Some(all) => _ = b.store(result, b.element(ty, all, lane)),
+            None => {}
+        }
+        result
+    });
     results.map_or(result, |all| b.read(all))
 }

@@ -22,10 +22,12 @@ mod places;
 mod plan;
 mod private;
 mod rows;
+mod serial;
 mod shape;
 mod slots;
 mod speculation;
 mod wide;
+mod windows;
 
 pub use cost::Obstacle;
 pub use outline::Body;
@@ -39,6 +41,7 @@ use outline::Model;
 use plan::BlockOrder;
 use shape::{Assume, LaneShapes};
 use speculation::Copies;
+use std::collections::HashSet;
 
 /// A body analysed for one width.
 pub struct Widening<'a> {
@@ -51,6 +54,8 @@ pub struct Widening<'a> {
     /// Whether more code is welcome where it may save time.
     is_thorough: bool,
     copies: Copies<'a>,
+    /// The loops that run for one lane after another.
+    serial: HashSet<usize>,
 }
 
 impl<'a> Widening<'a> {
@@ -79,13 +84,29 @@ impl<'a> Widening<'a> {
         shapes.set(body.lane, LaneShape::Linear { stride: 1, zeros: 64, sure: true });
         shapes.set(body.width, LaneShape::uniform(width.trailing_zeros()));
         private::set_shapes(body.function, &body.interleaved, &mut shapes);
-        // Divergent branches make phis vary, which makes more branches diverge.
+        let (plan, serial) = (BlockOrder(Vec::new()), HashSet::new());
+        let (groups, copies) = (Groups::default(), Copies::default());
+        let mut this =
+            Self { body, unit, flow, shapes, plan, groups, is_thorough: false, copies, serial };
+        this.settle(assume);
+        if this.body.joins_sub_group() {
+            this.serial = serial::choose(&this);
+            if !this.serial.is_empty() {
+                this.settle(assume);
+            }
+        }
+        this
+    }
+
+    /// Divergent branches make phis vary, which makes more branches diverge.
+    fn settle(&mut self, assume: Assume) {
+        let (flow, shapes) = (&self.flow, &mut self.shapes);
         loop {
-            shapes.propagate(&flow, assume);
-            let plan = BlockOrder::of(&flow, |block| shapes.diverges(flow.blocks[block]));
-            if !shapes.vary_phis(plan.blended_blocks(&flow)) {
-                let (groups, copies) = (Groups::of(&body, &flow, &shapes), Copies::default());
-                return Self { body, unit, flow, shapes, plan, groups, is_thorough: false, copies };
+            shapes.propagate(flow, assume);
+            self.plan = BlockOrder::of(flow, &self.serial, |at| shapes.diverges(flow.blocks[at]));
+            if !shapes.vary_phis(self.plan.blended_blocks(flow)) {
+                self.groups = Groups::of(&self.body, flow, shapes);
+                return;
             }
         }
     }
@@ -93,6 +114,10 @@ impl<'a> Widening<'a> {
     /// The same body at the same width, for captures of other shapes.
     pub fn with_captures(&self, shape_of: impl Fn(Value) -> LaneShape) -> Widening<'_> {
         Widening::new(&self.body, self.width(), self.unit, shape_of)
+    }
+
+    pub fn has_serial_loops(&self) -> bool {
+        !self.usual().serial.is_empty()
     }
 
     pub fn width(&self) -> u32 {

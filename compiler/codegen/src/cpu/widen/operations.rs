@@ -3,7 +3,7 @@
 use super::ends::{self, Ends};
 use super::shape::{Base, LaneShape};
 use super::wide::{Lanes, Progression, Wide, truth};
-use super::{Widening, division, lanes as each_lane, memory};
+use super::{Widening, division, lanes as each_lane, memory, windows};
 use crate::cpu::estimates::{self, is_estimate};
 use crate::llvm::{Opcode, Type, Value};
 use crate::portable::builtins::Builtin;
@@ -61,7 +61,10 @@ pub fn build(widening: &Widening<'_>, lanes: Lanes<'_>, model: Value, operands: 
             each_lane::collective(lanes, widening.unit, builtin, operands)
         }
         Method::Once => Wide::uniform(lanes.b.like(model, &bases(operands), model.ty())),
-        Method::Memory => Wide::varying(memory::build(widening, lanes, model, operands)),
+        Method::Memory => {
+            let plain = || memory::build(widening, lanes, model, operands);
+            Wide::varying(windows::load(lanes, &widening.shapes, model, operands[0], plain))
+        }
         Method::EachLane => match widening.shapes.derive(model) {
             (LaneShape::Varying, _) => Wide::varying(each_lane::repeat(lanes, model, operands)),
             (shape, base) => linear(lanes, model, operands, shape, base, each_lane::repeat),

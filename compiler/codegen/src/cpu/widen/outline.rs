@@ -59,11 +59,7 @@ impl Body {
             }
             replacements.insert(*capture, replacement);
         }
-        for instruction in instructions() {
-            for (index, operand) in instruction.operands().enumerate() {
-                replacements.get(&operand).inspect(|new| instruction.set_operand(index, **new));
-            }
-        }
+        instructions().for_each(|instruction| instruction.remap(&replacements));
         blocks.iter().for_each(|block| block.move_to(function));
         b.jump(entry);
 

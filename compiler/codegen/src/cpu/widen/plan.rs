@@ -7,7 +7,7 @@
 
 use super::flow::{Flow, Node, Place, TOP};
 use crate::llvm::{Block, Opcode};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 /// A position among a level's nodes. One past the last is the end of an iteration.
 type Position = usize;
@@ -42,8 +42,9 @@ pub struct LevelOrder {
 pub struct BlockOrder(pub Vec<LevelOrder>);
 
 impl BlockOrder {
-    /// `diverges` says whether lanes may disagree on a block's branch.
-    pub fn of(flow: &Flow, diverges: impl Fn(usize) -> bool) -> Self {
+    /// `diverges` says whether lanes may disagree on a block's branch. They leave the `serial` loops
+    /// one by one.
+    pub fn of(flow: &Flow, serial: &HashSet<usize>, diverges: impl Fn(usize) -> bool) -> Self {
         let mut levels = vec![LevelOrder::default(); flow.levels.len()];
         for level in (0..levels.len()).rev() {
             let node_diverges = |node| match node {
@@ -52,6 +53,7 @@ impl BlockOrder {
             };
             levels[level] = [false, true]
                 .into_iter()
+                .skip(serial.contains(&level).into())
                 .find_map(|diverges| plan_level(flow, level, diverges, node_diverges))
                 .expect("any loop can be planned as a divergent one");
         }

@@ -148,6 +148,22 @@ impl Lanes<'_> {
         (0..self.width).map(Value::i32).map(build).reduce(|_, last| last).expect("there are lanes")
     }
 
+    /// Builds a loop over the lanes that are on, in order. `body` is given a lane's 32-bit number.
+    pub fn each_active<T>(self, body: impl FnOnce(Value) -> T) -> T {
+        let (b, bits) = (self.b, self.bits(self.active()));
+        let (before, head, after) = (b.block(), b.new_block(), b.new_block());
+        b.jump(head);
+        b.move_to(head);
+        let left = b.phi(bits.ty(), &[(bits, before)]);
+        let lane = b.intrinsic("llvm.cttz", left.ty(), &[left, Type::int(1).all_ones()]);
+        let result = body(b.convert(lane, Type::int(32)));
+        let rest = b.binary(Opcode::And, left, b.binary(Opcode::Sub, left, left.ty().constant(1)));
+        left.add_incoming(rest, b.block());
+        b.branch(b.is_nonzero(rest), head, after);
+        b.move_to(after);
+        result
+    }
+
     /// The values of type `ty` that `each` builds for each lane.
     pub fn collect(self, ty: Type, mut each: impl FnMut(Value) -> Value) -> Value {
         (0..self.width).fold(self.widen(ty).poison(), |all, lane| {

@@ -4,6 +4,7 @@
 //! `RANDOM_KERNEL_SEEDS=10..200` tries other seeds.
 
 mod accesses;
+mod order;
 mod overlap;
 mod source;
 
@@ -132,7 +133,8 @@ fn agree(kind: Kind, default_seeds: std::ops::Range<u64>) {
         for lanes in sub_group_size.map_or(vec![4, 8, 16, 32], |size| vec![size]) {
             let code = code(lanes);
             let remarks = &code.kernels[0].remarks;
-            assert!(remarks.contains(&format!("{lanes} work-items at a time")), "{remarks:?}");
+            let is_wide = |remark: &String| remark.starts_with(&format!("{lanes} work-items"));
+            assert!(remarks.iter().any(is_wide), "{remarks:?}");
             assert!(results(code, &launches) == scalar, "seed {seed}, {lanes} lanes:\n{text}");
         }
     }
