@@ -242,7 +242,7 @@ impl Widening<'_> {
                 let address = self.shapes.of(instruction.address().expect("it is a load or store"));
                 let whole = registers(memory::element(instruction));
                 if let Some(group) = self.groups.with(instruction) {
-                    return (one, group.cost(width, self.unit.bytes, is_masked));
+                    return (group.scalar_cost(), group.cost(width, self.unit.bytes, is_masked));
                 }
                 match memory::pattern(instruction, address.stride()) {
                     Pattern::Same => 2.0,

@@ -103,9 +103,10 @@ impl Access<'_> {
         let (lanes, ty) = (self.lanes, element(self.model));
         let stored = self.stored.map(|value| lanes.spread(value));
         let whole = || self.plain(place, stored, lanes.widen(ty));
-        let part = || match ty.size() {
-            4.. => lanes.b.masked(self.model, place, stored, lanes.active()),
-            _ => self.in_a_loop(),
+        // The processors that have scatters also have masks for small elements.
+        let part = || match ty.size() >= 4 || self.unit.scatters {
+            true => lanes.b.masked(self.model, place, stored, lanes.active()),
+            false => self.in_a_loop(),
         };
         // On some processors masked stores are slow, and masked loads stream at a third of the speed.
         lanes.b.either(lanes.is_full(), whole, part)

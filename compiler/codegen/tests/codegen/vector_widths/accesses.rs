@@ -66,11 +66,11 @@ impl Writer<'_> {
     }
 
     fn read(&mut self) -> String {
-        match self.random.u32(..9) {
+        match self.random.u32(..11) {
             0 | 1 => self.flat_index(),
             2 | 3 => self.division(),
             4 | 5 => self.window("x", "(w % 100 + 30)", "40 * y + 2000"),
-            6 | 7 => self.record(),
+            6..=9 => self.record(),
             _ => self.row(),
         }
     }
@@ -108,7 +108,7 @@ impl Writer<'_> {
         ]);
         let read = match self.random.u32(..4) {
             0 => format!("if (at >= 0 && at < end) mix(data[{start} + at]);"),
-            _ => format!("mix(data[(long)({start}) % 3000 + ({at})]);"),
+            _ => format!("mix(data[(long)({start}) + ({at})]);"),
         };
         let steps = match self.random.u32(..3) {
             0 => format!("for (T at = middle - {reach}; at <= middle + {reach}; ++at) {read}"),

@@ -4,6 +4,7 @@
 //! `RANDOM_KERNEL_SEEDS=10..200` tries other seeds.
 
 mod accesses;
+mod edges;
 mod order;
 mod overlap;
 mod source;

@@ -70,6 +70,12 @@ impl Group {
         self.is_dense() && !is_chunked && words.count <= 2 * WIDEST_GAP
     }
 
+    /// What each member costs in scalar code, which can also move neighbouring words at once.
+    pub fn scalar_cost(&self) -> f64 {
+        let is_vector = self.words().count == self.members.len() as i64 && self.members.len() > 1;
+        if is_vector { 0.5 } else { 1.0 }
+    }
+
     /// What each member costs for all lanes, in simple instructions.
     pub fn cost(&self, width: f64, register_bytes: u32, is_masked: bool) -> f64 {
         let (words, members) = (self.words(), self.members.len() as f64);
