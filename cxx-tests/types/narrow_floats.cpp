@@ -53,6 +53,13 @@ void half_arithmetic(checker &c) {
   EXPECT(sum == 4.5);
 }
 
+void smoothstep_rounds_each_step(checker &c) {
+  for (int i = 1; i < 20; ++i) {
+    const half x = half(0.07F) * (i * c.one), t = x / half(1.4F);
+    EXPECT(sycl::smoothstep(half(0), half(1.4F), x) == t * t * (3 - 2 * t));
+  }
+}
+
 void bfloat16_arithmetic(checker &c) {
   EXPECT(bfloat16(257 * c.one) == 256 && bfloat16(259.0 * c.one) == 260);
   EXPECT(bfloat16(std::numeric_limits<float>::max() * c.one) == bfloat_limits::infinity());
@@ -92,8 +99,8 @@ template <typename T> void streams_and_hashes() {
 }
 
 int main() {
-  run_on_host_and_device<half_rounds_once_to_even, half_arithmetic, bfloat16_arithmetic,
-                         bfloat16_maths>();
+  run_on_host_and_device<half_rounds_once_to_even, half_arithmetic, smoothstep_rounds_each_step,
+                         bfloat16_arithmetic, bfloat16_maths>();
   streams_and_hashes<half>();
   streams_and_hashes<bfloat16>();
 }

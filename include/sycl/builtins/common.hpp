@@ -33,13 +33,17 @@ template <typename T> T step(T edge, T x) { return x < edge ? 0 : 1; }
 template <typename T> T sign(T x) { return x > 0 ? 1 : x < 0 ? -1 : x == 0 ? x : 0; }
 
 template <typename T> T smoothstep(T from, T to, T x) {
-  const T t = clamp<T>((x - from) / (to - from), 0, 1);
+  const T t = clamp<wide_t<T>>((x - from) / (to - from), 0, 1);
   return t * t * (3 - 2 * t);
 }
 
 } // namespace detail::scalar
 
 namespace detail {
+
+// The specification's formula for smoothstep rounds to half at each step.
+template <typename V>
+using stepwise_t = std::conditional_t<std::is_same_v<element_t<V>, half>, half, wide_t<V>>;
 
 // Whether these are scalars of several types, which the specification does not allow.
 template <typename First, typename... Rest>
@@ -62,32 +66,36 @@ template <typename T> struct converted {
 // Programs have functions of these names too. Mixed scalars are taken as they are only if the call
 // names no type. Otherwise they convert to that, as they would for the program's function, which
 // wins.
-#define __OLSYCL_COMMON(name, arity, Call, parameters, ...)                                        \
+#define __OLSYCL_COMMON(name, arity, Call, Compute, parameters, ...)                               \
   template <typename... A, typename V = detail::call_t<detail::Call, arity, A...>,                 \
             std::enable_if_t<!detail::are_mixed<A...>, int> = 0>                                   \
   V name(A... a) {                                                                                 \
-    return detail::apply<V, detail::scalar::name<detail::wide_t<V>>>(a...);                        \
+    return detail::apply<V, detail::scalar::name<detail::Compute<V>>>(a...);                       \
   }                                                                                                \
   template <int &...NoType, typename... A, typename V = detail::call_t<detail::Call, arity, A...>, \
             std::enable_if_t<detail::are_mixed<A...>, int> = 0>                                    \
   V name(A... a) {                                                                                 \
-    return detail::apply<V, detail::scalar::name<detail::wide_t<V>>>(a...);                        \
+    return detail::apply<V, detail::scalar::name<detail::Compute<V>>>(a...);                       \
   }                                                                                                \
   template <typename T, int &...NoOtherType, typename V = detail::call_t<detail::Call, 1, T>>      \
   V name parameters {                                                                              \
-    return detail::apply<V, detail::scalar::name<detail::wide_t<V>>>(__VA_ARGS__);                 \
+    return detail::apply<V, detail::scalar::name<detail::Compute<V>>>(__VA_ARGS__);                \
   }
 #define __OLSYCL_NAMED detail::converted<detail::not_deduced<T>>
 #define __OLSYCL_SCALAR detail::converted<detail::scalar_t<T>>
-__OLSYCL_COMMON(min, 2, numeric_call, (__OLSYCL_NAMED x, __OLSYCL_SCALAR y), x.value, y.value)
-__OLSYCL_COMMON(max, 2, numeric_call, (__OLSYCL_NAMED x, __OLSYCL_SCALAR y), x.value, y.value)
-__OLSYCL_COMMON(clamp, 3, numeric_call,
+__OLSYCL_COMMON(min, 2, numeric_call, wide_t, (__OLSYCL_NAMED x, __OLSYCL_SCALAR y), x.value,
+                y.value)
+__OLSYCL_COMMON(max, 2, numeric_call, wide_t, (__OLSYCL_NAMED x, __OLSYCL_SCALAR y), x.value,
+                y.value)
+__OLSYCL_COMMON(clamp, 3, numeric_call, wide_t,
                 (__OLSYCL_NAMED x, __OLSYCL_SCALAR low, __OLSYCL_SCALAR high), x.value, low.value,
                 high.value)
-__OLSYCL_COMMON(mix, 3, real_call, (__OLSYCL_NAMED x, __OLSYCL_NAMED y, __OLSYCL_SCALAR share),
-                x.value, y.value, share.value)
-__OLSYCL_COMMON(step, 2, real_call, (__OLSYCL_SCALAR edge, __OLSYCL_NAMED x), edge.value, x.value)
-__OLSYCL_COMMON(smoothstep, 3, real_call,
+__OLSYCL_COMMON(mix, 3, real_call, wide_t,
+                (__OLSYCL_NAMED x, __OLSYCL_NAMED y, __OLSYCL_SCALAR share), x.value, y.value,
+                share.value)
+__OLSYCL_COMMON(step, 2, real_call, wide_t, (__OLSYCL_SCALAR edge, __OLSYCL_NAMED x), edge.value,
+                x.value)
+__OLSYCL_COMMON(smoothstep, 3, real_call, stepwise_t,
                 (__OLSYCL_SCALAR from, __OLSYCL_SCALAR to, __OLSYCL_NAMED x), from.value, to.value,
                 x.value)
 #undef __OLSYCL_SCALAR
