@@ -26,8 +26,10 @@ pub struct Version {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Variant {
-    /// How many work-items vector code runs at once. With 1 there is no vector code.
-    pub lanes: Option<u32>,
+    /// How often the estimated number of lanes is doubled. Below zero, it is halved.
+    pub doublings: i8,
+    /// Whether no code gets vectorised.
+    pub is_scalar: bool,
     /// Whether even the code that is estimated to be faster as it is gets vectorised.
     pub is_eager: bool,
 }
@@ -145,6 +147,9 @@ pub struct Tuning {
     pub aligned: Vec<u32>,
     /// The same for [`Key::apart`].
     pub apart: Vec<u32>,
+    /// Whether it would be faster if no launch had been waiting for it, even with the same key.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_provisional: bool,
     /// The variants that might be faster, most promising first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub alternatives: Vec<Variant>,

@@ -24,10 +24,13 @@ impl Version {
             parts.extend((!names.is_empty()).then(|| format!("{} {what}", names.join(" and "))));
         }
         parts.extend(self.variant.is_eager.then(|| "vectorised throughout".into()));
-        parts.extend(self.variant.lanes.map(|lanes| match lanes {
-            1 => "scalar".into(),
-            _ => format!("{lanes} lanes"),
-        }));
+        parts.extend(self.variant.is_scalar.then(|| "scalar".into()));
+        let factor = 2u32.saturating_pow(self.variant.doublings.unsigned_abs().into());
+        parts.extend(match self.variant.doublings {
+            0 => None,
+            1.. => Some(format!("{factor} times the lanes")),
+            _ => Some(format!("1/{factor} of the lanes")),
+        });
         parts.join(", ")
     }
 }

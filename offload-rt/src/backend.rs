@@ -1,5 +1,6 @@
 //! What a kind of device provides. The core has validated everything that arrives here.
 
+use crate::comparison::Comparison;
 use crate::{DeviceInfo, Result};
 use device_image::cpu_abi::Grid;
 use device_image::{Access, CompiledKernel, MAX_SMALL_EXTENT, Target};
@@ -193,6 +194,12 @@ pub(crate) trait Function: Any + Send + Sync {
 
     /// The work-group size that keeps the device busiest.
     fn best_group_size(&self, local_bytes: u64) -> Result<u32>;
+
+    /// Lets `rival`, a variant of the same version, run some of each launch until `comparison` has
+    /// a winner. Says whether it will. The rival's module must stay loaded for as long as its own.
+    fn share_with(&self, _rival: Arc<dyn Function>, _comparison: Arc<Comparison>) -> bool {
+        false
+    }
 
     /// What a launch of this many work-items will do, if the back end can tell.
     fn forecast(&self, _items: u64) -> Option<Forecast<'_>> {

@@ -54,6 +54,7 @@ mod block_pool;
 mod c_api;
 mod c_types;
 pub mod check;
+mod comparison;
 mod cpu;
 mod cuda;
 mod device;

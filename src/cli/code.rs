@@ -35,6 +35,9 @@ impl Code {
         for (target, version) in codegen_client::remembered(&images, name) {
             writeln!(out, "  cached version for {target}: {}", version.describe(kernel))?;
         }
+        for (target, version) in codegen_client::losers(&images, name) {
+            writeln!(out, "  found no faster for {target}: {}", version.describe(kernel))?;
+        }
         Ok(())
     }
 }

@@ -153,12 +153,35 @@ fn hot_kernels_are_specialised(items: u32, key: &str, prepare: impl Fn(&mut Comm
 
     user.compiles();
     Host::start(&user, items, prepare).exit();
-    assert_mentions(&versions(&user), &[&format!("compile Hot: {key} = 7, cached")]);
+    assert_mentions(&versions(&user), &[&format!("compile Hot: {key} = 7, ")]);
     assert_eq!(user.compiles(), 0);
+    assert_mentions(&inspect(&user), &["finished for: no target", &format!(": {key} = 9")]);
+}
+
+fn inspect(user: &User) -> String {
     let mut inspect = olsycl();
     inspect.env("OLSYCL_CACHE_DIR", user.path("cache")).env("OLSYCL_PREFIX", user.path("prefix"));
-    let shown = inspect.arg("inspect").arg(&*LIBRARY).succeeds();
-    assert_mentions(&shown, &["finished for: no target", &format!(": {key} = 9\n")]);
+    inspect.arg("inspect").arg(&*LIBRARY).succeeds()
+}
+
+/// Which variant wins depends on the machine, so this accepts any.
+#[test]
+fn the_next_run_goes_on_from_the_trials_of_the_last() {
+    let user = User::new();
+    let after = |text: &str, start: &str| -> Vec<String> {
+        let lines = text.lines().filter(|line| line.trim_start().starts_with(start));
+        lines.filter_map(|line| Some(line.split_once(": ")?.1.to_owned())).collect()
+    };
+    let host = Host::start(&user, 4096, |_| {});
+    eventually("no variant is tried", || versions(&user).contains("try Hot: full, `mix.divisor`"));
+    eventually("the trial never ends", || inspect(&user).contains("found no faster"));
+    host.exit();
+    let shown = inspect(&user);
+    let (kept, losers) = (after(&shown, "cached version"), after(&shown, "found no faster"));
+    assert!(!losers.contains(&kept[0]), "{shown}");
+
+    Host::start(&user, 4096, |_| {}).exit();
+    assert_mentions(&versions(&user), &[&format!("compile Hot: {}, cached", kept[0])]);
 }
 
 #[test]

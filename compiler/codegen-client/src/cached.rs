@@ -9,8 +9,9 @@ use device_image::{Image, ImageError, LazyImage, Target};
 use std::sync::Arc;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
-/// How many versions of a kernel are remembered for each target. A run loads them all.
-const MOST_REMEMBERED: usize = 5;
+/// A run loads all of these.
+const HOT: VersionList = VersionList { name: b"versions", most: 5 };
+const LOSERS: VersionList = VersionList { name: b"losers", most: 32 };
 
 /// The answer to a job.
 #[derive(Debug)]
@@ -42,29 +43,58 @@ pub fn find_compiled(images: &[Arc<LazyImage>], job: &Compile) -> Option<Image> 
 
 /// The versions of `kernel` that a run should start with, newest first, each with its target.
 pub fn remembered(images: &[Arc<LazyImage>], kernel: &str) -> Vec<(Target, Version)> {
-    let read = |entry: CacheEntry| entry.read(|bytes| serde_json::from_slice(bytes).ok());
-    version_list(images, kernel).and_then(read).unwrap_or_default()
+    HOT.read(images, kernel)
 }
 
-/// Adds the version that `job` made of its one kernel to [`remembered`].
+/// Adds the version that `job` made of its one kernel to [`remembered`], in place of any other
+/// variant of it.
 pub fn remember(images: &[Arc<LazyImage>], job: &Compile) {
-    let Some(kernel) = job.kernels.first() else { return };
-    let newest = (job.target.clone(), job.version.clone());
-    let mut all = remembered(images, kernel);
-    let mut kept = 1;
-    all.retain(|other| {
-        let is_rival = other.0 == newest.0;
-        kept += usize::from(is_rival && *other != newest);
-        *other != newest && (!is_rival || kept <= MOST_REMEMBERED)
-    });
-    all.insert(0, newest);
-    if let (Some(entry), Ok(record)) = (version_list(images, kernel), serde_json::to_vec(&all)) {
-        entry.write(&record);
-    }
+    HOT.add(images, job, |other| (other.tier, &other.key) == (job.version.tier, &job.version.key));
 }
 
-fn version_list(images: &[Arc<LazyImage>], kernel: &str) -> Option<CacheEntry> {
-    entry(toolchain::hash(), code_hash(images, &[kernel.into()], b"versions").ok()?)
+/// The versions of `kernel` that were no faster than another variant, each with its target.
+pub fn losers(images: &[Arc<LazyImage>], kernel: &str) -> Vec<(Target, Version)> {
+    LOSERS.read(images, kernel)
+}
+
+/// Adds the version that `job` made of its one kernel to [`losers`].
+pub fn remember_loser(images: &[Arc<LazyImage>], job: &Compile) {
+    LOSERS.add(images, job, |other| *other == job.version);
+}
+
+/// A record of some of a kernel's versions.
+struct VersionList {
+    name: &'static [u8],
+    /// How many it keeps for each target.
+    most: usize,
+}
+
+impl VersionList {
+    fn read(&self, images: &[Arc<LazyImage>], kernel: &str) -> Vec<(Target, Version)> {
+        let read = |entry: CacheEntry| entry.read(|bytes| serde_json::from_slice(bytes).ok());
+        self.entry(images, kernel).and_then(read).unwrap_or_default()
+    }
+
+    fn add(&self, images: &[Arc<LazyImage>], job: &Compile, replaces: impl Fn(&Version) -> bool) {
+        let Some(kernel) = job.kernels.first() else { return };
+        let mut all = self.read(images, kernel);
+        let mut kept = 1;
+        all.retain(|(target, version)| {
+            *target != job.target
+                || !replaces(version) && {
+                    kept += 1;
+                    kept <= self.most
+                }
+        });
+        all.insert(0, (job.target.clone(), job.version.clone()));
+        if let (Some(entry), Ok(record)) = (self.entry(images, kernel), serde_json::to_vec(&all)) {
+            entry.write(&record);
+        }
+    }
+
+    fn entry(&self, images: &[Arc<LazyImage>], kernel: &str) -> Option<CacheEntry> {
+        entry(toolchain::hash(), code_hash(images, &[kernel.into()], self.name).ok()?)
+    }
 }
 
 fn job_hash(images: &[Arc<LazyImage>], job: &Compile) -> Result<u128, ImageError> {

@@ -29,7 +29,9 @@ mod toolchain;
 mod trust;
 
 pub use cache::{CacheEntry, CacheError, CacheKind, cache_dir, check_cache};
-pub use cached::{JobResult, compile, find_compiled, import, remember, remembered};
+pub use cached::{
+    JobResult, compile, find_compiled, import, losers, remember, remember_loser, remembered,
+};
 pub use helper::{CodegenError, run};
 pub use install::{Install, MissingPart};
 pub use llvm::{helper_environment, llvm_search};

@@ -37,7 +37,7 @@ const UNMEASURED: u64 = u64::MAX;
 /// Divides the launches of one kernel.
 pub(super) struct Divider {
     may_wait: bool,
-    traversal: Traversal,
+    pub traversal: Traversal,
     /// The most work-items that are light whatever the arguments, and so need no timing.
     light_items: u64,
     /// What is left of [`EAGER_LAUNCHES`].

@@ -3,14 +3,18 @@
 use super::divider::Divider;
 use super::machine::{LOCAL_MEMORY_BYTES, MAX_ARGUMENT_BYTES};
 use super::memory::HeapBlock;
+use super::rival::Rival;
 use super::{float_mode, stack};
 use crate::backend::{Block, Forecast, Function, LaunchShape};
+use crate::comparison::Comparison;
 use crate::{Error, Footprint, KernelLimits, Result, failure};
 use device_image::cpu_abi::{DIVERGED, RECURSION_BYTES, STACK_OVERFLOW};
 use device_image::cpu_abi::{Entry, MAX_GROUP_SIZE, MEMORY_ALIGN, ThreadMemory};
 use device_image::{Access, CompiledKernel};
+use std::any::Any;
 use std::cell::Cell;
 use std::ops::Range;
+use std::sync::Arc;
 
 /// A kernel's own work-group variables have a block of their own, and use up no limit.
 pub(super) const LIMITS: KernelLimits = KernelLimits {
@@ -30,6 +34,7 @@ pub(super) struct CpuFunction {
     sub_group_size: u32,
     stack_bytes: u64,
     divider: Divider,
+    rival: Rival<Self>,
     accesses: Option<Vec<Access>>,
 }
 
@@ -42,6 +47,7 @@ impl CpuFunction {
             sub_group_size: compiled.sub_group_size,
             stack_bytes: compiled.stack_bytes.unwrap_or(RECURSION_BYTES),
             divider: Divider::new(compiled),
+            rival: Rival::none(),
             accesses: compiled.accesses.clone(),
         }
     }
@@ -68,6 +74,19 @@ impl CpuFunction {
         begin: u64,
         end: u64,
     ) -> Result<()> {
+        // SAFETY: as the caller promises, and a rival takes the same launches.
+        let call = |code: &Self| unsafe { code.call(shape, args, begin, end) };
+        if self.rival.is_trying() {
+            let items = (end - begin) * shape.grid.group_size.iter().product::<u64>();
+            return self.rival.share(self, items, call);
+        }
+        call(self)
+    }
+
+    /// # Safety
+    /// As for [`run_part`](Self::run_part).
+    #[inline]
+    unsafe fn call(&self, shape: &LaunchShape, args: &[u8], begin: u64, end: u64) -> Result<()> {
         let group_items: u64 = shape.grid.group_size.iter().product();
         let item_state = self.item_state_bytes.saturating_mul(group_items.next_multiple_of(64));
         let [dynamic, fixed, state] = [shape.local_bytes, self.static_local_bytes, item_state]
@@ -131,6 +150,15 @@ impl Function for CpuFunction {
 
     fn params(&self) -> Option<Vec<Range<usize>>> {
         None
+    }
+
+    fn share_with(&self, rival: Arc<dyn Function>, comparison: Arc<Comparison>) -> bool {
+        let rival = (rival as Arc<dyn Any + Send + Sync>).downcast::<Self>().ok();
+        // Code that fell back on scalars has other sub-groups, and would round otherwise.
+        let rival = rival.filter(|rival| rival.sub_group_size == self.sub_group_size);
+        // The two must mean the same work-items by a chunk.
+        let rival = rival.filter(|rival| rival.divider.traversal == self.divider.traversal);
+        rival.map(|rival| self.rival.set(rival, comparison)).is_some()
     }
 
     fn forecast(&self, items: u64) -> Option<Forecast<'_>> {

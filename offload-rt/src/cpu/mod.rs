@@ -10,6 +10,7 @@ mod module;
 mod numa;
 mod part;
 mod ranks;
+mod rival;
 mod stack;
 mod thread_pool;
 mod watchdog;

@@ -218,7 +218,7 @@ impl LoadedModule {
         let entry = compiled.map_or(name, |compiled| &compiled.entry);
         let function = self.module().function(entry, compiled)?.ok_or_else(|| no_kernel(name))?;
         let tuning = compiled.map(|compiled| compiled.tuning.clone()).unwrap_or_default();
-        Ok(LoadedVersion { function, tuning, _module: self })
+        Ok(LoadedVersion { function: function.into(), tuning, _module: self })
     }
 
     /// As [`version`](Self::version), for code that may be checked and then needs the descriptors.
@@ -230,7 +230,7 @@ impl LoadedModule {
         match self.compiled.get(&signature.name).filter(|it| it.tuning.checked.is_some()) {
             Some(compiled) => {
                 let function = CheckedFunction::new(self.module(), compiled, (signature, info))?;
-                let (function, tuning) = (Box::new(function), Default::default());
+                let (function, tuning) = (Arc::new(function), Default::default());
                 Ok(LoadedVersion { function, tuning, _module: self })
             }
             None => self.version(&signature.name),

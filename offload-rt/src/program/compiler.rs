@@ -80,4 +80,22 @@ impl Compiler for KernelCompiler {
         codegen_client::remember(self.source.images(), &job);
         Ok(Box::new(move || self.load(&answer, span, "specialise")))
     }
+
+    fn compile_rival(&self, version: Version) -> Result<Unloaded<'_>> {
+        let span = Span::start();
+        let answer = codegen_client::compile(self.source.images(), &self.job(version))?;
+        Ok(Box::new(move || self.load(&answer, span, "try")))
+    }
+
+    fn losers(&self) -> Vec<Version> {
+        let all = codegen_client::losers(self.source.images(), &self.kernel.signature.name);
+        all.into_iter().filter(|(target, _)| *target == self.target).map(|it| it.1).collect()
+    }
+
+    fn remember_trial(&self, new_winner: Option<&Version>, loser: &Version) {
+        if let Some(winner) = new_winner {
+            codegen_client::remember(self.source.images(), &self.job(winner.clone()));
+        }
+        codegen_client::remember_loser(self.source.images(), &self.job(loser.clone()));
+    }
 }

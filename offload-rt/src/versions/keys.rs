@@ -84,15 +84,15 @@ pub(super) fn of_launch(
 }
 
 /// Whether `wanted` would gain nothing over `own`.
-pub(super) fn is_as_good(own: &Version, wanted: &Version) -> bool {
-    own.tier >= wanted.tier && own.key.includes(&wanted.key)
+pub(super) fn is_as_good(own: &Tuning, wanted: &Version) -> bool {
+    !own.is_provisional && own.version.tier >= wanted.tier && own.version.key.includes(&wanted.key)
 }
 
 /// Higher is better.
-pub(super) fn rank(Version { tier, key, .. }: &Version) -> (Tier, usize) {
+pub(super) fn rank(Version { tier, key, variant }: &Version) -> (Tier, usize, bool) {
     let facts = [key.group_size.is_some(), key.is_one_row.is_some(), key.is_narrow];
     let facts = facts.into_iter().filter(|is_known| *is_known).count();
-    (*tier, facts + key.values.len() + key.aligned.len() + key.apart.len())
+    (*tier, facts + key.values.len() + key.aligned.len() + key.apart.len(), !variant.is_default())
 }
 
 fn is_aligned(offset: u32, args: &[u8]) -> bool {

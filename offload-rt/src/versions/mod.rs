@@ -3,11 +3,12 @@
 //! A launch that no version serves waits for a first one, of a low tier. Now and then a launch is
 //! timed and shown to the kernel's [`profile`]. Once the kernel's run time repays a compile, a fully
 //! optimised version for that launch's key is made in the [`background`], and the cache remembers it
-//! for the next run. [`keys`] says whether a launch has a key, which every launch checks.
+//! for the next run. If it stays hot, other variants of it get their [`trials`]. [`keys`] says whether a launch has a key, which every launch checks.
 
 mod background;
 mod keys;
 mod profile;
+mod trials;
 
 pub(crate) use background::stop_loading;
 pub(crate) use keys::first_version;
@@ -32,7 +33,7 @@ const RANK_BITS: u32 = 4;
 
 /// One version of a kernel, ready to launch.
 pub(crate) struct LoadedVersion {
-    pub function: Box<dyn Function>,
+    pub function: Arc<dyn Function>,
     pub tuning: Tuning,
     /// Keeps the function's module loaded. It comes last, so that it is dropped last.
     pub _module: Arc<dyn Send + Sync>,
@@ -52,6 +53,15 @@ pub(crate) trait Compiler: Send + Sync {
 
     /// Compiles a hot version and has the cache remember it.
     fn specialise(&self, version: Version) -> Result<Unloaded<'_>>;
+
+    /// Compiles a version that has yet to prove itself.
+    fn compile_rival(&self, version: Version) -> Result<Unloaded<'_>>;
+
+    /// The versions that lost a trial in earlier runs.
+    fn losers(&self) -> Vec<Version>;
+
+    /// Has the cache remember the outcome of a trial.
+    fn remember_trial(&self, new_winner: Option<&Version>, loser: &Version);
 }
 
 /// A version that has been compiled. Calling this loads it.
@@ -289,6 +299,9 @@ impl Versions {
         let Some(mut profile) = try_lock(&self.profile) else { return };
         let (countdown, is_hot) = profile.note(index, &ran.tuning, shape, args, nanos);
         self.countdown.store(countdown, Relaxed);
+        if self.ranked().count() + 1 < MOST_SPECIAL && !ran.tuning.alternatives.is_empty() {
+            self.try_variants(&mut profile, index, ran);
+        }
         if !is_hot || profile.is_compiling || self.ranked().count() >= MOST_SPECIAL {
             return;
         }
@@ -321,12 +334,43 @@ impl Versions {
         });
     }
 
+    /// Takes the trials of `ran`, the version in slot `index`, a step further.
+    fn try_variants(self: &Arc<Self>, profile: &mut Profile, index: usize, ran: &LoadedVersion) {
+        if let Some(winner) = profile.trials.conclude(index, &ran.tuning.version, &*self.compiler) {
+            profile.replace(index, self.add(winner).0);
+            return;
+        }
+        if profile.is_compiling || !profile.repays_trial(index) {
+            return;
+        }
+        let Some(version) = profile.trials.next(index, &ran.tuning, &*self.compiler) else {
+            return;
+        };
+        let (versions, compiler) = (Arc::downgrade(self), Arc::clone(&self.compiler));
+        let wanted = version.clone();
+        profile.is_compiling = background::start(move || {
+            let load = compiler.compile_rival(wanted);
+            background::while_loading_is_safe(|| {
+                let Some(versions) = versions.upgrade() else { return };
+                let rival = load.and_then(|load| load());
+                let mut profile = lock(&versions.profile);
+                profile.is_compiling = false;
+                if let (Ok(rival), Some(own)) = (rival, versions.slots[index].get()) {
+                    profile.trials.begin(index, &own.loaded, rival);
+                }
+            });
+        });
+        if profile.is_compiling {
+            profile.trials.expect(version);
+        }
+    }
+
     fn specialise_now(&self, shape: &LaunchShape, args: &[u8]) -> Result<()> {
         let _waiting = lock(&self.waiting);
         let tuning = &self.choose(shape, args).1.loaded.tuning;
         let version =
             Version::new(Tier::Full, keys::of_launch(tuning, shape, args, |_| true, true));
-        if !keys::is_as_good(&tuning.version, &version) && self.ranked().count() < MOST_SPECIAL {
+        if !keys::is_as_good(tuning, &version) && self.ranked().count() < MOST_SPECIAL {
             _ = self.add_if_able(self.compiler.specialise(version)?()?);
         }
         Ok(())

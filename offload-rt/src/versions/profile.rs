@@ -1,5 +1,6 @@
 //! What samples of a kernel's launches have shown: where its time goes, and which values stay.
 
+use super::trials::Trials;
 use super::{SLOTS, keys};
 use crate::backend::LaunchShape;
 use crate::thread::affinity::unpinned;
@@ -21,6 +22,10 @@ const GPU_STEPS_PER_NS: u64 = 5000;
 const PLENTY_OF_PROCESSORS: usize = 8;
 /// In a shorter launch, finding its pointers' allocations would show.
 const LOOK_UP_NS: u64 = 20_000;
+/// A trial may gain nothing, so it waits until the kernel has run for this many times what its
+/// compile takes from the program, and for this many of the chunks that it may slow down.
+const COMPILES_PER_TRIAL: u64 = 4;
+const CHUNKS_PER_TRIAL: u64 = 24;
 /// A value that has taken more forms than this is left out of keys.
 const MOST_FORMS: usize = 3;
 
@@ -34,6 +39,9 @@ pub(super) struct Profile {
     nanos: [u64; SLOTS],
     /// For each slot, how often it was hot and had nothing to gain.
     false_alarms: [u8; SLOTS],
+    pub trials: Trials,
+    /// For each slot, the share that it has run of the time that repays a trial.
+    towards_trial: [f32; SLOTS],
     /// How many launches the next sample stands for, besides itself.
     skipped: u64,
     /// Whether the last sample was long enough to look up allocations for.
@@ -78,7 +86,31 @@ impl Profile {
         } << self.false_alarms[slot];
         // It takes only one processor from the program. Most programs never need to count them.
         let repays = |processors: usize| self.nanos[slot] >= due / processors as u64;
+        if self.is_long && !tuning.alternatives.is_empty() {
+            let processors = *PROCESSORS as u64;
+            let units: u64 = shape.grid.count.iter().product();
+            let chunks = if processors > 1 { units / processors } else { 1 };
+            let due = (COMPILES_PER_TRIAL * compile / processors.min(PLENTY_OF_PROCESSORS as u64))
+                .max(CHUNKS_PER_TRIAL * nanos / chunks.clamp(1, CHUNKS_PER_TRIAL));
+            self.towards_trial[slot] += (nanos + others) as f32 / due as f32;
+        }
         (self.skipped as u32, repays(PLENTY_OF_PROCESSORS) && repays(*PROCESSORS))
+    }
+
+    /// Whether the version in `slot` has no better key to wait for, and has run for long enough
+    /// since this was last true.
+    pub fn repays_trial(&mut self, slot: usize) -> bool {
+        let is_due = self.false_alarms[slot] > 0 && self.towards_trial[slot] >= 1.0;
+        if is_due {
+            self.towards_trial[slot] = 0.0;
+        }
+        is_due
+    }
+
+    /// Notes that the version in slot `new` has beaten that in `old`, which has the same key.
+    pub fn replace(&mut self, old: usize, new: usize) {
+        self.false_alarms[new] = self.false_alarms[old];
+        self.towards_trial[new] = std::mem::take(&mut self.towards_trial[old]);
     }
 
     fn note_value(&mut self, field: Field, tuning: &Tuning, args: &[u8]) {
@@ -116,7 +148,7 @@ impl Profile {
         let key = keys::of_launch(tuning, shape, args, is_steady, self.is_long);
         let version = Version::new(Tier::Full, key);
         self.nanos[slot] = 0;
-        if keys::is_as_good(&tuning.version, &version) {
+        if keys::is_as_good(tuning, &version) {
             self.false_alarms[slot] = MOST_DOUBLINGS.min(self.false_alarms[slot] + 1);
             return None;
         }

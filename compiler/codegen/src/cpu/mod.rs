@@ -296,8 +296,7 @@ fn compile_kernel(
     let loops = loops::build(&run, regions, signature, strategy, &order, may_diverge);
     // A kernel that has only one version reports no length.
     if tuning.version.tier == Tier::Full && tuning.instructions > 0 && !may_wait {
-        let own = tuning.version.variant;
-        tuning.alternatives = variants::alternatives(own, strategy, &loops.outcomes);
+        variants::suggest(&mut tuning, strategy, &loops.outcomes);
     }
     if module.declarations().any(|function| function.name().starts_with(cohorts::PREFIX)) {
         library::link_hidden(module, cohorts::LIBRARY)?;

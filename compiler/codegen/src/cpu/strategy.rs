@@ -18,10 +18,6 @@ const MOST_LANES: u32 = 64;
 /// A kernel with more private memory gets sub-groups of one, provided that it uses sub-groups only
 /// through collectives.
 const MOST_PRIVATE_BYTES: u64 = 2048;
-/// Up to this many instructions, a body is short enough for the loop around it to matter.
-const SHORT_BODY: usize = 100;
-/// More rows than this may not fit one set of the first cache.
-const MOST_ROWS: u32 = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SubGroups {
@@ -240,10 +236,8 @@ impl Strategy {
 
     /// The widths that a variant may ask for, unless the sub-groups or the user have decided.
     pub fn free_widths(&self) -> Option<RangeInclusive<u32>> {
-        let native = native_lanes(self.unit);
-        let widest = self.longest().min(4 * native);
         (self.sub_groups == SubGroups::Unused && self.forced.is_none())
-            .then(|| (native / 2).max(NARROWEST)..=widest)
+            .then(|| (native_lanes(self.unit) / 2).max(NARROWEST)..=self.longest())
     }
 
     /// The most lanes that a row can fill.
@@ -260,7 +254,7 @@ impl Strategy {
             _ if self.has_large_nest => Some(Obstacle::LargeNest),
             _ if self.tier == Tier::Quick => Some(Obstacle::Quick),
             _ if self.forced == Some(1) => Some(Obstacle::Setting),
-            _ if self.variant.lanes == Some(1) => Some(Obstacle::Timed),
+            _ if self.variant.is_scalar => Some(Obstacle::Timed),
             _ if self.spins => Some(Obstacle::Waiting),
             SubGroups::Single | SubGroups::Emulated => Some(Obstacle::SubGroups),
             SubGroups::Unused if !self.is_indexed => Some(Obstacle::NoIndex),
@@ -299,18 +293,45 @@ impl Strategy {
             Some(obstacle) => return Err(obstacle),
             None => {}
         }
-        let width = fixed.or(self.variant.lanes).unwrap_or_else(|| {
-            let doubled = 2 * widening.width();
-            let fits = doubled <= WIDEST && self.row.is_none_or(|row| row.is_multiple_of(doubled));
-            let gains = widening.has_carried_vectors() || body.instructions().count() <= SHORT_BODY;
-            match fits && gains {
-                _ if widening.walks_rows() => widening.width().min(MOST_ROWS),
-                true => doubled,
-                false => widening.width(),
-            }
-        });
+        let Some(widths) = self.free_widths() else { return Ok(widening) };
+        let fitting =
+            |width: u32| self.row.map_or(width, |row| width.min(1 << row.trailing_zeros()));
+        let best = |is_thorough| {
+            let width = widening.best_width(is_thorough);
+            fitting(width).max(width.min(widening.width()))
+        };
+        let estimated = best(self.is_thorough());
+        let is_put_off = self.is_awaited && best(true) != estimated;
+        let scaled = f64::from(estimated) * 2f64.powi(self.variant.doublings.into());
+        let width = (scaled as u32).max(*widths.start()).min(*widths.end());
         let other = (width != widening.width()).then(|| at(width));
-        Ok(other.filter(|it| it.obstacle().is_none_or(Obstacle::is_estimated)).unwrap_or(widening))
+        let mut chosen =
+            other.filter(|it| it.obstacle().is_none_or(Obstacle::is_estimated)).unwrap_or(widening);
+        // A few leftovers of a short body cost too little to compile it again for.
+        if is_put_off
+            || (self.is_awaited && chosen.has_carried_vectors() && self.may_leave_some(&chosen))
+        {
+            chosen.mark_provisional();
+        }
+        Ok(chosen)
+    }
+
+    /// Whether more code is welcome where it may save time.
+    fn is_thorough(&self) -> bool {
+        self.tier == Tier::Full && !self.is_awaited
+    }
+
+    fn may_leave_some(&self, widening: &Widening) -> bool {
+        self.sub_groups == SubGroups::Unused
+            && self.group_size[0].is_none_or(|row| !row.is_multiple_of(widening.width()))
+    }
+
+    /// The width for the work-items of a row that fill no vector of `widening`, unless they should
+    /// all run singly.
+    pub fn leftover_lanes(&self, widening: &Widening) -> Option<u32> {
+        let narrow = native_lanes(self.unit).min(widening.width());
+        (self.is_thorough() && self.may_leave_some(widening) && widening.has_leftovers(narrow))
+            .then_some(narrow)
     }
 }
 

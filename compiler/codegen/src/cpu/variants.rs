@@ -4,37 +4,39 @@
 //! in a direction for as long as that pays.
 
 use super::strategy::{Strategy, Vectorisation};
-use device_image::version::Variant;
+use device_image::version::{Tuning, Variant};
 
-/// `outcomes` say how the regions of the variant `own` run. The most promising comes first.
-pub fn alternatives(own: Variant, strategy: &Strategy, outcomes: &[Vectorisation]) -> Vec<Variant> {
+/// Adds to the `tuning` of a fully optimised version, whose regions run as `outcomes` say.
+pub fn suggest(tuning: &mut Tuning, strategy: &Strategy, outcomes: &[Vectorisation]) {
+    let is_provisional = |each| matches!(each, &Vectorisation::Vector { is_provisional: true, .. });
+    tuning.is_provisional = outcomes.iter().any(is_provisional);
+    if !tuning.is_provisional {
+        tuning.alternatives = alternatives(tuning.version.variant, strategy, outcomes);
+    }
+}
+
+/// The most promising comes first.
+fn alternatives(own: Variant, strategy: &Strategy, outcomes: &[Vectorisation]) -> Vec<Variant> {
     let Some(widths) = strategy.free_widths() else { return Vec::new() };
-    let mut all = Vec::new();
     let is_estimated =
         |each: &Vectorisation| matches!(each, Vectorisation::Scalar(why) if why.is_estimated());
-    if outcomes.iter().any(is_estimated) {
-        all.push(Variant { is_eager: true, ..own });
-    }
     let vectors = outcomes.iter().filter_map(|each| match each {
         Vectorisation::Vector { lanes, is_close, .. } => Some((*lanes, *is_close)),
         Vectorisation::Scalar(_) => None,
     });
-    if let Some(lanes) = vectors.clone().map(|(lanes, _)| lanes).max() {
-        let is_provisional =
-            |each| matches!(each, &Vectorisation::Vector { is_provisional: true, .. });
-        let again = outcomes.iter().any(is_provisional).then_some(lanes);
-        let neighbours = [2 * lanes, lanes / 2].into_iter().filter(|it| widths.contains(it));
-        // Scalar code is often many times slower, which even a short trial would show.
-        let is_narrowest = own.lanes.is_some() && lanes <= *widths.start();
-        let may_lose = is_narrowest || vectors.clone().any(|(_, is_close)| is_close);
-        let scalar = (may_lose && !own.is_eager).then_some(1);
-        all.extend(
-            again
-                .into_iter()
-                .chain(neighbours)
-                .chain(scalar)
-                .map(|lanes| Variant { lanes: Some(lanes), ..own }),
-        );
-    }
-    all
+    let can_have =
+        |scaled: fn(u32) -> u32| vectors.clone().any(|it| widths.contains(&scaled(it.0)));
+    let [can_double, can_halve] = [can_have(|lanes| 2 * lanes), can_have(|lanes| lanes / 2)];
+    // Scalar code is often many times slower, which even a short trial would show.
+    let may_lose =
+        vectors.clone().any(|(_, is_close)| is_close || (own.doublings < 0 && !can_halve));
+    [
+        (outcomes.iter().any(is_estimated), Variant { is_eager: true, ..own }),
+        (may_lose && !own.is_eager, Variant { is_scalar: true, ..Variant::default() }),
+        (can_double && own.doublings >= 0, Variant { doublings: own.doublings + 1, ..own }),
+        (can_halve && own.doublings <= 0, Variant { doublings: own.doublings - 1, ..own }),
+    ]
+    .into_iter()
+    .filter_map(|(is_promising, variant)| is_promising.then_some(variant))
+    .collect()
 }

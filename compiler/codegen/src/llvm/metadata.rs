@@ -50,7 +50,8 @@ impl Value {
     /// Where a branch of two ways hardly ever goes, as `__builtin_expect` may say.
     pub fn unlikely_target(self) -> Option<Block> {
         let node = Self::new(ffi!(LLVMGetMetadata(self.0, kind_number("prof"))))?;
-        let weights: Vec<i64> = node.operands().filter_map(Value::as_int).collect();
+        let count = ffi!(LLVMGetMDNodeNumOperands(node.0)) as usize;
+        let weights: Vec<i64> = (0..count).filter_map(|at| node.operand(at).as_int()).collect();
         let [first, second] = weights[..] else { return None };
         let way = [(first, second), (second, first)]
             .into_iter()

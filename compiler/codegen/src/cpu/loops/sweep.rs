@@ -138,6 +138,11 @@ impl Sweep<'_> {
         let whole = b.binary(Opcode::And, length, Value::i64(!u64::from(widening.width() - 1)));
         let middle = b.add(row.start, whole);
         b.when(b.is_nonzero(whole), || self.vectors(&Row { end: middle, ..*row }, widening));
+        let lanes = self.strategy.leftover_lanes(widening);
+        let middle =
+            lanes.and_then(|it| widening.for_leftovers(it)).map_or(middle, |(narrow, fewest)| {
+                self.leftovers(&Row { start: middle, ..*row }, &narrow, fewest)
+            });
         b.when(b.compare(Compare::Below, middle, row.end), || {
             let (branch, _) = self.singles(&Row { start: middle, ..*row }, item);
             branch.set_loop_properties(&[
@@ -161,13 +166,38 @@ impl Sweep<'_> {
     /// Runs the row a vector at a time. It must hold a whole number of vectors.
     fn vectors(&self, row: &Row, widening: &Widening) {
         let branch = self.along(row, widening.width(), |x| {
-            self.move_along(row, x);
-            widening.build(self.b, None, |value| {
-                let moves = row.moving.iter().any(|(variable, _)| *variable == value);
-                Wide::linear(self.current(value), moves.into())
-            });
+            self.vector(row, x, widening, None);
         });
         branch.set_loop_properties(&[Metadata::property("llvm.loop.unroll.runtime.disable", &[])]);
+    }
+
+    /// Runs the row in vectors, the last of which may have as few as `fewest` lanes on. Gives where
+    /// the work-items start that are left.
+    fn leftovers(&self, row: &Row, widening: &Widening, fewest: u32) -> Value {
+        let (b, width, int) = (self.b, widening.width(), Type::int(32));
+        let length = b.binary(Opcode::Sub, row.end, row.start);
+        let spare = b.binary(Opcode::And, length, Value::i64((width - 1).into()));
+        let are_few = b.compare(Compare::Below, spare, Value::i64(fewest.into()));
+        let end = b.select(are_few, b.binary(Opcode::Sub, row.end, spare), row.end);
+        b.when(b.compare(Compare::Below, row.start, end), || {
+            let branch = self.along(&Row { end, ..*row }, width, |x| {
+                let mask = (fewest < width).then(|| {
+                    let left = b.splat(b.convert(b.binary(Opcode::Sub, end, x), int), width);
+                    b.compare(Compare::Below, int.constants(0..width.into()), left)
+                });
+                self.vector(row, x, widening, mask);
+            });
+            branch.set_loop_properties(&[Metadata::property("llvm.loop.unroll.disable", &[])]);
+        });
+        end
+    }
+
+    fn vector(&self, row: &Row, x: Value, widening: &Widening, mask: Option<Value>) {
+        self.move_along(row, x);
+        widening.build(self.b, mask, |value| {
+            let moves = row.moving.iter().any(|(variable, _)| *variable == value);
+            Wide::linear(self.current(value), moves.into())
+        });
     }
 
     /// Runs a group whose sub-groups may span rows, and whose last one may be short.

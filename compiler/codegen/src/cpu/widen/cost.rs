@@ -88,21 +88,29 @@ impl fmt::Display for Obstacle {
     }
 }
 
+/// What is expected of vector code that is worth using.
+pub(super) struct Estimate {
+    /// How many times faster than scalar code it is.
+    pub speed_up: f64,
+    /// The shares of its work that are done lane by lane, and once for all lanes.
+    pub by_lane: f64,
+    pub shared: f64,
+}
+
 impl Widening<'_> {
     /// Why this should not be used, if the work-items can run one by one instead.
     pub fn obstacle(&self) -> Option<Obstacle> {
-        self.usual().speed_up().err()
+        self.usual().estimate().err()
     }
 
     /// Whether the estimate could be wrong about this beating scalar code.
     pub fn is_close(&self) -> bool {
         // The guards of a copy may always fail.
-        !self.usual().speed_up().is_ok_and(|factor| factor >= CLEAR_MARGIN)
-            || (self.copies.whole.is_some() && self.speed_up().is_err())
+        !self.usual().estimate().is_ok_and(|it| it.speed_up >= CLEAR_MARGIN)
+            || (self.copies.whole.is_some() && self.estimate().is_err())
     }
 
-    /// How many times faster than scalar code this is, if it is worth using.
-    fn speed_up(&self) -> Result<f64, Obstacle> {
+    pub(super) fn estimate(&self) -> Result<Estimate, Obstacle> {
         let width = f64::from(self.width());
         let private: u64 = private::variables(self.body.function).map(private::size).sum();
         if self.body.instructions().count() > MOST_INSTRUCTIONS {
@@ -111,6 +119,7 @@ impl Widening<'_> {
             return Err(Obstacle::PrivateMemory);
         }
         let (mut scalar, mut vector, mut scattered, mut repeated) = (0.0, 0.0, 0.0, 0.0);
+        let mut shared = 0.0;
         let (uneven, overhead) = (self.uneven_loops(), self.overhead());
         for (index, block) in self.flow.blocks.iter().enumerate() {
             let level = self.flow.level_of[index];
@@ -127,7 +136,13 @@ impl Widening<'_> {
                     scalar += runs * entering * width * one;
                 }
                 vector += runs * straggling * all;
+                let is_once =
+                    all <= one && instruction.operands().all(|it| self.shapes.of(it).is_sure());
                 match instruction.address() {
+                    None if is_once => shared += runs * all,
+                    Some(address) if is_once && self.shapes.of(address).is_uniform() => {
+                        shared += runs * all
+                    }
                     _ if all < width => {}
                     Some(_) if instruction.is_plain_access() => scattered += runs * all,
                     _ => repeated += runs * all,
@@ -135,7 +150,11 @@ impl Widening<'_> {
             }
         }
         match () {
-            () if vector * MARGIN <= scalar => Ok(scalar / vector),
+            () if vector * MARGIN <= scalar => Ok(Estimate {
+                speed_up: scalar / vector,
+                by_lane: (scattered + repeated) / vector,
+                shared: shared / vector,
+            }),
             () if uneven.contains(&true) => Err(Obstacle::UnevenLoop),
             () if scattered > repeated => Err(Obstacle::Scattered),
             () => Err(Obstacle::NoVectorForm),

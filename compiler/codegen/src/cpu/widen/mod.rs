@@ -27,6 +27,7 @@ mod shape;
 mod slots;
 mod speculation;
 mod wide;
+mod width;
 mod windows;
 
 pub use cost::Obstacle;

@@ -8,6 +8,7 @@ mod edges;
 mod order;
 mod overlap;
 mod source;
+mod variants;
 
 use crate::common::{self, Loaded};
 use device_image::cpu_abi::Grid;

@@ -94,9 +94,13 @@ impl<'a> Widening<'a> {
         self
     }
 
-    /// Whether this would have a faster copy, if no launch were waiting for it.
+    /// Whether this would be faster, if no launch were waiting for it.
     pub fn is_provisional(&self) -> bool {
         self.copies.are_put_off
+    }
+
+    pub fn mark_provisional(&mut self) {
+        self.copies.are_put_off = true;
     }
 
     /// The copy that is expected to run most vectors, or else this.
