@@ -19,6 +19,8 @@ void qualified_calls(checker &c) {
   EXPECT_TYPE(double, sycl::pow(x, 2.0));
   EXPECT_TYPE(float, sycl::fmin(h, x));
   EXPECT_TYPE(sycl::half, sycl::clamp(h, 0, 1));
+  EXPECT_TYPE(sycl::half, sycl::nan(std::integral_constant<std::uint16_t, 1>()));
+  EXPECT_TYPE(float, sycl::nan(std::integral_constant<std::uint32_t, 1>()));
   EXPECT_TYPE(short, sycl::abs(short{}));
   EXPECT_TYPE(sycl::float2, sycl::fabs(sycl::float4().lo()));
   EXPECT(sycl::fmax(0, x) == 4 && sycl::min(x, 3) == 3 && sycl::abs(-x) == 4);

@@ -112,6 +112,9 @@ void contexts_and_queues_know_their_parts(const device &d) {
   CHECK_EQ(own.get_info<info::context::atomic_memory_scope_capabilities>().size(), 5);
   CHECK_THROWS(errc::invalid, context(std::vector<device>()));
 
+  for (const device &other : device::get_devices())
+    if (other != d)
+      CHECK_THROWS(errc::invalid, queue(context(other), default_selector_v));
   const queue q(own, default_selector_v, {property::queue::in_order()});
   CHECK(q.get_info<info::queue::context>() == own && q.get_info<info::queue::device>() == d);
   CHECK(q.is_in_order() && !queue().is_in_order());

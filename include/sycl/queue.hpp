@@ -82,12 +82,12 @@ public:
             detail::if_selector<Selector> = 0>
   explicit queue(const Context &owner, const Selector &selector,
                  const property_list &properties = {})
-      : queue(owner, select_from(owner, selector), properties) {}
+      : queue(owner, device(selector), properties) {}
   template <class Context, class Selector, detail::if_context<Context> = 0,
             detail::if_selector<Selector> = 0>
   explicit queue(const Context &owner, const Selector &selector, const async_handler &on_error,
                  const property_list &properties = {})
-      : queue(owner, select_from(owner, selector), on_error, properties) {}
+      : queue(owner, device(selector), on_error, properties) {}
 
   backend get_backend() const noexcept { return get_device().get_backend(); }
   device get_device() const { return detail::internals::make<device>(describe().device); }
@@ -258,20 +258,6 @@ public:
         const property_list &properties) {
     detail::check(olsycl_queue_create(owner, detail::internals::of(where), on_error,
                                       detail::internals::of(properties).flags, impl_.out()));
-  }
-
-  // The best of the context's devices. If it has none that suits, the queue refuses the best of
-  // all.
-  template <class Selector>
-  static device select_from(const context &owner, const Selector &selector) {
-    std::optional<device> chosen;
-    int best = -1;
-    for (const device &member : owner.get_devices())
-      if (const int score = selector(member); score > best) {
-        best = score;
-        chosen = member;
-      }
-    return chosen ? *chosen : device(selector);
   }
 
   olsycl_queue_info describe() const { return olsycl_queue_describe(impl_.get()); }

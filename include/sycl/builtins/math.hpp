@@ -71,6 +71,14 @@ template <typename... A, typename V = detail::call_t<detail::real_call, 1, A...>
 template <typename Code, typename V = detail::nan_t<Code>> V nan(Code code) {
   return detail::apply<V, detail::scalar::nan<detail::element_t<V>>>(code);
 }
+// A class that converts to a 16-bit code would otherwise count as an int.
+template <typename Code, typename = decltype(std::uint16_t{std::declval<Code>()}),
+          std::enable_if_t<std::is_class_v<Code> && detail::lanes_of<Code> == 0 &&
+                               std::is_same_v<detail::number_t<Code>, int>,
+                           int> = 0>
+half nan(Code code) {
+  return sycl::nan(std::uint16_t{code});
+}
 
 #define __OLSYCL_WITH_INTEGER(name)                                                                \
   template <typename A, typename N, typename V = detail::real_t<A>,                                \
