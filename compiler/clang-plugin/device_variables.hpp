@@ -1,7 +1,7 @@
 // Moves `work_group_static` and `device_global` variables to where their storage really is.
 #pragma once
 
-#include "source.hpp"
+#include "variables.hpp"
 
 #include <clang/AST/Mangle.h>
 #include <clang/CodeGen/CodeGenABITypes.h>
@@ -152,7 +152,8 @@ private:
                         {"symbol", text(symbols.getName(variable))},
                         {"size", layout.Width.getQuantity()},
                         {"align", layout.Align.getQuantity()},
-                        {"is_used", isUsed}};
+                        {"is_used", isUsed},
+                        {"variable", isComplete ? describeGlobal(source, identify(variable), variable) : nullptr}};
   }
 
   llvm::Value *slot(llvm::IRBuilder<> &builder, const VarDecl *variable) {

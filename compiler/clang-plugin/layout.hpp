@@ -4,6 +4,7 @@
 #include "source.hpp"
 
 #include <clang/AST/RecordLayout.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace olsycl {
 
@@ -27,8 +28,10 @@ private:
     if (const auto known = ids.find(type); known != ids.end())
       return known->second;
     json::Object entry = shape(type);
-    if (const auto *enumeration = type->getAsEnumDecl())
+    if (const auto *enumeration = type->getAsEnumDecl()) {
       entry["underlying"] = source.name(enumeration->getIntegerType());
+      entry["enumerators"] = enumerators(enumeration);
+    }
     if (const QualType reached = pointee(type); !reached.isNull()) {
       if (reached.isConstant(context) && !hasMutableMember(reached))
         entry["read_only"] = true;
@@ -41,6 +44,14 @@ private:
     entry["align"] = info.Align.getQuantity();
     types.push_back(std::move(entry));
     return ids[type] = types.size() - 1;
+  }
+
+  static json::Array enumerators(const EnumDecl *enumeration) {
+    json::Array all;
+    for (const EnumConstantDecl *each : enumeration->enumerators())
+      all.push_back(json::Object{{"name", text(each->getName())},
+                                 {"value", llvm::toString(each->getInitVal(), 10)}});
+    return all;
   }
 
   // What a pointer, an accessor or work-group memory reaches; const if it only reads.

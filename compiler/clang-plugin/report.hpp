@@ -8,6 +8,7 @@
 #include "layout.hpp"
 #include "optional_features.hpp"
 #include "output.hpp"
+#include "variables.hpp"
 
 #include <clang/AST/ASTLambda.h>
 #include <clang/Sema/SemaConsumer.h>
@@ -37,17 +38,45 @@ inline std::string enclosingFunction(const Source &source, const CXXRecordDecl *
   return "";
 }
 
-// kernel-desc's `LaunchForm`, from the class in kernel_callers.hpp that calls the kernel.
-inline json::Object launchForm(QualType caller, bool isWrapped) {
-  const auto *pattern =
-      dyn_cast_or_null<ClassTemplateSpecializationDecl>(caller->getAsCXXRecordDecl());
-  const StringRef name = pattern && !isWrapped ? pattern->getName() : "";
-  if (name == "task_caller")
-    return json::Object{{"form", "task"}};
-  if (name != "range_caller" && name != "nd_range_caller")
-    return json::Object{{"form", "other"}};
-  return json::Object{{"form", name == "range_caller" ? "range" : "nd_range"},
-                      {"dimensions", pattern->getTemplateArgs()[1].getAsIntegral().getExtValue()}};
+inline const ClassTemplateSpecializationDecl *specializationOf(QualType type) {
+  return dyn_cast_or_null<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
+}
+
+// kernel-desc's `LaunchForm`, from the class of the headers that calls the kernel.
+inline json::Object launchForm(QualType caller, QualType object, bool isWrapped) {
+  const ClassTemplateSpecializationDecl *pattern = specializationOf(caller);
+  const StringRef name = pattern ? pattern->getName() : "";
+  const ClassTemplateSpecializationDecl *wrapper = isWrapped ? specializationOf(object) : nullptr;
+  const bool hasExtra = wrapper && wrapper->getName() == "kernel_with";
+  const auto form = [](const char *form, const TemplateArgument &dimensions) {
+    return json::Object{{"form", form}, {"dimensions", dimensions.getAsIntegral().getExtValue()}};
+  };
+  if (name == "range_caller")
+    return form(hasExtra ? "offset_range" : "range", pattern->getTemplateArgs()[1]);
+  if (name == "nd_range_caller")
+    return form(hasExtra ? "offset_nd_range" : "nd_range", pattern->getTemplateArgs()[1]);
+  if (name == "hierarchical_caller")
+    return form(hasExtra ? "sized_hierarchical" : "hierarchical", pattern->getTemplateArgs()[1]);
+  if (name == "reduction_kernel") {
+    const auto *work = specializationOf(pattern->getTemplateArgs()[1].getAsType());
+    return form(work->getName() == "range_work" ? "range_reduction" : "nd_range_reduction",
+                work->getTemplateArgs()[0]);
+  }
+  return json::Object{{"form", name == "task_caller" ? "task" : "other"}};
+}
+
+// What the user would call a kernel whose `name` the headers made up, or null.
+inline json::Value sourceName(ASTContext &context, QualType name, QualType object,
+                              const CXXRecordDecl *wrapped) {
+  if (!wrapped)
+    return nullptr;
+  if (context.hasSameType(name, object))
+    name = context.getCanonicalTagType(wrapped);
+  else if (const auto *twin = specializationOf(name); twin && twin->getName() == "offset_twin")
+    name = twin->getTemplateArgs()[0].getAsType();
+  else
+    return nullptr;
+  return text(SYCLUniqueStableNameExpr::ComputeName(context, name));
 }
 
 class Reporter final : public SemaConsumer {
@@ -103,7 +132,8 @@ public:
                           {"position", source.position(location)},
                           {"function", user ? enclosingFunction(source, user) : ""},
                           {"with_handler", arguments[3].getAsIntegral().getBoolValue()},
-                          {"launch", launchForm(arguments[2].getAsType(), wrapped != nullptr)},
+                          {"launch", launchForm(arguments[2].getAsType(), object, wrapped != nullptr)},
+                          {"source_name", sourceName(context, arguments[0].getAsType(), object, wrapped)},
                           {"layout", LayoutTable::of(source, object)}};
       if (const SYCLKernelInfo *device = entryPoint(context, arguments)) {
         namesAreUnique &= entries.try_emplace(name, device->GetKernelName()).second;
@@ -115,9 +145,14 @@ public:
           addPropertyAttributes(attributes, source, function, location);
         };
         if (const FunctionDecl *body =
-                user ? graph.callOperator(entry, user, addProperties) : nullptr)
+                user ? graph.callOperator(entry, user, addProperties) : nullptr) {
           for (json::Value &attribute : kernelAttributes(source, body))
             attributes.push_back(std::move(attribute));
+          json::Array parameters;
+          for (const ParmVarDecl *parameter : body->parameters())
+            parameters.push_back(text(parameter->getName()));
+          kernel["parameters"] = std::move(parameters);
+        }
         kernel["attributes"] = std::move(attributes);
       }
       kernels.push_back(std::move(kernel));
@@ -147,6 +182,7 @@ public:
     const json::Value report = json::Object{{"kernels", std::move(kernels)},
                                             {"exports", std::move(symbols)},
                                             {"globals", std::move(globals)},
+                                            {"constants", describeConstants(source)},
                                             {"mistakes", std::move(mistakes)}};
     writeFile(path, context.getDiagnostics(), [&](llvm::raw_ostream &file) { file << report; });
   }

@@ -6,7 +6,7 @@
 use crate::error::{Problem, ProblemAt, ReadError};
 use crate::members::Members;
 use crate::tokens::{TokenKind, Tokens};
-use kernel_desc::{KernelInfo, ParamDesc, ParamKind, Registry};
+use kernel_desc::{KernelInfo, ParamDesc, ParamKind, Registry, RegistryError};
 
 /// The kernels and specialization constants that `text` describes.
 pub fn read(text: &str) -> Result<Registry, ReadError> {
@@ -30,6 +30,7 @@ struct HeaderContents {
     listed: Vec<(usize, String)>,
     listed_counts: Vec<usize>,
     described: Vec<Described>,
+    details: Vec<(usize, KernelInfo)>,
     registry: Registry,
 }
 
@@ -74,6 +75,7 @@ impl HeaderContents {
             "kernel_signatures" => self.table = Some(elements(tokens, descriptor)?),
             "kernel_names" => self.listed = elements(tokens, |t| Ok((t.next.at, t.string()?)))?,
             "kernel_args_sizes" => self.listed_counts = elements(tokens, Tokens::number)?,
+            "olsycl_kernel_details" => self.details = elements(tokens, details)?,
             "olsycl_spec_constants" => {
                 let pairs = elements(tokens, |tokens| {
                     let name = tokens.string()?;
@@ -163,6 +165,15 @@ impl HeaderContents {
             }
             first = first.saturating_add(count.unwrap_or(0));
         }
+        // C++ reads the tables, so the details of a kernel that was edited there no longer count.
+        for (at, details) in self.details {
+            if self.registry.get(&details.name).is_some() {
+                match self.registry.insert(details) {
+                    Ok(()) | Err(RegistryError::Conflict { .. }) => {}
+                    Err(error) => return Err(ProblemAt(at, error.into())),
+                }
+            }
+        }
         Ok(self.registry)
     }
 }
@@ -196,6 +207,12 @@ fn elements<'a, T>(
     tokens.eat("=")?;
     tokens.expect("`{`")?;
     tokens.list("`}`", element)
+}
+
+fn details(tokens: &mut Tokens<'_>) -> Result<(usize, KernelInfo), ProblemAt> {
+    let at = tokens.next.at;
+    let kernel = serde_json::from_str(&tokens.string()?).map_err(RegistryError::Json);
+    kernel.map(|kernel| (at, kernel)).map_err(|error| ProblemAt(at, error.into()))
 }
 
 fn descriptor(tokens: &mut Tokens<'_>) -> Result<ParamDesc, ProblemAt> {

@@ -64,8 +64,21 @@ impl Display for Header<'_> {
             write_specialisation(f, kernel, first_param)?;
             first_param += kernel.params.len();
         }
+        write_details(f, self.0)?;
         writeln!(f, "\n}} // namespace detail\n}} // namespace _V1\n}} // namespace sycl")
     }
+}
+
+/// What C++ has no use for, such as the captures' types. Unlike a comment, a skipped string keeps
+/// its text when the header is reformatted.
+fn write_details(f: &mut Formatter<'_>, kernels: &[KernelInfo]) -> fmt::Result {
+    writeln!(f, "\n#if 0 // Each kernel's entry in a registry, for tools.")?;
+    writeln!(f, "const char *olsycl_kernel_details[] = {{")?;
+    for kernel in kernels {
+        let json = serde_json::to_string(kernel).expect("a kernel has only string keys");
+        writeln!(f, "  {},", Quoted(&json))?;
+    }
+    writeln!(f, "}};\n#endif")
 }
 
 fn write_specialisation(f: &mut Formatter<'_>, kernel: &KernelInfo, first: usize) -> fmt::Result {

@@ -22,9 +22,65 @@ pub enum LaunchForm {
         /// From 1 to 3.
         dimensions: usize,
     },
-    /// With reductions, an offset or `parallel_for_work_group`, which SYCL's headers prepare.
+    /// As `Range`. The kernel object has the user's kernel, and then the offset as `extra`.
+    OffsetRange {
+        /// From 1 to 3.
+        dimensions: usize,
+    },
+    /// As `NdRange`, with the kernel object of an `OffsetRange`.
+    OffsetNdRange {
+        /// From 1 to 3.
+        dimensions: usize,
+    },
+    /// `parallel_for_work_group` without a work-group size.
+    Hierarchical {
+        /// From 1 to 3.
+        dimensions: usize,
+    },
+    /// `parallel_for_work_group` with a size, which follows the user's kernel as `extra`.
+    SizedHierarchical {
+        /// From 1 to 3.
+        dimensions: usize,
+    },
+    /// Reductions over a `range`. The kernel object is the headers' `reduction_kernel`.
+    RangeReduction {
+        /// From 1 to 3.
+        dimensions: usize,
+    },
+    /// The same over an `nd_range`.
+    NdRangeReduction {
+        /// From 1 to 3.
+        dimensions: usize,
+    },
+    /// A later release's form, or any of the last six as release 0.1.0 recorded it.
     #[serde(other)]
     Other,
+}
+
+impl LaunchForm {
+    /// Whether the kernel has reductions.
+    pub fn has_reductions(self) -> bool {
+        matches!(self, Self::RangeReduction { .. } | Self::NdRangeReduction { .. })
+    }
+}
+
+/// A specialization constant or a `device_global` that a kernel uses.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Variable {
+    /// The ID of its [slot](crate::SpecConstant).
+    pub id: String,
+    /// Its name in C++, with its scopes.
+    pub name: String,
+    /// The type of its value, which comes last.
+    pub layout: Layout,
+    /// Whether kernels can only read it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub read_only: bool,
+    /// A `device_global`'s first bytes in hexadecimal, after which come zeroes. Only one kernel of
+    /// the file that defines it has them, and only if they are constant.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub initial: Option<String>,
 }
 
 /// A kernel's name and descriptors: the Rust side of C++'s `KernelInfo`.
@@ -50,6 +106,15 @@ pub struct KernelInfo {
     /// How its source launches it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub launch: Option<LaunchForm>,
+    /// The entry point that it would have without a wrapper of SYCL's headers, if that differs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source_name: Option<String>,
+    /// The names of the parameters that take its reducers.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reducers: Vec<String>,
+    /// Its specialization constants and `device_global` variables.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub variables: Vec<Variable>,
 }
 
 impl KernelInfo {
@@ -67,10 +132,11 @@ impl KernelInfo {
         Self { name: name.into(), params, ..Self::default() }
     }
 
-    /// Why only SYCL's C++ runtime can launch this kernel, if that is so. The text follows the
-    /// kernel's name in a message.
+    /// Why a launch takes more than an argument for each descriptor, if it does. The text follows
+    /// the kernel's name in a message.
     pub fn needs_sycl_runtime(&self) -> Option<&'static str> {
-        if self.launch == Some(LaunchForm::Other) {
+        use LaunchForm::{NdRange, Range, Task};
+        if !matches!(self.launch, None | Some(Task | Range { .. } | NdRange { .. })) {
             return Some("has a reduction, an offset or hierarchical parallelism");
         }
         self.params.iter().find_map(|param| match param.desc.kind {
@@ -79,7 +145,7 @@ impl KernelInfo {
             ParamKind::Accessor => AccessorInfo::decode(param.desc.info)
                 .filter(|info| info.target == AccessorTarget::Image)
                 .map(|_| "captures an image accessor"),
-            ParamKind::SpecializationConstantsBuffer => Some("reads specialization constants"),
+            ParamKind::SpecializationConstantsBuffer => Some("uses specialization constants or a device_global"),
             _ => None,
         })
     }

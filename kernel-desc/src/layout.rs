@@ -35,6 +35,9 @@ pub struct Type {
     /// An enum's integer type, as C++ spells it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub underlying: Option<String>,
+    /// An enum's named values.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub enumerators: Vec<Enumerator>,
     /// What a pointer or an accessor reaches, if that is complete and holds no pointer.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pointee: Option<TypeId>,
@@ -43,11 +46,20 @@ pub struct Type {
     pub read_only: bool,
 }
 
+/// A named value of an enum.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Enumerator {
+    /// Without its scopes.
+    pub name: String,
+    /// In decimal, since it may be wider than JSON's numbers.
+    pub value: String,
+}
+
 impl Type {
     /// A type that is no enum, and of whose pointee nothing is known.
     pub fn new(name: impl Into<String>, size: u32, align: u32, shape: Shape) -> Self {
-        let name = name.into();
-        Self { name, size, align, shape, underlying: None, pointee: None, read_only: false }
+        let (name, underlying, enumerators) = (name.into(), None, Vec::new());
+        Self { name, size, align, shape, underlying, enumerators, pointee: None, read_only: false }
     }
 
     /// The Rust primitive with the same values. Half precision is its bits, as a `u16`.

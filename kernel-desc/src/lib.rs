@@ -53,9 +53,9 @@ pub use descriptor::{
     AccessorInfo, AccessorTarget, DescriptorError, Param, ParamDesc, ParamKind, Piece, Source,
     kernel_param_desc_t,
 };
-pub use kernel::{KernelInfo, LaunchForm, readable_name};
+pub use kernel::{KernelInfo, LaunchForm, Variable, readable_name};
 pub use layout::{
-    Bits, CapturedPointer, Field, Layout, LayoutError, Shape, SourcePosition, Type, TypeId,
+    Bits, CapturedPointer, Enumerator, Field, Layout, LayoutError, Shape, SourcePosition, Type, TypeId,
 };
 pub use plan::{Binding, Mismatch, Plan, PlanError};
 pub use registry::{Registry, RegistryError, kernels_to_json};

@@ -171,7 +171,8 @@ impl Registry {
 }
 
 fn validate(kernel: &KernelInfo) -> Result<(), RegistryError> {
-    let layout = kernel.layout.as_ref().and_then(|layout| layout.check().err());
+    let mut layouts = kernel.layout.iter().chain(kernel.variables.iter().map(|it| &it.layout));
+    let layout = layouts.find_map(|layout| layout.check().err());
     let problem = if kernel.name.is_empty() || kernel.name.contains('\0') {
         Some("its name is empty or holds a NUL".to_owned())
     } else if let Some(at) = kernel.params.iter().position(|p| p.desc.kind == ParamKind::Invalid) {
@@ -203,6 +204,13 @@ fn complete(known: &mut KernelInfo, other: KernelInfo) {
     known.launch = known.launch.or(other.launch);
     known.position = known.position.take().or(other.position);
     known.layout = known.layout.take().or(other.layout);
+    known.source_name = known.source_name.take().or(other.source_name);
+    if known.reducers.is_empty() {
+        known.reducers = other.reducers;
+    }
+    if known.variables.is_empty() {
+        known.variables = other.variables;
+    }
     for (known, other) in known.params.iter_mut().zip(other.params) {
         known.name = known.name.take().or(other.name);
         known.type_name = known.type_name.take().or(other.type_name);

@@ -88,7 +88,7 @@ pub use cpu::{AffinityDomain, CpuPart};
 pub use device::{Backend, Device, Platform, devices, platforms};
 use error::failure;
 pub use error::{Error, ErrorKind, Result, warn};
-pub use executor::{MAX_FAULTS, Scope, Submitter};
+pub use executor::{FailedTickets, MAX_FAULTS, Scope, Submitter};
 pub use fork::{is_forked, refuse_if_forked};
 pub use graph::{Ends, Graph, Recording};
 pub use info::{DeviceInfo, DeviceKind, FloatSupport};

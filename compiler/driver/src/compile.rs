@@ -246,10 +246,11 @@ fn compile_device_side(unit: &mut TranslationUnit) -> Result<DeviceSide> {
 
     let bitcode = read_file(&bitcode)?;
     let job = Job::Package { kernels, exports: report.exports };
-    let image = codegen_client::run(&Request { job, inputs: vec![&bitcode] })
+    let mut image = codegen_client::run(&Request { job, inputs: vec![&bitcode] })
         .map_err(|reason| DriverError::Codegen { file: unit.source.path.clone(), reason })?;
     let missing = undefined.into_iter().filter(|call| image.imports.contains(&call.symbol));
     unit.messages.fail_on(missing.map(describe_mistake))?;
+    crate::report::add_variables(&mut image, report.constants, &report.globals);
     // Take the descriptors from the image, since packaging decides whether a kernel reads
     // specialization constants.
     let infos: Vec<_> = image.kernels.iter().filter_map(|kernel| kernel.info.clone()).collect();

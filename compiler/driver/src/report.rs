@@ -4,11 +4,13 @@
 //! [`describe_mistake`] turns an error in device code into a diagnostic.
 
 use crate::console::Diagnostic;
+use device_image::Image;
 use device_image::job::SourceKernel;
 use kernel_desc::{
-    Attributes, KernelInfo, LaunchForm, Layout, ParamDesc, ParamKind, SourcePosition,
+    Attributes, KernelInfo, LaunchForm, Layout, ParamDesc, ParamKind, SourcePosition, Variable,
 };
 use serde::Deserialize;
+use std::collections::HashMap;
 
 #[derive(Debug, Deserialize)]
 pub struct Report {
@@ -18,6 +20,8 @@ pub struct Report {
     /// Only the device pass looks for these.
     pub mistakes: Vec<Mistake>,
     pub globals: Vec<DeviceGlobal>,
+    /// The specialization constants that the source names.
+    pub constants: Vec<Variable>,
 }
 
 /// A `device_global` variable that the source's kernels may ask for.
@@ -29,6 +33,8 @@ pub struct DeviceGlobal {
     pub align: u64,
     /// Otherwise only another file's functions can use it, and it need not be defined.
     pub is_used: bool,
+    /// Absent if its type is incomplete.
+    pub variable: Option<Variable>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -42,6 +48,10 @@ pub struct ReportedKernel {
     pub with_handler: bool,
     pub launch: LaunchForm,
     pub layout: Layout,
+    pub source_name: Option<String>,
+    /// The names of its call operator's parameters. Only the device pass has them.
+    #[serde(default)]
+    pub parameters: Vec<String>,
     #[serde(default)]
     pub attributes: Vec<Attribute>,
 }
@@ -126,12 +136,33 @@ pub fn describe_kernel(kernel: &ReportedKernel) -> Result<SourceKernel, Diagnost
     info.position = Some(kernel.position.clone());
     info.layout = Some(kernel.layout.clone());
     info.launch = Some(kernel.launch);
+    info.source_name.clone_from(&kernel.source_name);
+    if kernel.launch.has_reductions() {
+        let end = kernel.parameters.len().saturating_sub(kernel.with_handler.into());
+        info.reducers = kernel.parameters.get(1..end).unwrap_or_default().to_vec();
+    }
     let mut attributes = Attributes::default();
     for attribute in &kernel.attributes {
         apply_attribute(attribute, &mut attributes)
             .map_err(|problem| Diagnostic::new(&attribute.position, problem))?;
     }
     Ok(SourceKernel { info, attributes })
+}
+
+/// Gives each kernel the variables that packaging has found it to use.
+pub fn add_variables(image: &mut Image, constants: Vec<Variable>, globals: &[DeviceGlobal]) {
+    let all = constants.into_iter().chain(globals.iter().filter_map(|it| it.variable.clone()));
+    let mut by_id: HashMap<_, _> = all.map(|variable| (variable.id.clone(), variable)).collect();
+    for kernel in &mut image.kernels {
+        let Some(info) = &mut kernel.info else { continue };
+        for slot in &kernel.signature.spec_constants {
+            if let Some(variable) = by_id.get_mut(&slot.id) {
+                info.variables.push(variable.clone());
+                // It may be long, so one kernel has it for all.
+                variable.initial = None;
+            }
+        }
+    }
 }
 
 fn apply_attribute(attribute: &Attribute, attributes: &mut Attributes) -> Result<(), &'static str> {

@@ -1,5 +1,6 @@
 //! A queue's failures, from when they happen until a wait reports them.
 
+use super::FailedTickets;
 use crate::Error;
 use crate::sync::{Mutex, lock};
 use std::cell::Cell;
@@ -97,6 +98,7 @@ pub(crate) struct Faults {
     /// Lets a queue without failures skip the lock.
     is_in_use: AtomicBool,
     is_reserved: AtomicBool,
+    pub failed: FailedTickets<Error>,
 }
 
 impl Faults {
@@ -109,6 +111,7 @@ impl Faults {
     #[cold]
     pub fn add(&self, ticket: u64, submitter: Submitter, error: Error) {
         let tickets = ticket..=ticket;
+        self.failed.add(tickets.clone(), &error);
         self.change(|lists| {
             if lists.unreported.len() < MAX_FAULTS {
                 let fault = Fault { tickets, error, submitter, interrupted_at: None };
@@ -122,6 +125,7 @@ impl Faults {
     /// Notes that the device gave up on these commands.
     #[cold]
     pub fn add_range(&self, tickets: RangeInclusive<u64>, error: Error) {
+        self.failed.add(tickets.clone(), &error);
         self.change(|lists| lists.add_bulk(tickets, error, 0));
     }
 

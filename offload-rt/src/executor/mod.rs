@@ -9,9 +9,11 @@
 //! [`Command`], and its [`Progress`] learns from the driver which are done and which have failed.
 
 mod dispatcher;
+mod failed;
 mod faults;
 mod progress;
 
+pub use failed::FailedTickets;
 pub use faults::{MAX_FAULTS, Scope, Submitter};
 
 use crate::backend::{LaunchShape, Marker, Stream};

@@ -335,6 +335,12 @@ impl Queue {
         self.state.runner.progress.faults.take_unreported(ticket.0)
     }
 
+    /// The finished commands that failed, whether or not a wait has reported them.
+    #[inline]
+    pub fn failed(&self) -> &crate::FailedTickets<Error> {
+        &self.state.runner.progress.faults.failed
+    }
+
     /// Each failure so far that no wait has reported.
     pub fn take_faults(&self) -> Vec<Error> {
         self.state.runner.progress.faults.take_all()
