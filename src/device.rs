@@ -3,8 +3,9 @@
 use crate::error::failure;
 use crate::{Error, Result};
 use offload_rt::DeviceKind;
+use once_cell::sync::OnceCell;
 use std::fmt;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 /// A GPU, or this machine's processors. `OLSYCL_DEVICES` chooses which ones a process sees.
 ///
@@ -77,9 +78,17 @@ impl fmt::Display for Device {
     }
 }
 
-/// An Offload queue and its device: all that memory and arguments need of a `Queue`.
-#[derive(Clone)]
-pub(crate) struct DeviceQueue {
-    pub runtime: Arc<offload_rt::Queue>,
-    pub device: Device,
+/// One value for each device, made when that device first needs it.
+pub(crate) struct PerDevice<T>(OnceCell<Box<[OnceCell<T>]>>);
+
+impl<T> PerDevice<T> {
+    pub const fn new() -> Self {
+        Self(OnceCell::new())
+    }
+
+    #[inline]
+    pub fn get(&self, device: Device, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+        let empty = || Ok(Device::all()?.iter().map(|_| OnceCell::new()).collect());
+        self.0.get_or_try_init(empty)?[device.index].get_or_try_init(make)
+    }
 }

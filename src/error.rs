@@ -22,7 +22,8 @@ pub enum ErrorKind {
     OutOfResources,
     /// The device, or this crate, cannot do that at all.
     Unsupported,
-    /// A kernel trapped, failed an assertion, or made a bad access on a GPU.
+    /// A kernel trapped, failed an assertion, or made a bad access on a GPU. Or the data that was
+    /// asked for comes from such a kernel.
     KernelFault,
     /// A setting is wrong, a part of olsycl is missing, or a driver or the system failed.
     Environment,
@@ -79,6 +80,21 @@ impl Error {
             | Runtime::ToolNotFound
             | Runtime::BackendFailure
             | Runtime::HostIo => ErrorKind::Environment,
+        };
+        Self::new(kind, error)
+    }
+
+    #[cold]
+    pub(crate) fn sycl(error: sycl_rt::rust_api::Error) -> Self {
+        use sycl_rt::rust_api::Errc;
+        let kind = match error.code {
+            Errc::Invalid | Errc::KernelArgument => ErrorKind::Argument,
+            Errc::NdRange => ErrorKind::IndexSpace,
+            Errc::Build => ErrorKind::Program,
+            Errc::MemoryAllocation => ErrorKind::OutOfResources,
+            Errc::FeatureNotSupported | Errc::KernelNotSupported => ErrorKind::Unsupported,
+            Errc::Kernel => ErrorKind::KernelFault,
+            _ => ErrorKind::Environment,
         };
         Self::new(kind, error)
     }

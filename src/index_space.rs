@@ -75,6 +75,13 @@ impl IndexSpace {
         Self { group: Some(local.into().x_first()), ..global.into().into() }
     }
 
+    /// `count` work-groups of `size`, for a hierarchical kernel.
+    #[doc(hidden)]
+    pub fn groups<const D: usize>(count: Range<D>, size: Range<D>) -> Self {
+        let items = std::array::from_fn(|axis| count.0[axis].saturating_mul(size.0[axis]));
+        Self::nd_range(Range::<D>(items), size)
+    }
+
     /// Nothing if the work-groups do not divide the range.
     #[inline(always)]
     pub(crate) fn geometry(self) -> Option<Geometry> {

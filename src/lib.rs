@@ -38,7 +38,9 @@
 //! Launches return at once, and their borrows end. Each piece of memory remembers the work that
 //! uses it, so reading it, writing it or using it on another queue first waits for that work, and
 //! dropped memory is kept until the work is done. There is no guard to leak with `mem::forget`.
-//! Queues, programs, kernels and memory may be dropped in any order.
+//! Queues, graphs, programs, kernels and memory may be dropped in any order.
+//!
+//! Reading memory that a failed kernel wrote, or that was computed from such memory, is an error.
 //!
 //! # What stays unsafe
 //!
@@ -46,7 +48,7 @@
 //! promises that the kernel, over that index space:
 //!
 //! - stays within the memory that it is given, and has no data race among its work-items;
-//! - writes only through `&mut DeviceMemory`, [`AccessorMut`] and local memory, and writes valid
+//! - writes only what it borrows mutably, local memory and its [`DeviceGlobal`]s, and writes valid
 //!   values. A kernel from C++ that casts no `const` away keeps to the first part by its types;
 //! - means the types that it is given, where its image and registry record only their sizes;
 //! - reaches through a raw pointer only memory that is valid, and that nothing else uses in
@@ -57,36 +59,49 @@
 
 // For contributors. Each module uses only those listed after it:
 //
+// - `graph`: recording and replaying.
 // - `kernels`: programs and the three kinds of kernel, which all launch through `kernels/planned.rs`.
 // - `registry`: descriptors from headers, JSON files and derives.
-// - `queue`: queues and events.
-// - `memory`: `DeviceMemory`, `Buffer` and accessors.
+// - `queue`: queues, their copies, and events.
+// - `memory`: allocations, slices, buffers, images and reductions.
 // - `arguments`: the `Argument` trait, and the `Packer` that builds a kernel object.
-// - `tracking`: untyped memory, and the commands that use it.
 // - `index_space`, `device` and `error`.
 //
-// A launch packs each argument, which orders the queue behind earlier users of its memory. It then
-// passes the bytes to `offload-rt`, and records the new command's ticket in that memory.
+// A launch packs each argument, which also lists the memory that it uses. `sycl_rt::rust_api` does
+// the rest: dependencies, copies between devices, faults and graphs.
 // `cli/` belongs to the `olsycl` command, whose root is `main.rs`.
 
 mod arguments;
 mod device;
 mod error;
+mod graph;
 mod index_space;
 mod kernels;
 mod memory;
 mod queue;
 pub mod registry;
-mod tracking;
 
-pub use arguments::{Argument, KernelObject, LocalAccessor, LocalMemory, Plain};
+pub use arguments::{
+    Addressing, Argument, Coordinates, Filtering, KernelObject, LocalAccessor, LocalMemory, Plain,
+    Sampler, Stream,
+};
 pub use device::Device;
 pub use error::{Error, ErrorKind, Result};
+pub use graph::Graph;
 pub use index_space::{IndexSpace, Range};
 pub use kernels::{Arg, DynamicKernel, Kernel, Program};
-pub use memory::{Accessor, AccessorMut, Buffer, DeviceMemory};
+pub use memory::{
+    Accessor, AccessorMut, Buffer, Channel, DeviceGlobal, DeviceMemory, DeviceSlice, DeviceView,
+    DeviceViewMut, Image, ImageAccessor, ImageAccessorMut, ImageFormat, PinnedMemory, Reduction,
+    SampledImageAccessor, SharedMemory,
+};
 pub use olsycl_derive::{Argument, KernelObject, Plain};
-pub use queue::{Event, Queue};
+pub use queue::{Download, Event, EventFuture, Queue};
+
+// The versions whose types this crate's interface has.
+#[cfg(feature = "ndarray")]
+pub use ndarray;
+pub use {bytemuck, half};
 
 /// Includes the launchers that a build script made with `olsycl_build::Build::compile(NAME)`.
 ///
@@ -104,6 +119,7 @@ macro_rules! include_kernels {
 pub mod __private {
     pub use crate::arguments::{Description, Field, Form, Packed, Packer, table, table_length};
     pub use crate::kernels::{EmbeddedImages, EmbeddedKernel};
+    pub use crate::memory::ReductionPlaces;
     pub use crate::registry::derived::{ENTRIES, Entry};
     pub use linkme;
 }

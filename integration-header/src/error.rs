@@ -15,6 +15,16 @@ pub struct ReadError {
     pub problem: Problem,
 }
 
+/// A fault in a text that may be a header or a JSON registry.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+pub enum EitherError {
+    /// It was taken for a header.
+    Header(#[from] ReadError),
+    /// It was taken for JSON.
+    Json(#[from] RegistryError),
+}
+
 /// What is wrong with a header.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]

@@ -3,7 +3,8 @@
 //! An *integration header* is generated C++ that tells the host compiler each kernel's name and
 //! descriptors. DPC++ also writes a *footer*, which names specialization constants.
 //!
-//! - [`write()`] and [`write_registry`] make a header from [`kernel_desc::KernelInfo`]s.
+//! - [`write()`] and [`write_registry`] make a header from [`kernel_desc::KernelInfo`]s. It
+//!   keeps all that they hold, such as the captures' names and types.
 //! - [`read()`] turns DPC++'s text or our own into a [`kernel_desc::Registry`], or gives a
 //!   [`ReadError`].
 //!
@@ -32,6 +33,6 @@ mod read;
 mod tokens;
 mod write;
 
-pub use error::{Problem, ReadError};
-pub use read::read;
+pub use error::{EitherError, Problem, ReadError};
+pub use read::{read, read_either};
 pub use write::{write, write_registry};

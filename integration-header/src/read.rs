@@ -3,7 +3,7 @@
 //! It looks for the few constructs that carry facts and passes over the rest, so namespaces,
 //! forward declarations and spacing do not matter.
 
-use crate::error::{Problem, ProblemAt, ReadError};
+use crate::error::{EitherError, Problem, ProblemAt, ReadError};
 use crate::members::Members;
 use crate::tokens::{TokenKind, Tokens};
 use kernel_desc::{KernelInfo, ParamDesc, ParamKind, Registry, RegistryError};
@@ -14,6 +14,12 @@ pub fn read(text: &str) -> Result<Registry, ReadError> {
     HeaderContents::scan(text)
         .and_then(HeaderContents::into_registry)
         .map_err(|fault| fault.locate(text))
+}
+
+/// As [`read`], and `text` may also be a registry in JSON.
+pub fn read_either(text: &str) -> Result<Registry, EitherError> {
+    let is_json = text.trim_start_matches('\u{feff}').trim_start().starts_with(['{', '[']);
+    if is_json { Ok(Registry::from_json(text)?) } else { Ok(read(text)?) }
 }
 
 /// A kernel that waits for its rows of the table.

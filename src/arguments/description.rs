@@ -33,6 +33,12 @@ pub enum Form {
     LocalMemory {
         element: &'static Description,
     },
+    /// A stream, a sampler or an image's accessor, with its descriptor.
+    Special {
+        name: &'static str,
+        kind: ParamKind,
+        info: i32,
+    },
     Array {
         element: &'static Description,
         count: usize,
@@ -61,6 +67,7 @@ impl Description {
             Form::Accessor { dimensions, .. } => (AccessorTarget::Device, dimensions),
             Form::LocalAccessor { dimensions, .. } => (AccessorTarget::Local, dimensions),
             Form::LocalMemory { .. } => return (ParamKind::WorkGroupMemory, self.size as i32),
+            Form::Special { kind, info, .. } => return (kind, info),
             Form::Pointer { .. } => return (ParamKind::Pointer, self.size as i32),
             _ => return (ParamKind::StdLayout, self.size as i32),
         };
@@ -83,6 +90,26 @@ impl Description {
                 false
             }
             _ => true,
+        }
+    }
+
+    /// Stops the build unless any bytes make a value, and a value's bytes are all initialised.
+    pub(crate) const fn assert_is_pod(&self) {
+        match self.form {
+            Form::Number { rust, .. } => assert!(
+                !matches!(rust.as_bytes(), b"bool"),
+                "a type that has a `bool` cannot be cast to or from bytes"
+            ),
+            Form::Array { element, .. } => element.assert_is_pod(),
+            Form::Record { mut fields, .. } => {
+                let mut bytes = 0;
+                while let [field, rest @ ..] = fields {
+                    field.description.assert_is_pod();
+                    (bytes, fields) = (bytes + field.description.size, rest);
+                }
+                assert!(bytes == self.size, "a type that has padding cannot be cast to or from bytes");
+            }
+            _ => panic!("only plain data can be cast to or from bytes"),
         }
     }
 
@@ -114,7 +141,7 @@ impl Description {
 impl fmt::Display for Description {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.form {
-            Form::Number { rust: name, .. } | Form::Record { name, .. } => f.write_str(name),
+            Form::Number { rust: name, .. } | Form::Record { name, .. } | Form::Special { name, .. } => f.write_str(name),
             Form::Pointer { element: None, read_only } => {
                 f.write_str(if read_only { "*const _" } else { "*mut _" })
             }

@@ -26,6 +26,7 @@ fn add(description: &Description, types: &mut Vec<Type>) -> TypeId {
             (format!("sycl::local_accessor<{reached}, {dimensions}>"), special)
         }
         Form::LocalMemory { .. } => (format!("work_group_memory<{reached}[]>"), special),
+        Form::Special { name, .. } => (name.to_owned(), special),
         Form::Array { element, count } => {
             let element = add(element, types);
             let shape = Shape::Array { element, count: count as u32 };

@@ -7,6 +7,8 @@ mod layout;
 mod local;
 #[allow(missing_docs, reason = "only generated code names its items")]
 mod packer;
+mod sampler;
+mod stream;
 #[allow(missing_docs, reason = "only generated code names its items")]
 mod table;
 mod values;
@@ -15,8 +17,11 @@ pub(crate) use agreement::Expectation;
 pub use description::{Description, Field, Form};
 pub(crate) use layout::layout_of;
 pub use local::{LocalAccessor, LocalMemory};
-pub(crate) use packer::{ArgumentError, MemoryUse, Window, bytes_of};
+pub(crate) use packer::{ArgumentError, Window, bytes_of};
 pub use packer::{Packed, Packer};
+pub use sampler::{Addressing, Coordinates, Filtering, Sampler};
+pub(crate) use stream::ACCESSOR_BYTES as STREAM_ACCESSOR_BYTES;
+pub use stream::Stream;
 pub use table::{table, table_length};
 
 use kernel_desc::kernel_param_desc_t;
@@ -25,8 +30,9 @@ use kernel_desc::kernel_param_desc_t;
 ///
 /// | Rust | C++ |
 /// |---|---|
-/// | Integers, `f32`, `f64`, `bool` | The same. An enum is its integer, and `half` a `u16` of bits |
-/// | `&DeviceMemory<T>`, `&mut DeviceMemory<T>` | `const T *`, `T *` |
+/// | Integers, `f32`, `f64`, `bool` | The same, or an enum of that integer |
+/// | [`half::f16`], [`half::bf16`] | `half`, `bfloat16` |
+/// | `&DeviceMemory<T>`, `&mut DeviceMemory<T>`, or the same of a [`DeviceSlice`](crate::DeviceSlice) or its other owners | `const T *`, `T *` |
 /// | `*const T`, `*mut T` | Any pointer, untracked |
 /// | [`Accessor`](crate::Accessor), [`AccessorMut`](crate::AccessorMut) | `sycl::accessor` that reads, or also writes |
 /// | [`LocalAccessor`] | `sycl::local_accessor` |
@@ -85,6 +91,17 @@ pub unsafe trait Plain: Argument + Copy + Send + Sync + 'static {
     fn zeroed() -> Self {
         // SAFETY: as the implementation promises.
         unsafe { std::mem::zeroed() }
+    }
+
+    /// The value with the bytes of `value`. This does not compile if the sizes differ, or if
+    /// `Self` has a `bool` or padding.
+    fn from_pod<P: bytemuck::Pod>(value: P) -> Self {
+        const {
+            Self::TYPE.assert_is_pod();
+            assert!(size_of::<P>() == size_of::<Self>(), "the two types differ in size");
+        }
+        // SAFETY: any bytes of that size are valid.
+        unsafe { std::mem::transmute_copy(&value) }
     }
 }
 

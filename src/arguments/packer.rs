@@ -1,11 +1,9 @@
 //! Collects one launch's kernel object, and the memory that it uses.
 
 use super::{Argument, Plain};
-use crate::device::DeviceQueue;
-use crate::tracking::{Replicas, Usage};
-use crate::{Error, Range};
-use offload_rt::Ticket;
+use crate::{Device, Error, Range};
 use smallvec::SmallVec;
+use sycl_rt::rust_api::{Mode, Part, Use};
 
 /// Programs read arrays of scalars through vectors, so SYCL's headers align local memory so too.
 const MIN_LOCAL_ALIGN: usize = 16;
@@ -24,26 +22,89 @@ impl ArgumentError {
     pub(crate) fn new(at: usize, error: Error) -> Box<Self> {
         Box::new(Self { at, error })
     }
-}
 
-pub(crate) enum MemoryUse<'a> {
-    Read(&'a Usage),
-    Write(&'a mut Usage),
-    Buffer { replicas: &'a Replicas, writes: bool },
+    /// For an error that itself says what it is about.
+    #[cold]
+    pub(crate) fn unplaced(error: Error) -> Box<Self> {
+        Self::new(usize::MAX, error)
+    }
 }
 
 pub struct Packer<'a, 'launch> {
     /// Zeroes at first, so that padding is never read uninitialised.
     pub(crate) object: &'launch mut [u8],
     pub(crate) local_bytes: u64,
-    pub(crate) queue: &'launch DeviceQueue,
-    pub(crate) uses: SmallVec<[MemoryUse<'a>; 8]>,
+    pub(crate) device: Device,
+    /// Whether memory of other devices is accepted too.
+    pub(crate) reaches_all: bool,
+    pub(crate) uses: SmallVec<[Use<'a>; 8]>,
+    /// For each use of a buffer, its index and where in the object its address goes.
+    pub(crate) buffers: SmallVec<[(u32, u32); 8]>,
+    pub(crate) extras: Option<Box<Extras>>,
 }
 
-impl<'launch> Packer<'_, 'launch> {
+/// What a launch needs of the runtime besides memory. Each place is in the kernel object.
+#[derive(Default)]
+pub(crate) struct Extras {
+    /// Each one's place, and the size of its records.
+    pub streams: Vec<(usize, usize)>,
+    /// Each one's ID and value.
+    pub constants: Vec<(&'static str, Vec<u8>)>,
+    /// For each reduction, the place of a pointer to scratch memory, and its size for each group.
+    pub group_results: Vec<(usize, usize)>,
+    /// With reductions, the places of their counter's address and of their division's detail.
+    pub division: Option<[usize; 2]>,
+}
+
+impl<'a, 'launch> Packer<'a, 'launch> {
     #[inline]
-    pub(crate) fn new(object: &'launch mut [u8], queue: &'launch DeviceQueue) -> Self {
-        Self { object, local_bytes: 0, queue, uses: SmallVec::new() }
+    pub(crate) fn new(object: &'launch mut [u8], device: Device) -> Self {
+        let (uses, buffers) = (SmallVec::new(), SmallVec::new());
+        Self { object, local_bytes: 0, device, reaches_all: false, uses, buffers, extras: None }
+    }
+
+    #[inline(always)]
+    pub(crate) fn add_use(&mut self, part: &'a Part, mode: Mode) {
+        if part.bytes() > 0 {
+            self.uses.push(Use { part, mode });
+        }
+    }
+
+    /// The launch puts the address of the device's copy at `at`.
+    #[inline]
+    pub(crate) fn add_buffer(&mut self, part: &'a Part, mode: Mode, at: usize) {
+        if part.bytes() > 0 {
+            self.buffers.push((self.uses.len() as u32, at as u32));
+        }
+        self.add_use(part, mode);
+    }
+
+    /// Fills in the buffers' addresses, given that of each use.
+    #[inline(always)]
+    pub(crate) fn place_buffers(
+        object: &mut [u8],
+        buffers: &[(u32, u32)],
+        address_of: impl Fn(usize) -> usize,
+    ) {
+        for &(index, at) in buffers {
+            let address = address_of(index as usize).to_ne_bytes();
+            object[at as usize..][..address.len()].copy_from_slice(&address);
+        }
+    }
+
+    pub(crate) fn extras(&mut self) -> &mut Extras {
+        self.extras.get_or_insert_default()
+    }
+
+    /// Sets a specialization constant, unless it is to keep its default.
+    pub fn constant<T: Plain>(&mut self, id: &'static str, value: Option<T>) {
+        let value = value.map(|value| (id, bytes_of(value, self.device)));
+        self.extras().constants.extend(value);
+    }
+
+    /// Says that the kernel has reductions.
+    pub fn divide(&mut self, counter: usize, detail: usize) {
+        self.extras().division = Some([counter, detail]);
     }
 
     #[inline]
@@ -65,20 +126,6 @@ impl<'launch> Packer<'_, 'launch> {
         let bytes = count.and_then(|count| count.checked_mul(size_of::<T>()));
         self.local_bytes = bytes.map_or(u64::MAX, |bytes| start.saturating_add(bytes as u64));
         self.write(at, &start.to_ne_bytes());
-    }
-
-    /// Tells the memory that the command with this ticket uses it.
-    #[inline]
-    pub(crate) fn submitted(&mut self, ticket: Ticket) {
-        for used in &mut self.uses {
-            match used {
-                MemoryUse::Read(usage) => usage.read(&self.queue.runtime, ticket),
-                MemoryUse::Write(usage) => usage.written(&self.queue.runtime, ticket),
-                MemoryUse::Buffer { replicas, writes } => {
-                    replicas.used(self.queue, ticket, *writes)
-                }
-            }
-        }
     }
 }
 
@@ -108,8 +155,8 @@ impl<const D: usize> Window<D> {
 }
 
 /// A value's bytes, with zeroes for padding.
-pub(crate) fn bytes_of<T: Plain>(value: T, queue: &DeviceQueue) -> Vec<u8> {
+pub(crate) fn bytes_of<T: Plain>(value: T, device: Device) -> Vec<u8> {
     let mut bytes = vec![0; size_of::<T>()];
-    value.pack(0, &mut Packer::new(&mut bytes, queue)).expect("plain data is never refused");
+    value.pack(0, &mut Packer::new(&mut bytes, device)).expect("plain data is never refused");
     bytes
 }

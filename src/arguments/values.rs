@@ -41,6 +41,28 @@ numbers! {
     f64 is "double"
 }
 
+macro_rules! narrow_floats {
+    ($($rust:ident is $cxx:literal),*) => {$(
+        impl Argument for half::$rust {
+            const TYPE: &'static Description =
+                &Description::of::<Self>(Form::Number { rust: stringify!($rust), cxx: $cxx });
+
+            #[inline]
+            fn pack<'a>(self, at: usize, packer: &mut Packer<'a, '_>) -> Packed
+            where
+                Self: 'a,
+            {
+                self.to_bits().pack(at, packer)
+            }
+        }
+
+        // SAFETY: zero is a number.
+        unsafe impl Plain for half::$rust {}
+    )*};
+}
+
+narrow_floats!(f16 is "_Float16", bf16 is "__bf16");
+
 impl<T: Argument, const N: usize> Argument for [T; N] {
     const TYPE: &'static Description =
         &Description::of::<Self>(Form::Array { element: T::TYPE, count: N });

@@ -1,41 +1,19 @@
 //! The kernels behind the launchers that `olsycl-build` writes, each loaded at its first launch.
 
-use super::planned::PlannedKernel;
-use super::units::{Programs, Units};
+use super::planned::{Launcher, PlannedKernel};
 use crate::arguments::{Packed, Packer};
-use crate::{Device, Error, IndexSpace, Queue, Result};
+use crate::device::PerDevice;
+use crate::{Arg, Device, DynamicKernel, Error, IndexSpace, Program, Queue, Result, registry};
 use kernel_desc::readable_name;
-use once_cell::sync::OnceCell;
-
-/// One value for each device, made when that device first needs it.
-struct PerDevice<T>(OnceCell<Box<[OnceCell<T>]>>);
-
-impl<T> PerDevice<T> {
-    #[inline]
-    fn get(&self, device: Device, make: impl FnOnce() -> Result<T>) -> Result<&T> {
-        let empty = || Ok(Device::all()?.iter().map(|_| OnceCell::new()).collect());
-        self.0.get_or_try_init(empty)?[device.index].get_or_try_init(make)
-    }
-}
 
 pub struct EmbeddedImages {
     bytes: &'static [u8],
-    units: OnceCell<Units>,
-    programs: PerDevice<Programs>,
+    programs: PerDevice<Program>,
 }
 
 impl EmbeddedImages {
     pub const fn new(bytes: &'static [u8]) -> Self {
-        Self { bytes, units: OnceCell::new(), programs: PerDevice(OnceCell::new()) }
-    }
-
-    #[cold]
-    fn prepare(&self, name: &str, device: Device) -> Result<PlannedKernel> {
-        let units = self.units.get_or_try_init(|| Units::parse(self.bytes))?;
-        let (unit, kernel) = units.find(name)?;
-        let programs = self.programs.get(device, || Ok(units.programs()))?;
-        let program = units.program(unit, device, programs)?;
-        PlannedKernel::new(&program, &kernel.descriptors(), &kernel.signature, None)
+        Self { bytes, programs: PerDevice::new() }
     }
 }
 
@@ -44,7 +22,10 @@ pub struct EmbeddedKernel {
     name: &'static str,
     /// The Rust struct, which messages name, since a lambda's own name can fill a screen.
     launcher: &'static str,
+    /// A registry that has it, if its image does not describe it.
+    registry: Option<&'static str>,
     prepared: PerDevice<PlannedKernel>,
+    dynamic: PerDevice<DynamicKernel>,
 }
 
 impl EmbeddedKernel {
@@ -52,12 +33,15 @@ impl EmbeddedKernel {
         images: &'static EmbeddedImages,
         name: &'static str,
         launcher: &'static str,
+        registry: Option<&'static str>,
     ) -> Self {
-        Self { images, name, launcher, prepared: PerDevice(OnceCell::new()) }
+        let (prepared, dynamic) = (PerDevice::new(), PerDevice::new());
+        Self { images, name, launcher, registry, prepared, dynamic }
     }
 
     /// # Safety
-    /// As for [`Kernel::launch`](crate::Kernel::launch), and `pack` writes the kernel's object.
+    /// As for [`Kernel::launch`](crate::Kernel::launch) and [`Program::load`], and `pack` writes
+    /// the kernel's object.
     #[inline]
     pub unsafe fn launch<'a>(
         &self,
@@ -67,11 +51,48 @@ impl EmbeddedKernel {
         pack: impl FnOnce(&mut Packer<'a, '_>) -> Packed,
     ) -> Result<()> {
         let device = queue.device();
-        let prepare =
-            || self.images.prepare(self.name, device).map_err(|error| self.renamed(&error));
-        let prepared = self.prepared.get(device, prepare)?;
         // SAFETY: as the caller promises.
-        unsafe { prepared.launch(queue, space, size, pack) }.map_err(|error| self.renamed(&error))
+        unsafe {
+            let prepare = || self.prepare(device, Launcher::Generated);
+            let prepared = self.prepared.get(device, prepare)?;
+            prepared.launch(queue, space, size, pack).map_err(|error| self.renamed(&error))
+        }
+    }
+
+    /// For a kernel of which only the descriptors are known.
+    ///
+    /// # Safety
+    /// As for [`DynamicKernel::launch`] and [`Program::load`].
+    pub unsafe fn launch_dynamic<'a>(
+        &self,
+        queue: &Queue,
+        space: IndexSpace,
+        args: impl IntoIterator<Item = Arg<'a>>,
+    ) -> Result<()> {
+        let device = queue.device();
+        // SAFETY: as the caller promises.
+        unsafe {
+            let prepare = || DynamicKernel::new(self.prepare(device, Launcher::Described)?);
+            let kernel = self.dynamic.get(device, prepare)?;
+            kernel.launch(queue, space, args).map_err(|error| self.renamed(&error))
+        }
+    }
+
+    /// # Safety
+    /// As for [`Program::load`].
+    #[cold]
+    unsafe fn prepare(&self, device: Device, launcher: Launcher) -> Result<PlannedKernel> {
+        let prepare = || {
+            // SAFETY: as the caller promises.
+            let load = || unsafe { Program::load(device, self.images.bytes) };
+            let program = self.images.programs.get(device, load)?;
+            let described = self.registry.map(registry::parse).transpose()?;
+            match described.as_ref().and_then(|registry| registry.get(self.name)) {
+                Some(info) => program.prepare(info, launcher),
+                None => program.prepare(&program.descriptors(self.name)?, launcher),
+            }
+        };
+        prepare().map_err(|error| self.renamed(&error))
     }
 
     #[cold]

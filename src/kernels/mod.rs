@@ -5,6 +5,7 @@ mod dynamic;
 mod embedded;
 mod planned;
 mod program;
+mod reductions;
 mod typed;
 mod units;
 mod vendor;

@@ -1,21 +1,35 @@
 //! A kernel whose descriptors have been checked against its image, and the one way to launch it.
 
-use crate::arguments::{ArgumentError, Packed, Packer};
+use super::reductions::{self, Division};
+use crate::arguments::{ArgumentError, Packed, Packer, STREAM_ACCESSOR_BYTES};
 use crate::error::failure;
 use crate::{Error, IndexSpace, Queue, Result};
 use kernel_desc::{
-    ArgKind, Binding, Iteration, KernelInfo, LaunchForm, Param, Plan, Registry, Signature,
+    ArgKind, Binding, Iteration, KernelInfo, LaunchForm, Param, ParamKind, Plan, Registry,
+    Signature,
 };
-use offload_rt::traced;
+use offload_rt::{Geometry, traced};
 use smallvec::SmallVec;
 use std::fmt;
 use std::sync::Arc;
+use sycl_rt::rust_api::usual_group_size;
+
+/// What writes a kernel's object.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Launcher {
+    /// A derive or a list of arguments, which has a value for each descriptor and no more.
+    Described,
+    /// Code from `olsycl-build`, which also knows the wrappers of SYCL's headers.
+    Generated,
+}
 
 pub(super) struct PlannedKernel {
     kernel: Arc<offload_rt::Kernel>,
     signature: Signature,
     plan: Plan,
     is_in_place: bool,
+    /// Whether its launches may go straight to the Offload queue.
+    is_direct: bool,
     /// The host's descriptors and names, with the image's types and whatever else only it knows.
     pub info: KernelInfo,
 }
@@ -26,15 +40,15 @@ impl PlannedKernel {
         host: &KernelInfo,
         signature: &Signature,
         built_for: Option<&KernelInfo>,
+        launcher: Launcher,
     ) -> Result<Self> {
         let refuse = |problem: &str| {
             let name = kernel_desc::readable_name(&host.name);
             Err(failure!(Unsupported, "kernel `{name}` {problem}"))
         };
-        if let Some(problem) =
-            built_for.into_iter().chain([host]).find_map(KernelInfo::needs_sycl_runtime)
-        {
-            return refuse(&format!("{problem}, so only SYCL's C++ runtime can launch it"));
+        let mut needs = built_for.into_iter().chain([host]).filter_map(KernelInfo::needs_sycl_runtime);
+        if let Some(problem) = needs.next().filter(|_| launcher == Launcher::Described) {
+            return refuse(&format!("{problem}, so it needs a launcher from olsycl-build"));
         }
         let takes_local = signature.args.iter().any(|arg| arg.kind == ArgKind::LocalPointer);
         if takes_local && signature.iteration == Iteration::Range {
@@ -50,8 +64,12 @@ impl PlannedKernel {
             info.launch = built_for.launch.or(info.launch);
         }
         let kernel = traced::kernel(program, &host.name).map_err(Error::runtime)?;
+        let is_constants = |it: &Param| it.desc.kind == ParamKind::SpecializationConstantsBuffer;
+        let is_direct = !info.params.iter().any(is_constants)
+            && !matches!(info.launch, Some(LaunchForm::Hierarchical { .. }));
         Ok(Self {
             kernel,
+            is_direct,
             signature: signature.clone(),
             is_in_place: plan.is_in_place(),
             plan,
@@ -92,31 +110,91 @@ impl PlannedKernel {
         };
         let buffer_size = self.plan.buffer_size();
         let mut object = ArgumentBytes::new();
-        let mut packed;
-        let mut packer = Packer::new(object.zeroes(size.max(buffer_size)), &queue.inner);
+        let mut packer = Packer::new(object.zeroes(size.max(buffer_size)), queue.device());
         pack(&mut packer).map_err(|refusal| self.refused(&refusal))?;
-        let args = if self.is_in_place {
-            &packer.object[..buffer_size]
-        } else {
-            packed = ArgumentBytes::new();
-            self.rearranged(packer.object, &mut packed)
-        };
-        // SAFETY: the memory's earlier work is ordered before this, and it is told of this work
-        // below. The caller vouches for the rest.
-        let ticket = unsafe {
-            traced::launch(&queue.inner.runtime, &self.kernel, args, geometry, packer.local_bytes)
-        };
-        packer.submitted(ticket.map_err(Error::runtime)?);
-        Ok(())
+        if self.is_direct
+            && packer.extras.is_none()
+            && let Some(turn) = queue.runtime.turn(&packer.uses)
+        {
+            Packer::place_buffers(packer.object, &packer.buffers, |index| turn.address(index));
+            let mut packed;
+            let args = if self.is_in_place {
+                &packer.object[..buffer_size]
+            } else {
+                packed = ArgumentBytes::new();
+                self.rearranged(packer.object, &mut packed).0
+            };
+            // SAFETY: as the caller promises.
+            let launched = unsafe { turn.launch(&self.kernel, args, geometry, packer.local_bytes) };
+            return launched.map_err(Error::runtime);
+        }
+        // SAFETY: as the caller promises.
+        unsafe { self.submit(queue, space, &mut packer) }
     }
 
-    fn rearranged<'a>(&self, object: &[u8], room: &'a mut ArgumentBytes) -> &'a [u8] {
-        let args = room.zeroes(self.plan.buffer_size());
-        self.plan.pack(object, args, |binding, _| match binding {
-            Binding::Accessor { handle: address } => address,
-            Binding::SpecConstants => unreachable!("such a kernel was refused"),
+    /// Launches it as a command group, which may have dependencies and extras.
+    ///
+    /// # Safety
+    /// As for [`launch`](Self::launch), which has checked `space`.
+    #[inline(never)]
+    unsafe fn submit(&self, queue: &Queue, space: IndexSpace, packer: &mut Packer) -> Result<()> {
+        let extras = packer.extras.take().unwrap_or_default();
+        let (mut geometry, mut groups) = (space.geometry().expect("it was checked"), 0);
+        if let Some([_, at]) = extras.division {
+            let detail;
+            Division { geometry, groups, detail } = reductions::divide(&self.kernel, space, geometry)
+                .map_err(|error| self.about("", &error))?;
+            // Both kinds of detail fit in their first byte, and every device is little-endian.
+            packer.write(at, &[detail as u8]);
+        } else if let Some(LaunchForm::Hierarchical { dimensions }) = self.info.launch {
+            let size = usual_group_size(self.kernel.device(), &self.signature, dimensions);
+            geometry = Geometry::Groups { count: space.items, size };
+        }
+        // Any new version is compiled here, where no lock is held.
+        self.kernel.check_launch(geometry, packer.local_bytes).map_err(Error::runtime)?;
+
+        let Packer { object, uses, buffers, local_bytes, .. } = packer;
+        let submitted = queue.runtime.submit(uses, |request| {
+            Packer::place_buffers(object, buffers, |index| request.addresses[index]);
+            let mut write = |at: usize, address: u64| {
+                object[at..][..size_of::<u64>()].copy_from_slice(&address.to_ne_bytes());
+            };
+            for &(at, bytes) in &extras.streams {
+                let [records, length] = request.open_stream(bytes)?;
+                write(at, records);
+                write(at + STREAM_ACCESSOR_BYTES, length);
+            }
+            for &(at, bytes) in &extras.group_results {
+                write(at, request.scratch(bytes.saturating_mul(groups))? as u64);
+            }
+            if let Some([at, _]) = extras.division {
+                write(at, request.counter()? as u64);
+            }
+            extras.constants.iter().try_for_each(|(id, value)| request.set_constant(id, value))?;
+            let mut packed = ArgumentBytes::new();
+            let (args, constants_at) = self.rearranged(object, &mut packed);
+            let constants = (constants_at, &self.signature.spec_constants[..]);
+            // SAFETY: as the caller promises.
+            unsafe { request.launch(&self.kernel, args, (geometry, *local_bytes), constants) }
         });
-        args
+        submitted.map_err(Error::sycl)
+    }
+
+    /// The argument buffer, and where in it the address of the specialization constants goes.
+    fn rearranged<'a>(
+        &self,
+        object: &[u8],
+        room: &'a mut ArgumentBytes,
+    ) -> (&'a [u8], Option<usize>) {
+        let (args, mut constants_at) = (room.zeroes(self.plan.buffer_size()), None);
+        self.plan.pack(object, args, |binding, at| match binding {
+            Binding::Accessor { handle: address } => address,
+            Binding::SpecConstants => {
+                constants_at = Some(at);
+                0
+            }
+        });
+        (args, constants_at)
     }
 
     /// Whether its source launches it over such a space.

@@ -1,6 +1,6 @@
 //! Device code, loaded on one device.
 
-use super::planned::PlannedKernel;
+use super::planned::{Launcher, PlannedKernel};
 use super::units::{Programs, Units, no_kernel};
 use super::{DynamicKernel, Kernel, vendor};
 use crate::error::failure;
@@ -80,7 +80,7 @@ impl Program {
     /// The kernel that `K` describes, once `K`'s descriptors match the image's signature, and its
     /// fields' types match wherever the image records them. [`Kernel`] has an example.
     pub fn kernel<K: KernelObject>(&self) -> Result<Kernel<K>> {
-        Kernel::new(self.prepare(&Entry::of::<K>().info()?)?)
+        Kernel::new(self.prepare(&Entry::of::<K>().info()?, Launcher::Described)?)
     }
 
     /// The kernel of `registry` with this entry point or C++ name, once its descriptors match the
@@ -90,19 +90,28 @@ impl Program {
         let info = (registry.get(name))
             .or_else(|| kernels().find(|kernel| readable_name(&kernel.name) == name))
             .ok_or_else(|| no_kernel("registry", name, kernels().map(|k| k.name.as_str())))?;
-        DynamicKernel::new(self.prepare(info)?)
+        DynamicKernel::new(self.prepare(info, Launcher::Described)?)
     }
 
-    fn prepare(&self, host: &KernelInfo) -> Result<PlannedKernel> {
+    /// Those that the kernel with this entry point was built for.
+    pub(super) fn descriptors(&self, name: &str) -> Result<KernelInfo> {
+        match &self.code {
+            ProgramCode::Images(units, _) => Ok(units.find(name)?.1.descriptors()),
+            ProgramCode::Vendor { .. } => Err(no_kernel("registry", name, std::iter::empty())),
+        }
+    }
+
+    pub(super) fn prepare(&self, host: &KernelInfo, launcher: Launcher) -> Result<PlannedKernel> {
         match &self.code {
             ProgramCode::Images(units, programs) => {
                 let (unit, built) = units.find(&host.name)?;
                 let program = units.program(unit, self.device, programs)?;
-                PlannedKernel::new(&program, host, &built.signature, built.info.as_ref())
+                PlannedKernel::new(&program, host, &built.signature, built.info.as_ref(), launcher)
             }
             ProgramCode::Vendor { program, bytes } => {
                 let kernel = traced::kernel(program, &host.name).map_err(Error::runtime)?;
-                PlannedKernel::new(program, host, &vendor::signature(bytes, &kernel, host)?, None)
+                let signature = vendor::signature(bytes, &kernel, host)?;
+PlannedKernel::new(program, host, &signature, None, launcher)
             }
         }
     }

@@ -53,7 +53,7 @@ impl Units {
         let best = found().max_by_key(|(unit, _)| self.images[*unit].code.len());
         let names = self.kernels().map(|kernel| kernel.signature.name.as_str());
         let best = best.ok_or_else(|| no_kernel("program", name, names))?;
-        if found().any(|(_, other)| other != best.1) {
+        if found().any(|(_, other)| !is_same(other, best.1)) {
             let name = readable_name(name);
             return Err(failure!(
                 Program,
@@ -72,6 +72,16 @@ impl Units {
         };
         loaded.0[unit].get_or_init(load).clone()
     }
+}
+
+/// Whether two files have the same kernel. Either may know more of its variables.
+fn is_same(a: &device_image::Kernel, b: &device_image::Kernel) -> bool {
+    let [a, b] = [a, b].map(|kernel| {
+        let mut kernel = kernel.clone();
+        kernel.info.iter_mut().for_each(|info| info.variables.clear());
+        kernel
+    });
+    a == b
 }
 
 /// Says that a `holder` of the kernels `known` has none called `name`.

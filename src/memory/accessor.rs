@@ -1,13 +1,11 @@
 //! Buffers as arguments.
 
-use crate::arguments::{
-    Argument, ArgumentError, Description, Form, MemoryUse, Packed, Packer, Plain, Window,
-};
+use crate::arguments::{Argument, Description, Form, Packed, Packer, Plain, Window};
 use crate::error::failure;
-use crate::tracking::Replicas;
 use crate::{Buffer, Range, Result};
 use std::fmt;
 use std::marker::PhantomData;
+use sycl_rt::rust_api::{Mode, Part};
 
 /// The part of a [`Buffer`] that a kernel reads: a `sycl::accessor` in `read` mode.
 ///
@@ -20,14 +18,14 @@ use std::marker::PhantomData;
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Accessor<'a, T, const D: usize = 1> {
-    replicas: &'a Replicas,
+    part: &'a Part,
     window: Window<D>,
     buffer: PhantomData<&'a Buffer<T, D>>,
 }
 
 impl<'a, T: Plain, const D: usize> Accessor<'a, T, D> {
-    pub(crate) fn new(replicas: &'a Replicas, range: Range<D>) -> Self {
-        Self { replicas, window: Window::whole(range), buffer: PhantomData }
+    pub(crate) fn new(part: &'a Part, range: Range<D>) -> Self {
+        Self { part, window: Window::whole(range), buffer: PhantomData }
     }
 
     /// Narrows it to `range` elements from `offset` on, where the kernel's index 0 then lies.
@@ -45,10 +43,8 @@ impl<'a, T: Plain, const D: usize> Accessor<'a, T, D> {
     }
 
     #[inline]
-    fn bind(self, writes: bool, at: usize, packer: &mut Packer<'a, '_>) -> Packed {
-        let start = self.replicas.bind(packer.queue, writes);
-        packer.write_address(at, start.map_err(|error| ArgumentError::new(at, error))?);
-        packer.uses.push(MemoryUse::Buffer { replicas: self.replicas, writes });
+    fn bind(self, mode: Mode, at: usize, packer: &mut Packer<'a, '_>) -> Packed {
+        packer.add_buffer(self.part, mode, at);
         self.window.pack(at, packer)
     }
 }
@@ -65,7 +61,7 @@ impl<T: Plain, const D: usize> Argument for Accessor<'_, T, D> {
     where
         Self: 'a,
     {
-        self.bind(false, at, packer)
+        self.bind(Mode::Read, at, packer)
     }
 }
 
@@ -88,8 +84,8 @@ impl<T, const D: usize> fmt::Debug for Accessor<'_, T, D> {
 pub struct AccessorMut<'a, T, const D: usize = 1>(Accessor<'a, T, D>);
 
 impl<'a, T: Plain, const D: usize> AccessorMut<'a, T, D> {
-    pub(crate) fn new(replicas: &'a mut Replicas, range: Range<D>) -> Self {
-        Self(Accessor::new(replicas, range))
+    pub(crate) fn new(part: &'a mut Part, range: Range<D>) -> Self {
+        Self(Accessor::new(part, range))
     }
 
     /// As [`Accessor::within`].
@@ -110,6 +106,6 @@ impl<T: Plain, const D: usize> Argument for AccessorMut<'_, T, D> {
     where
         Self: 'a,
     {
-        self.0.bind(true, at, packer)
+        self.0.bind(Mode::Write, at, packer)
     }
 }

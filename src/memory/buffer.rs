@@ -1,10 +1,11 @@
 //! An array that follows its kernels from device to device.
 
 use crate::error::failure;
-use crate::tracking::{Replicas, TrackedBlock};
-use crate::{Accessor, AccessorMut, Plain, Range, Result};
+use crate::{Accessor, AccessorMut, Error, Plain, Range, Result};
 use std::alloc::Layout;
-use std::fmt;
+use std::sync::Arc;
+use std::{fmt, ptr, slice};
+use sycl_rt::rust_api::{Mode, Part};
 
 /// An array of `D` dimensions that moves to whichever device uses it, as a `sycl::buffer` does.
 ///
@@ -19,10 +20,10 @@ use std::fmt;
 /// # Ok::<(), olsycl::Error>(())
 /// ```
 pub struct Buffer<T, const D: usize = 1> {
-    /// Before `host`, so that work on the elements ends before they are freed.
-    replicas: Replicas,
-    /// Its length is zero, so that no reference covers the elements while kernels use them.
-    host: Vec<T>,
+    part: Part,
+    /// Its length is zero, so that no reference covers the elements while kernels use them. The
+    /// runtime shares it, since a graph may outlive the buffer.
+    host: Arc<Vec<T>>,
     len: usize,
     range: Range<D>,
 }
@@ -46,13 +47,26 @@ impl<T: Plain, const D: usize> Buffer<T, D> {
 
     fn adopt(range: Range<D>, mut host: Vec<T>) -> Self {
         let (len, layout) = (host.len(), Layout::for_value(&*host));
-        // SAFETY: the elements need no drop, the vector neither grows nor dies before the block,
-        // and the host reaches its elements only through `replicas`' waits.
-        let block = unsafe {
-            host.set_len(0);
-            TrackedBlock::on_host(host.as_mut_ptr().cast(), layout)
-        };
-        Self { replicas: Replicas::new(block), host, len, range }
+        // SAFETY: the elements need no drop.
+        unsafe { host.set_len(0) };
+        let (start, host) = (host.as_mut_ptr(), Arc::new(host));
+        // SAFETY: the vector never grows, and the host reaches its elements only after `lend`.
+        let part = unsafe { Part::movable(start.cast(), layout, Arc::clone(&host)) };
+        Self { part, host, len, range }
+    }
+
+    pub(super) fn part(&self) -> &Part {
+        &self.part
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Waits until the host may use the elements so, and gives their address.
+    fn lend(&self, mode: Mode) -> Result<*mut T> {
+        self.part.lend(mode).map_err(Error::sycl)?;
+        Ok(ptr::with_exposed_provenance_mut(self.part.address()))
     }
 
     /// Its size along each dimension.
@@ -62,35 +76,42 @@ impl<T: Plain, const D: usize> Buffer<T, D> {
 
     /// An argument through which a kernel reads it.
     pub fn accessor(&self) -> Accessor<'_, T, D> {
-        Accessor::new(&self.replicas, self.range)
+        Accessor::new(&self.part, self.range)
     }
 
     /// An argument through which a kernel reads and writes it.
     pub fn accessor_mut(&mut self) -> AccessorMut<'_, T, D> {
-        AccessorMut::new(&mut self.replicas, self.range)
+        AccessorMut::new(&mut self.part, self.range)
     }
 
     /// Its elements, row by row, once the kernels that write them are done.
     pub fn as_slice(&self) -> Result<&[T]> {
-        self.replicas.update_host()?;
         // SAFETY: the elements are initialised, and nothing writes them during a shared borrow.
-        Ok(unsafe { std::slice::from_raw_parts(self.host.as_ptr(), self.len) })
+        Ok(unsafe { slice::from_raw_parts(self.lend(Mode::Read)?, self.len) })
     }
 
     /// Its elements, once the kernels that use them are done.
     pub fn as_mut_slice(&mut self) -> Result<&mut [T]> {
-        self.replicas.hand_to_host()?;
         // SAFETY: the elements are initialised, and no work uses them.
-        Ok(unsafe { std::slice::from_raw_parts_mut(self.host.as_mut_ptr(), self.len) })
+        Ok(unsafe { slice::from_raw_parts_mut(self.lend(Mode::Write)?, self.len) })
     }
 
-    /// As [`as_mut_slice`](Self::as_mut_slice), and gives the elements back without a copy.
-    pub fn into_vec(mut self) -> Result<Vec<T>> {
-        self.replicas.hand_to_host()?;
-        drop(self.replicas);
-        // SAFETY: that many elements are initialised, and no work uses them.
-        unsafe { self.host.set_len(self.len) };
-        Ok(self.host)
+    /// As [`as_mut_slice`](Self::as_mut_slice), and gives the elements back. They are copied only
+    /// if a graph still has them.
+    pub fn into_vec(self) -> Result<Vec<T>> {
+        let start = self.lend(Mode::Write)?;
+        drop(self.part);
+        // SAFETY: that many elements are initialised, and no work uses them. A graph cannot be
+        // replayed without a borrow of the buffer.
+        Ok(unsafe {
+            match Arc::try_unwrap(self.host) {
+                Ok(mut host) => {
+                    host.set_len(self.len);
+                    host
+                }
+                Err(_shared) => slice::from_raw_parts(start, self.len).to_vec(),
+            }
+        })
     }
 }
 

@@ -24,11 +24,7 @@ use crate::{Error, Result};
 /// # Ok::<(), olsycl::Error>(())
 /// ```
 pub fn parse(text: &str) -> Result<Registry> {
-    if text.trim_start_matches('\u{feff}').trim_start().starts_with(['{', '[']) {
-        Registry::from_json(text).map_err(Error::program)
-    } else {
-        integration_header::read(text).map_err(Error::program)
-    }
+    integration_header::read_either(text).map_err(Error::program)
 }
 
 /// Writes `registry` as an integration header, for C++ to include.

@@ -42,7 +42,7 @@ impl QueueErrors {
         Self { handler, unreported: Some(Arc::default()) }
     }
 
-    /// Prints errors as they come, for the runtime's own commands.
+    /// Prints errors as they come, for the runtime's own commands and the Rust API's.
     pub fn printed() -> Self {
         Self { handler: None, unreported: None }
     }
@@ -60,7 +60,8 @@ impl QueueErrors {
 
     /// Passes the errors so far and the device's `faults` to the handler. Returns what it threw.
     pub fn report(&self, faults: impl Iterator<Item = Error>) -> Option<Shared<Exception>> {
-        let mut errors = self.unreported.as_ref().map_or(Vec::new(), |all| all.take());
+        // If the program cannot ask, the faults are left for waits.
+        let mut errors = self.unreported.as_ref()?.take();
         errors.extend(faults.map(AsyncError::Failed));
         if errors.is_empty() {
             return None;

@@ -1,7 +1,7 @@
 //! The SYCL runtime behind the C++ headers: it turns command groups into ordered work on
-//! `offload-rt`'s queues. It has no Rust interface. The headers call the C functions in `c_api`,
-//! which `include/sycl/detail/runtime_abi.h` declares, and `docs/reference/sycl-runtime.md`
-//! describes its behaviour.
+//! `offload-rt`'s queues. The headers call the C functions in `c_api`, which
+//! `include/sycl/detail/runtime_abi.h` declares, and the `olsycl` crate calls [`rust_api`].
+//! `docs/reference/sycl-runtime.md` describes its behaviour.
 //!
 //! # Layers
 //!
@@ -10,6 +10,7 @@
 //! | Module | Main types | Job |
 //! |---|---|---|
 //! | `c_api` | | Entry points, which convert arguments and errors and hold no logic |
+//! | `rust_api` | `TrackedQueue`, `Part` | Queues and memory for the Rust API |
 //! | `command` | `Command` | Collects one command group, and submits or records it |
 //! | `interop` | | Makes queues and events from a driver's own, and the other way round |
 //! | `queue` | `Queue` | A `sycl::queue` |
@@ -39,9 +40,11 @@
 //! Locks are taken in this order: each graph workspace's `last_replay`, buffers by address, a
 //! scheduler, then any one other. None is held while the program's own code runs, and nothing that
 //! an Offload queue runs takes any. A queue's wait lists are locked before all of these.
+#![cfg_attr(not(feature = "c-api"), allow(dead_code, unused_imports, unfulfilled_lint_expectations))]
 
 mod async_error;
 mod buffer;
+#[cfg(feature = "c-api")]
 mod c_api;
 mod command;
 mod context;
@@ -55,6 +58,7 @@ mod memory;
 mod partition;
 mod property;
 mod queue;
+pub mod rust_api;
 mod schedule;
 mod shared;
 mod sync;

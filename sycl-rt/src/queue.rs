@@ -55,6 +55,22 @@ impl Queue {
         let is_borrowed = borrowed.is_some();
         let is_in_order = is_borrowed || Property::InOrder.is_in(properties);
         let scheduler = Scheduler::over(device, borrowed, is_in_order, errors)?;
+        Ok(Self::with_scheduler(scheduler, context, properties, is_borrowed))
+    }
+
+    /// An in-order queue whose faults never end the program. Only waits report them.
+    pub fn without_handler(device: &'static Device) -> Result<Self> {
+        let scheduler = Scheduler::new(device, true, QueueErrors::printed())?;
+        let context = Context::default_for(device).clone();
+        Ok(Self::with_scheduler(scheduler, context, Property::InOrder as u32, false))
+    }
+
+    fn with_scheduler(
+        scheduler: Arc<Scheduler>,
+        context: Shared<Context>,
+        properties: u32,
+        is_borrowed: bool,
+    ) -> Self {
         let wait_lists = Arc::<WaitLists>::default();
         let source = |scope| {
             let wait_lists = Arc::downgrade(&wait_lists);
@@ -62,7 +78,7 @@ impl Queue {
         };
         let (events, independent_events) = (source(Scope::Chain), source(Scope::Command));
         let recorder = Arc::default();
-        Ok(Self {
+        Self {
             scheduler,
             context,
             properties,
@@ -72,7 +88,7 @@ impl Queue {
             wait_lists,
             is_shared: is_borrowed.into(),
             is_borrowed,
-        })
+        }
     }
 
     #[inline]

@@ -46,6 +46,7 @@ pub enum Profile {
 /// The outer build's flags, wrappers and target do not apply. It prints the `cargo::rerun-if`
 /// lines for all that it reads. Callers may share a folder; they then take turns.
 pub fn build(folder: &Path, parts: Parts, profile: Profile) -> Result<PathBuf, Error> {
+    recipe::check_sources()?;
     for variable in llvm::VARIABLES.iter().chain(&recipe::HIP_VARIABLES) {
         println!("cargo::rerun-if-env-changed={variable}");
     }
@@ -58,6 +59,11 @@ pub fn build(folder: &Path, parts: Parts, profile: Profile) -> Result<PathBuf, E
 /// Builds the whole install in `target_folder/stage` with the caller's own cargo settings.
 pub fn stage(target_folder: &Path, profile: Profile) -> Result<PathBuf, Error> {
     recipe::run(target_folder, Parts::All, Cargo::plain(profile))
+}
+
+/// Whether the sources are around this crate. A registry's or a vendored copy comes without them.
+pub fn has_sources() -> bool {
+    recipe::check_sources().is_ok()
 }
 
 /// The root of the checkout.

@@ -39,11 +39,14 @@ pub fn inputs() -> Result<Vec<PathBuf>, Error> {
     Ok(paths.filter(is_input).collect())
 }
 
+pub fn check_sources() -> Result<(), Error> {
+    let plugin = sources().join(PLUGIN_SOURCES);
+    if plugin.exists() { Ok(()) } else { Err(Error::MissingSource(plugin)) }
+}
+
 /// Builds in `folder`, and returns the prefix there.
 pub fn run(folder: &Path, parts: Parts, cargo: Cargo) -> Result<PathBuf, Error> {
-    if !sources().join(PLUGIN_SOURCES).exists() {
-        return Err(Error::MissingSource(sources().join(PLUGIN_SOURCES)));
-    }
+    check_sources()?;
     let llvm = llvm::find()?;
     let folder = std::path::absolute(folder).map_err(Error::io("find", folder))?;
     let _turn = lock(&folder.join("stage.lock"))?;

@@ -21,11 +21,19 @@ impl Compiler {
             return Err(Error::CrossCompiling { host, target });
         }
         tell_cargo("rerun-if-env-changed", "OLSYCL_PREFIX\nOLSYCL_CLANG\nOLSYCL_CPU_LANES");
-        let prefix = match env::var_os("OLSYCL_PREFIX").filter(|prefix| !prefix.is_empty()) {
-            Some(prefix) => prefix.into(),
-            None => toolchain::build(Path::new(SHARED_FOLDER), Parts::Compiler, Profile::Quick)?,
+        let in_prefix = |prefix: PathBuf| prefix.join("bin/olsycl++");
+        let program = match env::var_os("OLSYCL_PREFIX").filter(|prefix| !prefix.is_empty()) {
+            Some(prefix) => in_prefix(prefix.into()),
+            None if toolchain::has_sources() => {
+                in_prefix(toolchain::build(Path::new(SHARED_FOLDER), Parts::Compiler, Profile::Quick)?)
+            }
+            None => {
+                let folders = env::var_os("PATH").unwrap_or_default();
+                let mut programs = env::split_paths(&folders).map(|it| it.join("olsycl++"));
+                programs.find(|program| program.is_file()).ok_or(Error::NoInstall)?
+            }
         };
-        let compiler = Self { program: prefix.join("bin/olsycl++") };
+        let compiler = Self { program };
         if !compiler.program.exists() {
             return Err(Error::NoCompiler(compiler.program));
         }

@@ -1,9 +1,11 @@
 //! Writes the module: for each kernel, a struct of its captures that can launch itself.
 
-use crate::members::members;
+use crate::forms::{self, Launcher};
+use crate::images::{ImageFile, Kernel};
 use crate::names::{NameScope, candidates};
-use crate::types::{ALLOW, Definitions, Holds, RustField, TypeTranslator};
-use kernel_desc::{KernelInfo, LaunchForm, readable_name};
+use crate::types::{ALLOW, Definitions, Holds, RustField};
+use crate::variables::Globals;
+use kernel_desc::{KernelInfo, LaunchForm, kernels_to_json, readable_name};
 use std::collections::{BTreeMap, HashMap};
 
 pub struct LauncherModule {
@@ -11,33 +13,37 @@ pub struct LauncherModule {
     pub warnings: Vec<String>,
 }
 
-/// The images of the set called `set` are `image_bytes` long.
-pub fn module(
-    set: &str,
-    image_bytes: usize,
-    kernels: impl Iterator<Item = KernelInfo>,
-) -> LauncherModule {
+/// The module for the set of kernels called `set`.
+pub fn module(set: &str, files: &[ImageFile]) -> LauncherModule {
+    let mut source = String::from("// Written by olsycl-build.\n\n");
     // A kernel in a header is in the image of each file that uses it.
-    let mut namesakes: BTreeMap<String, Vec<KernelInfo>> = BTreeMap::new();
-    for kernel in kernels {
-        let known = namesakes.entry(kernel.name.clone()).or_default();
-        known.extend((!known.contains(&kernel)).then_some(kernel));
+    let mut namesakes: BTreeMap<&str, Vec<(&Kernel, String)>> = BTreeMap::new();
+    for (index, file) in files.iter().enumerate() {
+        let images = format!("IMAGES_{index}_OF_{}", set.replace('-', "_").to_uppercase());
+        source += &images_static(&images, file);
+        for kernel in &file.kernels {
+            let known = namesakes.entry(&kernel.info.name).or_default();
+            if !known.iter().any(|(other, _)| other.is_same(kernel)) {
+                known.push((kernel, images.clone()));
+            }
+        }
     }
     let kernels: Vec<_> = namesakes.into_values().flatten().collect();
-    let (names, scope) = launcher_names(&kernels);
+    let (names, scope) = launcher_names(&Vec::from_iter(kernels.iter().map(|(it, _)| &it.info)));
 
-    let images = format!("IMAGES_OF_{}", set.replace('-', "_").to_uppercase());
-    let mut definitions = Definitions::new(scope);
-    let (mut source, mut warnings) = (images_static(&images, image_bytes), Vec::new());
-    for (kernel, name) in kernels.iter().zip(names) {
+    let mut globals = Globals::new(files.iter().flat_map(|file| &file.kernels));
+    let (mut definitions, mut warnings) = (Definitions::new(scope), Vec::new());
+    for ((kernel, images), name) in kernels.iter().zip(names) {
         let unnamed =
             "shares its name with another; give each its own, as in `parallel_for<class Name>`";
-        let name = name.ok_or_else(|| unnamed.to_owned());
-        match name.and_then(|name| launcher(kernel, &name, &images, &mut definitions)) {
+        let written = name.ok_or_else(|| unnamed.to_owned()).and_then(|name| {
+            let launcher = forms::launcher(kernel, &mut definitions, &mut globals)?;
+            Ok(write(kernel, &name, images, &launcher))
+        });
+        match written {
             Ok(launcher) => source += &launcher,
-            Err(why) => {
-                warnings.push(format!("{} gets no launcher, since it {why}", describe(kernel)))
-            }
+            Err(why) => warnings
+                .push(format!("{} gets no launcher, since it {why}", describe(&kernel.info))),
         }
     }
     if kernels.is_empty() {
@@ -49,16 +55,23 @@ pub fn module(
 }
 
 /// Each kernel's short name if no other has it, or else its qualified one on the same terms.
-fn launcher_names(kernels: &[KernelInfo]) -> (Vec<Option<String>>, NameScope) {
-    let wanted: Vec<_> =
-        kernels.iter().map(|kernel| candidates(&readable_name(&kernel.name))).collect();
+/// Kernels that need no wrapper choose first.
+fn launcher_names(kernels: &[&KernelInfo]) -> (Vec<Option<String>>, NameScope) {
+    let wanted = |kernel: &&KernelInfo| {
+        // The headers make it beside the kernel without an offset.
+        let is_twin = matches!(kernel.launch, Some(LaunchForm::OffsetNdRange { .. }));
+        let suffix = if is_twin { "WithOffset" } else { "" };
+        Some(candidates(&source_name(kernel))?.map(|name| name + suffix))
+    };
+    let wanted: Vec<_> = kernels.iter().map(wanted).collect();
     let (mut names, mut scope) = (vec![None; kernels.len()], NameScope::new());
-    for choice in 0..2 {
+    for (is_wrapped, choice) in [(false, 0), (false, 1), (true, 0), (true, 1)] {
         let mut claims: HashMap<&str, Vec<usize>> = HashMap::new();
-        for (index, wanted) in
-            wanted.iter().enumerate().filter(|(index, _)| names[*index].is_none())
-        {
-            wanted.iter().for_each(|wanted| claims.entry(&wanted[choice]).or_default().push(index));
+        for (index, wanted) in wanted.iter().enumerate() {
+            let has_turn = names[index].is_none() && kernels[index].source_name.is_some() == is_wrapped;
+            if let Some(wanted) = wanted.as_ref().filter(|_| has_turn) {
+                claims.entry(&wanted[choice]).or_default().push(index);
+            }
         }
         for (name, claimants) in claims {
             if claimants.len() == 1 && scope.take(name) {
@@ -69,60 +82,38 @@ fn launcher_names(kernels: &[KernelInfo]) -> (Vec<Option<String>>, NameScope) {
     (names, scope)
 }
 
-fn describe(kernel: &KernelInfo) -> String {
-    let place = kernel.position.as_ref().map_or(String::new(), |place| format!(" at {place}"));
-    format!("kernel `{}`{place}", readable_name(&kernel.name))
+fn source_name(kernel: &KernelInfo) -> String {
+    readable_name(kernel.source_name.as_ref().unwrap_or(&kernel.name))
 }
 
-/// In the section where `olsycl inspect` looks.
-fn images_static(name: &str, size: usize) -> String {
-    format!(
-        r#"// Written by olsycl-build.
+fn describe(kernel: &KernelInfo) -> String {
+    let place = kernel.position.as_ref().map_or(String::new(), |place| format!(" at {place}"));
+    format!("kernel `{}`{place}", source_name(kernel))
+}
 
-{ALLOW}
+/// Our own images go in the section where `olsycl inspect` looks.
+fn images_static(name: &str, file: &ImageFile) -> String {
+    let section = format!("#[unsafe(link_section = {:?})]", device_image::SECTION);
+    format!(
+        r#"{ALLOW}
 static {name}: ::olsycl::__private::EmbeddedImages = {{
-    #[unsafe(link_section = {section:?})]
-    static BYTES: [u8; {size}] = *include_bytes!("images.bin");
+    {section}
+    static BYTES: [u8; {size}] = *include_bytes!({path:?});
     ::olsycl::__private::EmbeddedImages::new(&BYTES)
 }};
 
 "#,
-        section = device_image::SECTION,
+        section = if file.is_ours { &section } else { "" },
+        size = file.bytes.len(),
+        path = file.name,
     )
 }
 
-/// An error is the rest of a sentence about the kernel.
-fn launcher(
-    kernel: &KernelInfo,
-    name: &str,
-    images: &str,
-    definitions: &mut Definitions,
-) -> Result<String, String> {
-    if let Some(need) = kernel.needs_sycl_runtime() {
-        return Err(format!("{need}, which needs SYCL's C++ runtime"));
-    }
-    let (Some(layout), Some(form)) = (&kernel.layout, kernel.launch) else {
-        return Err("comes from a compiler that records no types".into());
-    };
-    let object = layout.check().map_err(|error| format!("cannot be read: {error}"))?;
-    let fields = TypeTranslator::new(layout, definitions).fields(&members(layout, object))?;
-
+fn write(kernel: &Kernel, name: &str, images: &str, launcher: &Launcher) -> String {
+    let Launcher { fields, parameters, body } = launcher;
     let holds = fields.iter().map(|field| field.rust.holds).max().unwrap_or(Holds::Data);
-    let range = |dimensions| format!("impl ::core::convert::Into<::olsycl::Range<{dimensions}>>");
-    let (parameters, space) = match form {
-        LaunchForm::Range { dimensions } => {
-            (format!(", range: {}", range(dimensions)), "::olsycl::IndexSpace::from(range.into())")
-        }
-        LaunchForm::NdRange { dimensions } => (
-            format!(", global: {0}, local: {0}", range(dimensions)),
-            "::olsycl::IndexSpace::nd_range(global, local)",
-        ),
-        _ => (String::new(), "::olsycl::IndexSpace::from(1)"),
-    };
-    let pack = |RustField { name, offset, .. }: &RustField| {
-        format!("                ::olsycl::Argument::pack(self.{name}, {offset}, _packer)?;\n")
-    };
-    Ok(format!(
+    let json = kernel.is_from_registry.then(|| kernels_to_json(std::slice::from_ref(&kernel.info)));
+    format!(
         r#"#[doc = {about:?}]
 #[must_use = "a kernel runs when it is launched"]
 {ALLOW}
@@ -139,23 +130,14 @@ impl{generics} {name}{generics} {{
     #[inline]
     pub unsafe fn launch(self, queue: &::olsycl::Queue{parameters}) -> ::olsycl::Result<()> {{
         static KERNEL: ::olsycl::__private::EmbeddedKernel =
-            ::olsycl::__private::EmbeddedKernel::new(&{images}, {symbol:?}, {name:?});
-        let space = {space};
-        // SAFETY: as the caller promises, and these are the compiler's own offsets.
-        unsafe {{
-            KERNEL.launch(queue, space, {size}, |_packer| {{
-{packing}                ::core::result::Result::Ok(())
-            }})
-        }}
-    }}
+            ::olsycl::__private::EmbeddedKernel::new(&{images}, {symbol:?}, {name:?}, ::core::option::Option::{json:?});
+{body}    }}
 }}
 
 "#,
-        about = format!("The arguments of {}.", describe(kernel)),
+        about = format!("The arguments of {}.", describe(&kernel.info)),
         generics = holds.generics(),
         declarations = fields.iter().map(RustField::declaration).collect::<String>(),
-        symbol = kernel.name,
-        size = layout.types[object].size,
-        packing = fields.iter().map(pack).collect::<String>(),
-    ))
+        symbol = kernel.info.name,
+    )
 }

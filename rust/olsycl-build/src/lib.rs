@@ -9,23 +9,31 @@
 //! how C++ names and types come out.
 //!
 //! The compiler is that of the install in `OLSYCL_PREFIX`. Without that variable it is built from
-//! the sources that came with this crate, once, which needs LLVM 22's development packages.
+//! the sources that came with this crate, once, which needs LLVM 22's development packages. A copy
+//! from a registry has no such sources, and takes the `olsycl++` on `PATH`.
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
-// For contributors: `Build::compile` has `compiler` turn each file into a device image, and then
-// has `launchers` write a Rust struct for each kernel. `types` translates the captures' C++ types,
-// `members` lays out a struct's fields, and `names` chooses Rust identifiers.
+// For contributors: `Build::compile` has `compiler` turn each file into a device image, and `images`
+// read those that are already compiled. `launchers` then writes a Rust struct for each kernel, with
+// the fields and code that `forms`, `reductions` and `variables` give. `types` and `enums` translate
+// C++ types, `members` lays out a struct's fields, and `names` chooses Rust identifiers.
 
 mod compiler;
+mod enums;
 mod error;
+mod forms;
+mod images;
 mod launchers;
 mod members;
 mod names;
+mod reductions;
 mod types;
+mod variables;
 
 use compiler::Compiler;
 use error::Error;
+use images::ImageFile;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -40,6 +48,8 @@ use std::{env, fs};
 #[derive(Clone, Debug)]
 pub struct Build {
     files: Vec<PathBuf>,
+    /// Each with its registry.
+    images: Vec<(PathBuf, Option<PathBuf>)>,
     flags: Vec<OsString>,
     targets: String,
 }
@@ -53,7 +63,8 @@ impl Default for Build {
 impl Build {
     /// No files yet, at `-O2`, for the CPU and NVIDIA's GPUs.
     pub fn new() -> Self {
-        Self { files: Vec::new(), flags: Vec::new(), targets: "cpu,cuda".into() }
+        let (files, images, flags) = Default::default();
+        Self { files, images, flags, targets: "cpu,cuda".into() }
     }
 
     /// Adds a source file. Its kernels are those that its functions submit.
@@ -65,6 +76,23 @@ impl Build {
     /// Adds several source files.
     pub fn files(&mut self, paths: impl IntoIterator<Item: AsRef<Path>>) -> &mut Self {
         paths.into_iter().fold(self, Self::file)
+    }
+
+    /// Adds the kernels of an object, library or image that `olsycl++` has already built.
+    pub fn image(&mut self, path: impl AsRef<Path>) -> &mut Self {
+        self.images.push((path.as_ref().into(), None));
+        self
+    }
+
+    /// Adds the kernels that an integration header or a JSON registry describes. Their code is in
+    /// `image`, which is anything that `olsycl::Program::load` takes, such as SPIR-V or PTX.
+    pub fn image_with_registry(
+        &mut self,
+        image: impl AsRef<Path>,
+        registry: impl AsRef<Path>,
+    ) -> &mut Self {
+        self.images.push((image.as_ref().into(), Some(registry.as_ref().into())));
+        self
     }
 
     /// Adds a folder in which to find headers.
@@ -107,19 +135,24 @@ impl Build {
         if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c)) {
             return Err(Error::BadName(name.into()));
         }
-        if self.files.is_empty() {
+        if self.files.is_empty() && self.images.is_empty() {
             return Err(Error::NoFiles);
         }
         let out = PathBuf::from(env::var_os("OUT_DIR").ok_or(Error::NoBuildScript)?);
         let folder = out.join("olsycl").join(name);
         fs::create_dir_all(&folder).map_err(Error::io("create", &folder))?;
 
-        let images = Compiler::find()?.images(self, &folder)?;
-        let bytes: Vec<u8> = images.iter().flat_map(device_image::Image::to_bytes).collect();
-        let kernels = images.iter().flat_map(|image| &image.kernels);
-        let module = launchers::module(name, bytes.len(), kernels.map(|k| k.descriptors()));
+        let mut files = Vec::new();
+        if !self.files.is_empty() {
+            files.push(ImageFile::of("images.bin".into(), &Compiler::find()?.images(self, &folder)?));
+        }
+        for (index, (image, registry)) in self.images.iter().enumerate() {
+            files.push(ImageFile::read(format!("image-{index}.bin"), image, registry.as_deref())?);
+        }
+        let module = launchers::module(name, &files);
         module.warnings.iter().for_each(|warning| tell_cargo("warning", warning));
-        for (file, content) in [("images.bin", bytes), ("launchers.rs", module.source.into())] {
+        let images = files.iter().map(|file| (&*file.name, &*file.bytes));
+        for (file, content) in images.chain([("launchers.rs", module.source.as_bytes())]) {
             let path = folder.join(file);
             fs::write(&path, content).map_err(Error::io("write", &path))?;
         }

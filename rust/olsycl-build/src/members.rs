@@ -1,6 +1,51 @@
 //! A C++ record as the flat list of members that a Rust struct can have.
 
-use kernel_desc::{Field, Layout, Shape, TypeId};
+use kernel_desc::{Field, Layout, LayoutError, Shape, Type, TypeId};
+
+/// The rest of a sentence about a kernel whose wrapper lacks a member that we know.
+pub const UNKNOWN_WRAPPER: &str =
+    "was compiled with the headers of another release; use the olsycl++ of this one";
+
+/// A part of a kernel object.
+#[derive(Clone, Copy)]
+pub struct Place<'a> {
+    layout: &'a Layout,
+    pub id: TypeId,
+    pub offset: u32,
+}
+
+impl<'a> Place<'a> {
+    pub fn object(layout: &'a Layout) -> Result<Self, LayoutError> {
+        Ok(Self { layout, id: layout.check()?, offset: 0 })
+    }
+
+    pub fn cxx(self) -> &'a Type {
+        &self.layout.types[self.id]
+    }
+
+    pub fn pointee(self) -> Option<&'a Type> {
+        self.cxx().pointee.map(|id| &self.layout.types[id])
+    }
+
+    /// Its bases and members.
+    pub fn fields(self) -> impl Iterator<Item = Self> {
+        let place = move |it: &Field| Self { id: it.type_id, offset: self.offset + it.offset, ..self };
+        self.cxx().shape.fields().iter().map(place)
+    }
+
+    /// A member of one of the headers' wrappers. The one without a name is the user's kernel.
+    pub fn field(self, name: &str) -> Result<Self, &'static str> {
+        let index = self.cxx().shape.fields().iter().position(|field| field.name == name);
+        index.and_then(|index| self.fields().nth(index)).ok_or(UNKNOWN_WRAPPER)
+    }
+
+    /// Its [`members`], with their offsets in the kernel object.
+    pub fn members(self) -> Vec<Member> {
+        let mut members = members(self.layout, self.id);
+        members.iter_mut().for_each(|member| member.offset += self.offset);
+        members
+    }
+}
 
 pub struct Member {
     pub name: String,

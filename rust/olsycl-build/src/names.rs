@@ -54,6 +54,28 @@ pub fn upper_camel(name: &str) -> String {
     words.map(capitalised).collect()
 }
 
+/// A variable's name without its scopes.
+pub fn last_scope(cxx: &str) -> &str {
+    split_outside_arguments(cxx, "::").pop().unwrap_or(cxx)
+}
+
+/// A static's name. In capitals, it is in the way of no local variable.
+pub fn upper_snake(cxx: &str) -> String {
+    let mut name = String::new();
+    let mut previous = '_';
+    for c in cxx.chars().map(|c| if is_xid_continue(c) { c } else { '_' }) {
+        if c.is_uppercase() && previous.is_lowercase() {
+            name.push('_');
+        }
+        if (previous, c) != ('_', '_') {
+            name.extend(c.to_uppercase());
+        }
+        previous = c;
+    }
+    let name = name.trim_end_matches('_');
+    if name.starts_with(is_xid_start) { name.into() } else { format!("GLOBAL_{name}") }
+}
+
 /// The names in use in one Rust scope.
 pub struct NameScope(HashSet<String>);
 
@@ -112,6 +134,12 @@ mod tests {
             assert_eq!(candidates(cxx), Some([short, qualified].map(String::from)), "{cxx}");
         }
         assert_eq!(candidates("(lambda at a b.cpp:1:2)"), None);
+    }
+
+    #[test]
+    fn statics_are_in_capitals() {
+        let names = ["hits", "a::lookUp_table", "table<int>", "_1"].map(upper_snake);
+        assert_eq!(names, ["HITS", "A_LOOK_UP_TABLE", "TABLE_INT", "GLOBAL_1"]);
     }
 
     #[test]

@@ -1,12 +1,14 @@
 //! The Rust types that stand for C++'s, and the definitions of those that are structs.
 
+use crate::enums;
 use crate::members::{Member, members};
 use crate::names::{NameScope, candidates, upper_camel};
 use kernel_desc::{AccessorInfo, AccessorTarget, Layout, ParamKind, Shape, Type, TypeId};
 use std::collections::HashMap;
 
 /// Generated code cannot suit every crate's lints.
-pub const ALLOW: &str = "#[allow(dead_code, non_camel_case_types, non_snake_case, unreachable_pub, \
+pub const ALLOW: &str = "#[allow(dead_code, non_camel_case_types, non_snake_case, \
+                         non_upper_case_globals, unreachable_patterns, unreachable_pub, \
                          clippy::all, clippy::nursery, clippy::pedantic)]";
 
 /// From the least to the most that a type asks of the struct that holds it.
@@ -33,8 +35,13 @@ pub struct RustType {
 }
 
 impl RustType {
-    fn new(spelled: impl Into<String>, holds: Holds) -> Self {
+    pub fn new(spelled: impl Into<String>, holds: Holds) -> Self {
         Self { spelled: spelled.into(), holds }
+    }
+
+    pub fn slice(element: &str, read_only: bool) -> Self {
+        let borrow = if read_only { "&'a" } else { "&'a mut" };
+        Self::new(format!("{borrow} ::olsycl::DeviceSlice<{element}>"), Holds::Borrow)
     }
 
     fn bytes(size: u32) -> Self {
@@ -82,8 +89,7 @@ impl<'a> TypeTranslator<'a> {
         Self { layout, definitions, done: HashMap::new() }
     }
 
-    pub fn fields(&mut self, members: &[Member]) -> Result<Vec<RustField>, String> {
-        let mut scope = NameScope::new();
+    pub fn fields(&mut self, members: &[Member], scope: &mut NameScope) -> Result<Vec<RustField>, String> {
         let field = |member: &Member| {
             let (rust, about) = match member.type_id {
                 Some(id) => {
@@ -101,25 +107,36 @@ impl<'a> TypeTranslator<'a> {
         members.iter().map(field).collect()
     }
 
+    /// As [`translate`](Self::translate), for a value that must be plain data. A pointer is its
+    /// address, and what else has no such type is its bytes.
+    pub fn plain(&mut self, id: TypeId, holder: &str) -> String {
+        let cxx = &self.layout.types[id];
+        if cxx.shape == Shape::Pointer {
+            return "u64".into();
+        }
+        let rust = self.translate(id, holder).ok().filter(|rust| rust.holds == Holds::Data);
+        rust.unwrap_or_else(|| self.opaque(cxx, holder)).spelled
+    }
+
     /// A type without a name is named after its `holder`.
-    fn translate(&mut self, id: TypeId, holder: &str) -> Result<RustType, String> {
+    pub fn translate(&mut self, id: TypeId, holder: &str) -> Result<RustType, String> {
         if let Some(done) = self.done.get(&id) {
             return Ok(done.clone());
         }
         let cxx = &self.layout.types[id];
         let rust = match cxx.shape {
+            _ if narrow_float(cxx).is_some() => {
+                RustType::new(narrow_float(cxx).unwrap_or_default(), Holds::Data)
+            }
             Shape::Scalar => match number(cxx) {
+                Some(integer) if cxx.underlying.is_some() && cxx.name != "std::byte" => {
+                    self.enumeration(cxx, if integer == "bool" { "u8" } else { &integer }, holder)
+                }
                 Some(number) => RustType::new(number, Holds::Data),
                 None => self.opaque(cxx, holder),
             },
             Shape::Pointer => match (self.element(cxx, holder)?, cxx.read_only) {
-                (Some(element), read_only) => {
-                    let borrow = if read_only { "&'a" } else { "&'a mut" };
-                    RustType::new(
-                        format!("{borrow} ::olsycl::DeviceMemory<{element}>"),
-                        Holds::Borrow,
-                    )
-                }
+                (Some(element), read_only) => RustType::slice(&element, read_only),
                 (None, true) => RustType::new("*const ::core::ffi::c_void", Holds::Address),
                 (None, false) => RustType::new("*mut ::core::ffi::c_void", Holds::Address),
             },
@@ -136,7 +153,7 @@ impl<'a> TypeTranslator<'a> {
     }
 
     /// What `cxx` reaches, if memory can hold that.
-    fn element(&mut self, cxx: &Type, holder: &str) -> Result<Option<String>, String> {
+    pub fn element(&mut self, cxx: &Type, holder: &str) -> Result<Option<String>, String> {
         let element = cxx.pointee.map(|id| self.translate(id, holder)).transpose()?;
         Ok(element.filter(|element| element.holds == Holds::Data).map(|element| element.spelled))
     }
@@ -148,6 +165,11 @@ impl<'a> TypeTranslator<'a> {
         info: i32,
         holder: &str,
     ) -> Result<RustType, String> {
+        match kind {
+            ParamKind::Stream => return Ok(RustType::new("::olsycl::Stream", Holds::Address)),
+            ParamKind::Sampler => return Ok(RustType::new("::olsycl::Sampler", Holds::Address)),
+            _ => {}
+        }
         let unsupported = || no_type(cxx, holder);
         let element = self.element(cxx, holder)?.ok_or_else(unsupported)?;
         if kind == ParamKind::WorkGroupMemory {
@@ -156,6 +178,7 @@ impl<'a> TypeTranslator<'a> {
         let accessor = AccessorInfo::decode(info).filter(|_| kind == ParamKind::Accessor);
         let AccessorInfo { target, dimensions } = accessor.ok_or_else(unsupported)?;
         let (start, holds) = match (target, cxx.read_only) {
+            (AccessorTarget::Image, _) => return Err(unsupported()),
             (AccessorTarget::Local, _) => ("LocalAccessor<", Holds::Address),
             (_, true) => ("Accessor<'a, ", Holds::Borrow),
             (_, false) => ("AccessorMut<'a, ", Holds::Borrow),
@@ -165,13 +188,17 @@ impl<'a> TypeTranslator<'a> {
 
     fn record(&mut self, id: TypeId, holder: &str) -> Result<RustType, String> {
         let (cxx, members) = (&self.layout.types[id], members(self.layout, id));
+        let first = members.first().and_then(|member| member.type_id);
+        if let Some(accessor) = first.and_then(|id| image_accessor(cxx, &self.layout.types[id])) {
+            return Ok(accessor);
+        }
         // Their insides are a library's own affair.
         if ["std::optional<", "std::variant<"].iter().any(|start| cxx.name.starts_with(start)) {
             return Err(no_type(cxx, holder));
         }
         let align = |member: &Member| member.type_id.map_or(1, |id| self.layout.types[id].align);
         let aligns: Vec<_> = members.iter().map(align).collect();
-        let mut fields = self.fields(&members)?;
+        let mut fields = self.fields(&members, &mut NameScope::new())?;
 
         let Some(gaps) = gaps(cxx, &members, &aligns) else {
             if fields.iter().any(|field| field.rust.holds != Holds::Data) {
@@ -211,6 +238,17 @@ impl<'a> TypeTranslator<'a> {
         Ok(self.define(cxx, holder, format!(" {{\n{body}}}"), holds, &fields))
     }
 
+    fn enumeration(&mut self, cxx: &Type, integer: &str, holder: &str) -> RustType {
+        let Definitions { scope, source, known } = &mut *self.definitions;
+        let key = (cxx.name.clone(), format!("{integer} {:?}", cxx.enumerators));
+        let defined = known.entry(key).or_insert_with(|| {
+            let name = take_name(scope, cxx, holder);
+            *source += &enums::definition(cxx, &name, integer);
+            RustType::new(name, Holds::Data)
+        });
+        defined.clone()
+    }
+
     /// For what Rust cannot express: its bytes, with its alignment.
     fn opaque(&mut self, cxx: &Type, holder: &str) -> RustType {
         self.define(cxx, holder, format!("(pub [u8; {}]);", cxx.size), Holds::Data, &[])
@@ -228,12 +266,7 @@ impl<'a> TypeTranslator<'a> {
             (&mut *self.definitions, cxx);
         let key = (format!("{} {size} {align}", cxx.name), body.clone());
         let defined = known.entry(key).or_insert_with(|| {
-            let named = Some(&cxx.name).filter(|name| !name.ends_with(')'));
-            // Words such as `long double` are all of one name.
-            let named = named.and_then(|name| candidates(&name.replace(' ', "_")));
-            let names =
-                named.map_or_else(|| vec![format!("TypeOf{}", upper_camel(holder))], Vec::from);
-            let (name, generics) = (scope.take_first(&names, ""), holds.generics());
+            let (name, generics) = (take_name(scope, cxx, holder), holds.generics());
             let derives = match holds {
                 Holds::Data => "Clone, Copy, Debug, PartialEq, ::olsycl::Plain",
                 _ => "Debug, ::olsycl::Argument",
@@ -253,6 +286,41 @@ impl<'a> TypeTranslator<'a> {
         });
         defined.clone()
     }
+}
+
+fn take_name(scope: &mut NameScope, cxx: &Type, holder: &str) -> String {
+    let named = Some(&cxx.name).filter(|name| !name.ends_with(')'));
+    // Words such as `long double` are all of one name.
+    let named = named.and_then(|name| candidates(&name.replace(' ', "_")));
+    let names = named.map_or_else(|| vec![format!("TypeOf{}", upper_camel(holder))], Vec::from);
+    scope.take_first(&names, "")
+}
+
+fn narrow_float(cxx: &Type) -> Option<&'static str> {
+    match cxx.name.as_str() {
+        "sycl::half" | "_Float16" => Some("::olsycl::half::f16"),
+        "sycl::ext::oneapi::bfloat16" | "__bf16" => Some("::olsycl::half::bf16"),
+        _ => None,
+    }
+}
+
+/// The type for `cxx` if it is an image's accessor, whose `first` member has the descriptor.
+fn image_accessor(cxx: &Type, first: &Type) -> Option<RustType> {
+    let (class, arguments) = cxx.name.split_once('<')?;
+    let rust = match (class, first.read_only) {
+        ("sycl::sampled_image_accessor", _) => "SampledImageAccessor",
+        ("sycl::unsampled_image_accessor", true) => "ImageAccessor",
+        ("sycl::unsampled_image_accessor", false) => "ImageAccessorMut",
+        _ => return None,
+    };
+    let Shape::Special { info, .. } = first.shape else { return None };
+    let channel = match arguments.split_once("vec<")?.1.split_once(',')?.0 {
+        "int" => "i32",
+        "unsigned int" => "u32",
+        _ => "f32",
+    };
+    let dimensions = AccessorInfo::decode(info)?.dimensions;
+    Some(RustType::new(format!("::olsycl::{rust}<'a, {channel}, {dimensions}>"), Holds::Borrow))
 }
 
 fn no_type(cxx: &Type, holder: &str) -> String {

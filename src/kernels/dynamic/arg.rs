@@ -15,15 +15,25 @@ use std::fmt;
 /// ```
 pub struct Arg<'a> {
     pub(super) name: Option<&'a str>,
-    pub(super) value: ArgValue<'a>,
+    pub(crate) value: ArgValue<'a>,
 }
 
-pub(super) enum ArgValue<'a> {
+pub(crate) enum ArgValue<'a> {
     Typed(&'static Description, Box<dyn Erased + 'a>),
     Bytes(&'a [u8]),
 }
 
-pub(super) trait Erased {
+impl<'a> ArgValue<'a> {
+    pub fn pack(self, at: usize, packer: &mut Packer<'a, '_>) -> Packed {
+        match self {
+            Self::Typed(_, value) => return Erased::pack(value, at, packer),
+            Self::Bytes(bytes) => packer.write(at, bytes),
+        }
+        Ok(())
+    }
+}
+
+pub(crate) trait Erased {
     fn pack<'a>(self: Box<Self>, at: usize, packer: &mut Packer<'a, '_>) -> Packed
     where
         Self: 'a;
@@ -54,6 +64,13 @@ impl<'a> Arg<'a> {
     /// a pointer or an accessor.
     pub fn bytes(bytes: &'a [u8]) -> Self {
         Self { name: None, value: ArgValue::Bytes(bytes) }
+    }
+
+    pub(crate) fn bytes_in_object(&self) -> usize {
+        match self.value {
+            ArgValue::Typed(description, _) => description.size,
+            ArgValue::Bytes(bytes) => bytes.len(),
+        }
     }
 }
 

@@ -6,10 +6,10 @@ mod class;
 pub use arg::Arg;
 
 use super::planned::PlannedKernel;
-use crate::arguments::{Expectation, Packer};
+use crate::arguments::{Expectation, Form, Packer};
 use crate::error::failure;
 use crate::{IndexSpace, Queue, Result};
-use arg::{ArgValue, Erased};
+use arg::ArgValue;
 use class::Class;
 use kernel_desc::{KernelInfo, ParamKind};
 use std::collections::HashMap;
@@ -78,14 +78,8 @@ impl DynamicKernel {
     ) -> Result<()> {
         let values = self.in_order(args)?;
         let pack = |packer: &mut Packer<'a, '_>| {
-            values.into_iter().zip(&self.prepared.info.params).try_for_each(|(value, param)| {
-                let at = param.desc.offset as usize;
-                match value {
-                    ArgValue::Typed(_, value) => return Erased::pack(value, at, packer),
-                    ArgValue::Bytes(bytes) => packer.write(at, bytes),
-                }
-                Ok(())
-            })
+            let mut pairs = values.into_iter().zip(&self.prepared.info.params);
+            pairs.try_for_each(|(value, param)| value.pack(param.desc.offset as usize, packer))
         };
         // SAFETY: as the caller promises.
         unsafe { self.prepared.launch(queue, space.into(), self.object_bytes, pack) }
@@ -138,6 +132,7 @@ impl DynamicKernel {
                     [Class::Pointer, Class::Value(given.size)].contains(&wanted)
                 }
                 (ParamKind::StdLayout, _) if given.holds_special() => false,
+                _ if matches!(given.form, Form::Special { .. }) => false,
                 (kind, info) => wanted == Class::of(kind, info),
             },
         };

@@ -62,6 +62,13 @@ impl Copies {
         Self { bytes, align, origin, protects_origin, origin_was_written: false, slots }
     }
 
+    /// With `block` as the first slot, wherever that is, and no origin.
+    pub fn only(block: RuntimeMemory) -> Self {
+        let mut copies = Self::new(block.bytes, 1, 0, false);
+        (copies.slots[0].address, copies.slots[0].block) = (block.address, Some(block));
+        copies
+    }
+
     pub fn bytes(&self) -> usize {
         self.bytes
     }

@@ -7,6 +7,7 @@
 //! - `storage` is the state that a buffer shares with its sub-buffers, and moves data.
 //! - `copies` allocates each copy of the data, and knows which bytes of each are current.
 //! - `history` lists the unfinished reads and writes.
+//! - `owned` makes the Rust API's buffers.
 //! - `shutdown` saves the data on GPUs before their drivers exit.
 //!
 //! The *origin* is the host memory that the program gave the buffer, if any.
@@ -14,6 +15,7 @@
 mod checked;
 mod copies;
 mod history;
+mod owned;
 mod requirement;
 mod shutdown;
 mod storage;

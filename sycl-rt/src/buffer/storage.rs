@@ -22,7 +22,8 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 pub struct Access(u32);
 
 impl Access {
-    pub(super) const READ: Self = Self(0);
+    pub const READ: Self = Self(0);
+    pub const WRITE: Self = Self(1);
 
     pub(super) fn writes(self) -> bool {
         self.0 & 1 != 0

@@ -6,7 +6,7 @@ use crate::command::Command;
 use crate::context::Context;
 use crate::device::Device;
 use crate::event::Event;
-use crate::kernels::{GlobalRecord, KernelId, KernelRecord};
+use crate::kernels::{GlobalRecord, KernelId, KernelRecord, usual_group_size};
 use crate::queue::Queue;
 use crate::shared::{Borrowed, CallbackFn, Shared};
 use crate::work::Region;
@@ -212,16 +212,9 @@ extern "C" fn olsycl_command_choose_group_size(
     dimensions: u32,
     shape: &mut LaunchGeometry,
 ) -> Status {
-    // The group steps through logical ranges of unknown shape. On the CPU it is one row of lanes.
-    let usual = match dimensions {
-        _ if command.device().offload.info().kind != offload_rt::DeviceKind::Gpu => [16, 1, 1],
-        1 => [128, 1, 1],
-        2 => [16, 8, 1],
-        _ => [8, 4, 4],
-    };
     status(|| {
-        let required = kernel.prepared()?.id.signature().attributes.work_group_size;
-        shape.group_size = required.unwrap_or(usual).map(u64::from);
+        let signature = kernel.prepared()?.id.signature();
+        shape.group_size = usual_group_size(command.device().offload, signature, dimensions as _);
         Ok(())
     })
 }

@@ -7,6 +7,7 @@ mod arguments;
 mod graph;
 mod interop;
 mod local_memory;
+mod packed;
 mod submit;
 
 pub use interop::Interop;

@@ -145,3 +145,19 @@ impl KernelId {
         ))
     }
 }
+
+/// The work-group size of a hierarchical kernel whose launch gives none.
+pub fn usual_group_size(
+    device: &offload_rt::Device,
+    signature: &Signature,
+    dimensions: usize,
+) -> [u64; 3] {
+    // The group steps through logical ranges of unknown shape. On the CPU it is one row of lanes.
+    let usual = match dimensions {
+        _ if device.info().kind != offload_rt::DeviceKind::Gpu => [16, 1, 1],
+        1 => [128, 1, 1],
+        2 => [16, 8, 1],
+        _ => [8, 4, 4],
+    };
+    signature.attributes.work_group_size.unwrap_or(usual).map(u64::from)
+}

@@ -10,6 +10,6 @@ mod offset;
 mod prepared;
 
 pub use globals::GlobalRecord;
-pub use id::KernelId;
+pub use id::{KernelId, usual_group_size};
 pub use images::{ImageRecord, all_kernels, find_kernel, register, unregister};
 pub use prepared::{KernelRecord, PreparedKernel};
