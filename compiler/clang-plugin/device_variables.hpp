@@ -148,12 +148,13 @@ private:
     const bool isComplete = !variable->getType()->isIncompleteType();
     const TypeInfoChars layout =
         isComplete ? source.context.getTypeInfoInChars(variable->getType()) : TypeInfoChars();
-    return json::Object{{"id", text(identify(variable))},
-                        {"symbol", text(symbols.getName(variable))},
-                        {"size", layout.Width.getQuantity()},
-                        {"align", layout.Align.getQuantity()},
-                        {"is_used", isUsed},
-                        {"variable", isComplete ? describeGlobal(source, identify(variable), variable) : nullptr}};
+    return json::Object{
+        {"id", text(identify(variable))},
+        {"symbol", text(symbols.getName(variable))},
+        {"size", layout.Width.getQuantity()},
+        {"align", layout.Align.getQuantity()},
+        {"is_used", isUsed},
+        {"variable", isComplete ? describeGlobal(source, identify(variable), variable) : nullptr}};
   }
 
   llvm::Value *slot(llvm::IRBuilder<> &builder, const VarDecl *variable) {

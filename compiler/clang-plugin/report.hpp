@@ -128,13 +128,14 @@ public:
       const CXXRecordDecl *user = wrapped ? wrapped : record;
       const SourceLocation location =
           user ? user->getLocation() : handle->getPointOfInstantiation();
-      json::Object kernel{{"name", text(name)},
-                          {"position", source.position(location)},
-                          {"function", user ? enclosingFunction(source, user) : ""},
-                          {"with_handler", arguments[3].getAsIntegral().getBoolValue()},
-                          {"launch", launchForm(arguments[2].getAsType(), object, wrapped != nullptr)},
-                          {"source_name", sourceName(context, arguments[0].getAsType(), object, wrapped)},
-                          {"layout", LayoutTable::of(source, object)}};
+      json::Object kernel{
+          {"name", text(name)},
+          {"position", source.position(location)},
+          {"function", user ? enclosingFunction(source, user) : ""},
+          {"with_handler", arguments[3].getAsIntegral().getBoolValue()},
+          {"launch", launchForm(arguments[2].getAsType(), object, wrapped != nullptr)},
+          {"source_name", sourceName(context, arguments[0].getAsType(), object, wrapped)},
+          {"layout", LayoutTable::of(source, object)}};
       if (const SYCLKernelInfo *device = entryPoint(context, arguments)) {
         namesAreUnique &= entries.try_emplace(name, device->GetKernelName()).second;
         const FunctionDecl *entry = device->getKernelEntryPointDecl();

@@ -134,7 +134,8 @@ inline json::Array describeConstants(const Source &source) {
                                ? dyn_cast<VarDecl>(argument.getAsDecl())
                                : nullptr;
     if (!variable || variable->getType()->isIncompleteType() ||
-        !isa_and_nonnull<ClassTemplateSpecializationDecl>(variable->getType()->getAsCXXRecordDecl()))
+        !isa_and_nonnull<ClassTemplateSpecializationDecl>(
+            variable->getType()->getAsCXXRecordDecl()))
       continue;
     const std::string id =
         SYCLUniqueStableNameExpr::ComputeName(context, context.getCanonicalTagType(name));

@@ -145,7 +145,9 @@ impl KernelInfo {
             ParamKind::Accessor => AccessorInfo::decode(param.desc.info)
                 .filter(|info| info.target == AccessorTarget::Image)
                 .map(|_| "captures an image accessor"),
-            ParamKind::SpecializationConstantsBuffer => Some("uses specialization constants or a device_global"),
+            ParamKind::SpecializationConstantsBuffer => {
+                Some("uses specialization constants or a device_global")
+            }
             _ => None,
         })
     }

@@ -55,7 +55,8 @@ pub use descriptor::{
 };
 pub use kernel::{KernelInfo, LaunchForm, Variable, readable_name};
 pub use layout::{
-    Bits, CapturedPointer, Enumerator, Field, Layout, LayoutError, Shape, SourcePosition, Type, TypeId,
+    Bits, CapturedPointer, Enumerator, Field, Layout, LayoutError, Shape, SourcePosition, Type,
+    TypeId,
 };
 pub use plan::{Binding, Mismatch, Plan, PlanError};
 pub use registry::{Registry, RegistryError, kernels_to_json};

@@ -4,10 +4,10 @@ PUBLIC_CRATES := integration-header kernel-desc olsycl olsycl-build olsycl-deriv
 # These stand outside the workspace, as a user's would. Their build scripts need the stage.
 OUTSIDE_CRATES := benches/rust-launch examples/rust-kernels tests/rust/user
 
-.PHONY: setup-rust lint-rustdoc lint-outside-crates test-rust-by-git
+.PHONY: setup-rust lint-rustdoc lint-outside-crates test-rust-by-git test-rust-packages
 setup-test: setup-rust
 lint: lint-rustdoc lint-outside-crates
-test-slow: test-rust-by-git
+test-slow: test-rust-by-git test-rust-packages
 
 setup-rust: setup
 	$(NEED_PACKAGES) valgrind
@@ -26,3 +26,6 @@ lint-outside-crates: build
 
 test-rust-by-git: setup
 	cargo test --workspace --test rust -- --ignored by_git_url
+
+test-rust-packages: build
+	cargo test --workspace --test rust -- --ignored from_packages

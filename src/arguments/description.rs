@@ -3,6 +3,7 @@
 use kernel_desc::{AccessorTarget, ParamKind};
 use std::fmt;
 
+/// Its size and offsets are those that C++ has, in which a reference to a slice is one word.
 #[derive(Debug)]
 pub struct Description {
     pub size: usize,
@@ -49,16 +50,54 @@ pub enum Form {
     },
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Field {
     pub name: &'static str,
     pub offset: usize,
     pub description: &'static Description,
 }
 
+impl Field {
+    /// Places each after the one before, in a struct with this alignment, which may be packed.
+    pub const fn laid_out<const N: usize>(
+        named: [(&'static str, &'static Description); N],
+        align: usize,
+    ) -> [Self; N] {
+        const UNSET: Field =
+            Field { name: "", offset: 0, description: &Description::record("", &[], 1) };
+        let (mut fields, mut index, mut end) = ([UNSET; N], 0, 0_usize);
+        while index < N {
+            let (name, description) = named[index];
+            let offset = end.next_multiple_of(if description.align < align {
+                description.align
+            } else {
+                align
+            });
+            fields[index] = Self { name, offset, description };
+            (index, end) = (index + 1, offset + description.size);
+        }
+        fields
+    }
+}
+
 impl Description {
     pub const fn of<T>(form: Form) -> Self {
         Self { size: size_of::<T>(), align: align_of::<T>(), form }
+    }
+
+    /// A C struct of these `fields`, which [`Field::laid_out`] has placed.
+    pub const fn record(name: &'static str, fields: &'static [Field], align: usize) -> Self {
+        let end = match fields.last() {
+            Some(last) => last.offset + last.description.size,
+            None => 0,
+        };
+        Self { size: end.next_multiple_of(align), align, form: Form::Record { name, fields } }
+    }
+
+    /// The offset of a record's field with this index.
+    pub const fn offset(&self, index: usize) -> usize {
+        let Form::Record { fields, .. } = self.form else { panic!("only a record has fields") };
+        fields[index].offset
     }
 
     /// The kind and `info` of the descriptor that it has as a member of a kernel object.
@@ -107,7 +146,10 @@ impl Description {
                     field.description.assert_is_pod();
                     (bytes, fields) = (bytes + field.description.size, rest);
                 }
-                assert!(bytes == self.size, "a type that has padding cannot be cast to or from bytes");
+                assert!(
+                    bytes == self.size,
+                    "a type that has padding cannot be cast to or from bytes"
+                );
             }
             _ => panic!("only plain data can be cast to or from bytes"),
         }
@@ -141,7 +183,9 @@ impl Description {
 impl fmt::Display for Description {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.form {
-            Form::Number { rust: name, .. } | Form::Record { name, .. } | Form::Special { name, .. } => f.write_str(name),
+            Form::Number { rust: name, .. }
+            | Form::Record { name, .. }
+            | Form::Special { name, .. } => f.write_str(name),
             Form::Pointer { element: None, read_only } => {
                 f.write_str(if read_only { "*const _" } else { "*mut _" })
             }

@@ -38,17 +38,19 @@ pub enum Filtering {
 
 /// How a kernel samples an [`Image`](crate::Image): a `sycl::sampler` or `image_sampler`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[repr(C)]
+#[repr(align(8))]
 pub struct Sampler {
     modes: (Coordinates, Addressing, Filtering),
-    /// It has the size of C++'s, so that it can lie in a struct.
-    _room: u64,
 }
 
 impl Sampler {
     /// A sampler with these modes.
-    pub const fn new(coordinates: Coordinates, addressing: Addressing, filtering: Filtering) -> Self {
-        Self { modes: (coordinates, addressing, filtering), _room: 0 }
+    pub const fn new(
+        coordinates: Coordinates,
+        addressing: Addressing,
+        filtering: Filtering,
+    ) -> Self {
+        Self { modes: (coordinates, addressing, filtering) }
     }
 
     pub(crate) fn is_linear(self) -> bool {
@@ -57,7 +59,7 @@ impl Sampler {
 }
 
 impl Argument for Sampler {
-    const TYPE: &'static Description = &Description::of::<Self>(Form::Special {
+    const TYPE: &'static Description = &Description::of::<[u64; 2]>(Form::Special {
         name: "Sampler",
         kind: ParamKind::Sampler,
         info: 8,

@@ -3,6 +3,7 @@
 use super::{Argument, Description, Form, Packed, Packer};
 use kernel_desc::ParamKind;
 
+const STREAM_BYTES: usize = 144;
 const RECORD_BYTES: usize = 16;
 const MAX_RECORDS: usize = 1 << 26;
 /// The size of each of the three accessors that a stream starts with.
@@ -10,25 +11,22 @@ pub(crate) const ACCESSOR_BYTES: usize = 32;
 
 /// A `sycl::stream`. What the kernel writes to it goes to standard output when the kernel ends.
 #[derive(Clone, Copy, Debug)]
-#[repr(C)]
 pub struct Stream {
     characters: usize,
-    /// It has the size of C++'s, so that it can lie in a struct.
-    _room: [u64; 17],
 }
 
 impl Stream {
     /// Room for `characters` from all work-items together. Any more are dropped, with a warning.
     pub const fn new(characters: usize) -> Self {
-        Self { characters, _room: [0; 17] }
+        Self { characters }
     }
 }
 
 impl Argument for Stream {
-    const TYPE: &'static Description = &Description::of::<Self>(Form::Special {
+    const TYPE: &'static Description = &Description::of::<[u64; STREAM_BYTES / 8]>(Form::Special {
         name: "Stream",
         kind: ParamKind::Stream,
-        info: size_of::<Self>() as i32,
+        info: STREAM_BYTES as i32,
     });
 
     /// The launch fills in the addresses of the records and of their length.

@@ -64,8 +64,11 @@ macro_rules! narrow_floats {
 narrow_floats!(f16 is "_Float16", bf16 is "__bf16");
 
 impl<T: Argument, const N: usize> Argument for [T; N] {
-    const TYPE: &'static Description =
-        &Description::of::<Self>(Form::Array { element: T::TYPE, count: N });
+    const TYPE: &'static Description = &Description {
+        size: N * T::TYPE.size,
+        align: T::TYPE.align,
+        form: Form::Array { element: T::TYPE, count: N },
+    };
 
     #[inline]
     fn pack<'a>(self, at: usize, packer: &mut Packer<'a, '_>) -> Packed
@@ -73,7 +76,7 @@ impl<T: Argument, const N: usize> Argument for [T; N] {
         Self: 'a,
     {
         let mut elements = self.into_iter().enumerate();
-        elements.try_for_each(|(index, element)| element.pack(at + index * size_of::<T>(), packer))
+        elements.try_for_each(|(index, element)| element.pack(at + index * T::TYPE.size, packer))
     }
 }
 

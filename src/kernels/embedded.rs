@@ -35,8 +35,14 @@ impl EmbeddedKernel {
         launcher: &'static str,
         registry: Option<&'static str>,
     ) -> Self {
-        let (prepared, dynamic) = (PerDevice::new(), PerDevice::new());
-        Self { images, name, launcher, registry, prepared, dynamic }
+        Self {
+            images,
+            name,
+            launcher,
+            registry,
+            prepared: PerDevice::new(),
+            dynamic: PerDevice::new(),
+        }
     }
 
     /// # Safety

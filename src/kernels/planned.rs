@@ -46,7 +46,8 @@ impl PlannedKernel {
             let name = kernel_desc::readable_name(&host.name);
             Err(failure!(Unsupported, "kernel `{name}` {problem}"))
         };
-        let mut needs = built_for.into_iter().chain([host]).filter_map(KernelInfo::needs_sycl_runtime);
+        let mut needs =
+            built_for.into_iter().chain([host]).filter_map(KernelInfo::needs_sycl_runtime);
         if let Some(problem) = needs.next().filter(|_| launcher == Launcher::Described) {
             return refuse(&format!("{problem}, so it needs a launcher from olsycl-build"));
         }
@@ -142,8 +143,9 @@ impl PlannedKernel {
         let (mut geometry, mut groups) = (space.geometry().expect("it was checked"), 0);
         if let Some([_, at]) = extras.division {
             let detail;
-            Division { geometry, groups, detail } = reductions::divide(&self.kernel, space, geometry)
-                .map_err(|error| self.about("", &error))?;
+            Division { geometry, groups, detail } =
+                reductions::divide(&self.kernel, space, geometry)
+                    .map_err(|error| self.about("", &error))?;
             // Both kinds of detail fit in their first byte, and every device is little-endian.
             packer.write(at, &[detail as u8]);
         } else if let Some(LaunchForm::Hierarchical { dimensions }) = self.info.launch {

@@ -111,7 +111,7 @@ impl Program {
             ProgramCode::Vendor { program, bytes } => {
                 let kernel = traced::kernel(program, &host.name).map_err(Error::runtime)?;
                 let signature = vendor::signature(bytes, &kernel, host)?;
-PlannedKernel::new(program, host, &signature, None, launcher)
+                PlannedKernel::new(program, host, &signature, None, launcher)
             }
         }
     }

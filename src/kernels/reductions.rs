@@ -18,7 +18,8 @@ pub(super) fn divide(kernel: &Kernel, space: IndexSpace, asked: Geometry) -> Res
         Geometry::Groups { count, size } if count.contains(&0) => ([1; 3], size, 1),
         Geometry::Groups { count, size } => (count, size, 0),
         Geometry::Range(items) => {
-            let total = product(items).ok_or_else(|| failure!(IndexSpace, "the range is too large"))?;
+            let total =
+                product(items).ok_or_else(|| failure!(IndexSpace, "the range is too large"))?;
             let info = kernel.device().info();
             let (units, is_gpu) = (u64::from(info.compute_units), info.kind == DeviceKind::Gpu);
             let size = if is_gpu { kernel.limits().max_group_size.min(256).into() } else { 32 };

@@ -65,8 +65,7 @@ impl<K: KernelObject> Kernel<K> {
     ) -> Result<()> {
         // SAFETY: as the caller promises.
         unsafe {
-            self.prepared
-                .launch(queue, space.into(), size_of::<K>(), |packer| object.pack(0, packer))
+            self.prepared.launch(queue, space.into(), K::TYPE.size, |packer| object.pack(0, packer))
         }
     }
 }

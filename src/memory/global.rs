@@ -44,7 +44,8 @@ impl<T: Plain> DeviceGlobal<T> {
     /// Gives it to a kernel that uses it.
     #[doc(hidden)]
     pub fn bind<'a>(&'a self, packer: &mut Packer<'a, '_>) -> Packed {
-        let Elements { part, .. } = self.elements(packer.device).map_err(ArgumentError::unplaced)?;
+        let Elements { part, .. } =
+            self.elements(packer.device).map_err(ArgumentError::unplaced)?;
         packer.add_use(part, self.mode);
         packer.constant(self.id, Some(part.address()));
         Ok(())
@@ -59,7 +60,11 @@ impl<T: Plain> DeviceGlobal<T> {
             bytes.resize(elements.part.bytes(), 0);
             // SAFETY: they are `T`s, and these are their bytes.
             unsafe {
-                (*elements.as_slice::<T>()).copy(0..bytes.len(), Mode::Overwrite, bytes.as_mut_ptr())?
+                (*elements.as_slice::<T>()).copy(
+                    0..bytes.len(),
+                    Mode::Overwrite,
+                    bytes.as_mut_ptr(),
+                )?
             };
             Ok(elements)
         })

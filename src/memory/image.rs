@@ -101,8 +101,9 @@ impl<const D: usize> Image<D> {
         if range.volume().and_then(|count| count.checked_mul(format.pixel_bytes())) != Some(bytes) {
             return Err(failure!(Argument, "{bytes} bytes do not make {sizes:?} of {format:?}"));
         }
-        let fields = fields_of(format, &sizes[..Range::<D>::DIMENSIONS])
-            .ok_or_else(|| failure!(Argument, "an image of {sizes:?} is larger than devices take"))?;
+        let fields = fields_of(format, &sizes[..Range::<D>::DIMENSIONS]).ok_or_else(|| {
+            failure!(Argument, "an image of {sizes:?} is larger than devices take")
+        })?;
         let mut words = vec![0; bytes.div_ceil(size_of::<u128>())];
         bytemuck::cast_slice_mut::<u128, u8>(&mut words)[..bytes]
             .copy_from_slice(bytemuck::try_cast_slice(pixels).unwrap_or_default());
@@ -128,7 +129,7 @@ impl<const D: usize> Image<D> {
 
     /// An argument through which a kernel reads it.
     pub fn accessor<C: Channel>(&self) -> ImageAccessor<'_, C, D> {
-        ImageAccessor { image: self, _room: [0; 2], channel: PhantomData }
+        ImageAccessor { image: self, channel: PhantomData }
     }
 
     /// An argument through which a kernel writes it.
@@ -153,22 +154,17 @@ fn fields_of(format: ImageFormat, sizes: &[usize]) -> Option<[u32; 4]> {
 
 /// An [`Image`] that a kernel reads: a `sycl::unsampled_image_accessor` in `read` mode.
 #[derive(Clone, Copy, Debug)]
-#[repr(C)]
 pub struct ImageAccessor<'a, C, const D: usize = 2> {
     image: &'a Image<D>,
-    /// It has the size of C++'s, so that it can lie in a struct.
-    _room: [u64; 2],
     channel: PhantomData<C>,
 }
 
 /// An [`Image`] that a kernel writes: a `sycl::unsampled_image_accessor` in any other mode.
 #[derive(Debug)]
-#[repr(transparent)]
 pub struct ImageAccessorMut<'a, C, const D: usize = 2>(ImageAccessor<'a, C, D>);
 
 /// An [`Image`] that a kernel samples: a `sycl::sampled_image_accessor`.
 #[derive(Clone, Copy, Debug)]
-#[repr(C)]
 pub struct SampledImageAccessor<'a, C, const D: usize = 2>(ImageAccessor<'a, C, D>, Sampler);
 
 impl<'a, C: Channel, const D: usize> ImageAccessor<'a, C, D> {
@@ -185,7 +181,7 @@ impl<'a, C: Channel, const D: usize> ImageAccessor<'a, C, D> {
 }
 
 impl<C: Channel, const D: usize> Argument for ImageAccessor<'_, C, D> {
-    const TYPE: &'static Description = &Description::of::<Self>(Form::Special {
+    const TYPE: &'static Description = &Description::of::<[u64; 3]>(Form::Special {
         name: "ImageAccessor",
         kind: ParamKind::Accessor,
         info: AccessorInfo { target: AccessorTarget::Image, dimensions: D as u32 }.encode(),
@@ -211,17 +207,13 @@ impl<C: Channel, const D: usize> Argument for ImageAccessorMut<'_, C, D> {
 }
 
 impl<C: Channel, const D: usize> Argument for SampledImageAccessor<'_, C, D> {
-    const TYPE: &'static Description = &Description::of::<Self>(Form::Record {
-        name: "SampledImageAccessor",
-        fields: &[
-            Field { name: "image", offset: 0, description: ImageAccessor::<C, D>::TYPE },
-            Field {
-                name: "sampler",
-                offset: std::mem::offset_of!(Self, 1),
-                description: Sampler::TYPE,
-            },
-        ],
-    });
+    const TYPE: &'static Description = &Description::record(
+        "SampledImageAccessor",
+        &const {
+            Field::laid_out([("image", ImageAccessor::<C, D>::TYPE), ("sampler", Sampler::TYPE)], 8)
+        },
+        8,
+    );
 
     fn pack<'a>(self, at: usize, packer: &mut Packer<'a, '_>) -> Packed
     where
@@ -232,6 +224,6 @@ impl<C: Channel, const D: usize> Argument for SampledImageAccessor<'_, C, D> {
             return Err(ArgumentError::new(at, error));
         }
         self.0.pack(at, packer)?;
-        self.1.pack(at + std::mem::offset_of!(Self, 1), packer)
+        self.1.pack(at + Self::TYPE.offset(1), packer)
     }
 }

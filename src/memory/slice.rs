@@ -33,7 +33,8 @@ impl Elements {
     /// They are `T`s. The result is borrowed mutably only if the caller may write them.
     #[inline(always)]
     pub unsafe fn as_slice<T>(&self) -> *mut DeviceSlice<T> {
-        ptr::with_exposed_provenance_mut(ptr::from_ref(self).expose_provenance())
+        let address = ptr::with_exposed_provenance_mut(ptr::from_ref(self).expose_provenance());
+        ptr::slice_from_raw_parts_mut::<()>(address, 0) as *mut DeviceSlice<T>
     }
 
     #[cold]
@@ -68,9 +69,10 @@ impl Elements {
 /// assert_eq!((last(&memory)?, last(&memory.slice(..2)?)?), (4, 2));
 /// # Ok::<(), olsycl::Error>(())
 /// ```
-// It has no size, so that `mem::swap` cannot carry a view's elements beyond their borrow. It is no
-// unsized type either, since a reference to it must lie in a kernel object as a pointer does.
-pub struct DeviceSlice<T>(PhantomData<T>);
+// It is unsized, so that `mem::swap` cannot carry a view's elements beyond their borrow, and so that
+// `&memory.slice(..)?` coerces to it. It covers no bytes, and only its address counts.
+#[repr(transparent)]
+pub struct DeviceSlice<T>(PhantomData<T>, [()]);
 
 impl<T> DeviceSlice<T> {
     #[inline(always)]
@@ -184,7 +186,7 @@ impl<T> fmt::Debug for DeviceSlice<T> {
 macro_rules! pointer_argument {
     ($reference:ty, $mode:ident) => {
         impl<T: Plain> Argument for $reference {
-            const TYPE: &'static Description = &Description::of::<Self>(Form::Pointer {
+            const TYPE: &'static Description = &Description::of::<*const T>(Form::Pointer {
                 element: Some(T::TYPE),
                 read_only: matches!(Mode::$mode, Mode::Read),
             });

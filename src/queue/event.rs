@@ -102,7 +102,9 @@ impl EventFuture {
             let waker = Arc::new(Mutex::new(context.waker().clone()));
             let weak = Arc::downgrade(&waker);
             // An executor may poll inside `wake`, so the lock is released before.
-            let wake = move || weak.upgrade().map(|it| lock(&it).clone()).into_iter().for_each(Waker::wake);
+            let wake = move || {
+                weak.upgrade().map(|it| lock(&it).clone()).into_iter().for_each(Waker::wake)
+            };
             self.event.queue.after(&self.event.end, wake).map_err(Error::sycl)?;
             self.waker = Some(waker);
         }

@@ -40,7 +40,10 @@
 //! Locks are taken in this order: each graph workspace's `last_replay`, buffers by address, a
 //! scheduler, then any one other. None is held while the program's own code runs, and nothing that
 //! an Offload queue runs takes any. A queue's wait lists are locked before all of these.
-#![cfg_attr(not(feature = "c-api"), allow(dead_code, unused_imports, unfulfilled_lint_expectations))]
+#![cfg_attr(
+    not(feature = "c-api"),
+    allow(dead_code, unused_imports, unfulfilled_lint_expectations)
+)]
 
 mod async_error;
 mod buffer;

@@ -60,6 +60,15 @@ impl<T> Shared<T> {
         Borrowed::new(self.0)
     }
 
+    /// The same reference without its type, for a holder that only keeps the object alive.
+    pub fn erase(self) -> Shared<()>
+    where
+        T: Send + Sync + 'static,
+    {
+        // Every object starts with the header, whose `destroy` knows the real type.
+        Shared(ManuallyDrop::new(self).0.cast(), PhantomData)
+    }
+
     fn object(&self) -> &Object<T> {
         // SAFETY: our count keeps it alive.
         unsafe { self.0.as_ref() }

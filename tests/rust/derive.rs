@@ -3,7 +3,7 @@
 use crate::{assert_refused, saxpy_spirv};
 use olsycl::registry::{self, kernel_param_desc_t};
 use olsycl::{Accessor, AccessorMut, Argument, Device, DeviceMemory, ErrorKind, KernelObject};
-use olsycl::{LocalAccessor, LocalMemory, Plain, Program};
+use olsycl::{DeviceSlice, LocalAccessor, LocalMemory, Plain, Program};
 use test_support::in_child;
 
 #[derive(Clone, Copy, Plain)]
@@ -68,8 +68,21 @@ fn the_registry_survives_a_header_and_json() {
     let derived = registry::derived().unwrap();
     assert_eq!(registry::parse(&derived.to_json()).unwrap().kernels(), derived.kernels());
     let read = registry::parse(&registry::to_header(derived)).unwrap();
-    let kernel = read.get(EveryKind::NAME).unwrap();
-    assert_eq!((kernel.params.len(), kernel.size), (10, Some(size_of::<EveryKind>() as u32)));
+    assert_eq!(read.kernels(), derived.kernels());
+}
+
+#[derive(KernelObject)]
+#[repr(C)]
+struct Slices<'a> {
+    parts: [&'a DeviceSlice<u8>; 2],
+    out: &'a mut DeviceSlice<u8>,
+    count: u8,
+}
+
+#[test]
+fn a_reference_to_a_slice_takes_one_word() {
+    let table = Vec::from_iter(Slices::PARAMS.iter().map(|it| (it.kind, it.info, it.offset)));
+    assert_eq!(table, [(1, 16, 0), (3, 8, 16), (1, 1, 24)]);
 }
 
 /// The image has `(float, float *, float *)`.

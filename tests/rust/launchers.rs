@@ -7,7 +7,8 @@ use std::process::Command;
 use std::sync::LazyLock;
 use test_support::{Run, assert_mentions, checkout, command, olsycl, outside_cargo, tempdir};
 
-const PASSED: &str = "15 scenarios passed";
+/// The first is from a kernel's stream.
+const PASSED: [&str; 2] = ["item 1 has 2.5\n", "scenarios passed"];
 
 fn folder() -> PathBuf {
     checkout().join("tests/rust/user")
@@ -25,7 +26,7 @@ fn isolated(mut command: Command) -> String {
 
 #[test]
 fn the_program_needs_no_llvm() {
-    assert_mentions(&isolated(command(program("rust-user"))), &[PASSED]);
+    assert_mentions(&isolated(command(program("rust-user"))), &PASSED);
     let libraries = command("ldd").arg(program("rust-user")).succeeds();
     assert!(!libraries.contains("LLVM") && !libraries.contains("olsycl"), "{libraries}");
     let shown = olsycl().arg("inspect").arg(program("rust-user")).succeeds();
@@ -37,23 +38,23 @@ fn the_program_passes_on_the_simulator() {
     LazyLock::force(&BUILT);
     let mut run = command(program("rust-user"));
     test_support::on_simulator(&mut run).env("OLSYCL_PREFIX", test_support::stage());
-    assert_mentions(&run.succeeds(), &[PASSED]);
+    assert_mentions(&run.succeeds(), &PASSED);
 }
 
 #[test]
-fn packing_and_registries_are_clean_under_valgrind() {
+fn the_program_is_clean_under_valgrind() {
     let mut valgrind = command("valgrind");
     valgrind.args(["--error-exitcode=1", "--fair-sched=yes", "--leak-check=full"]);
     valgrind.args(["--errors-for-leak-kinds=definite", "--show-leak-kinds=definite"]);
     valgrind.arg(program("rust-user")).env("OLSYCL_DEVICES", "cpu");
-    assert_mentions(&isolated(valgrind), &[PASSED, "ERROR SUMMARY: 0 errors"]);
+    assert_mentions(&isolated(valgrind), &[PASSED[1], "ERROR SUMMARY: 0 errors"]);
 }
 
 #[test]
 fn kernels_without_launchers_are_explained() {
     let unnamed = "gets no launcher, since it shares its name with another";
     assert_eq!(BUILT.matches(unnamed).count(), 2, "{}", *BUILT);
-    assert_mentions(&BUILT, &["::Sum` at ./kernels/types.cpp:", "since it has a reduction"]);
+    assert_mentions(&BUILT, &["uses the device_global `self_address`, whose initial value is"]);
     assert_mentions(&BUILT, &["uses a `std::optional<int>` in `value`"]);
     assert_eq!(BUILT.matches("warning").count(), 4, "{}", *BUILT);
 }
@@ -66,7 +67,9 @@ fn misuses_do_not_compile() {
     let output = build.args(["--examples", "--keep-going", "--message-format=short"]).fails();
     for example in fs::read_dir(folder().join("examples")).unwrap().map(Result::unwrap) {
         let start = format!("examples/{}:", example.file_name().display());
-        let errors: Vec<_> = output.lines().filter(|line| line.starts_with(&start)).collect();
+        // A constant that fails is reported where the library has it.
+        let is_own = |line: &&str| line.starts_with(&start) || line.contains("evaluation panicked");
+        let errors: Vec<_> = output.lines().filter(is_own).collect();
         let source = fs::read_to_string(example.path()).unwrap();
         let wanted: Vec<_> = source.lines().filter_map(|l| l.strip_prefix("// ERROR: ")).collect();
         assert!(!wanted.is_empty(), "{start} expects nothing");

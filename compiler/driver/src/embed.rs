@@ -65,7 +65,8 @@ template <class Name> struct sycl::detail::object_image<Name, void> {{
 /// The source declares the variables later, so they are named by their symbols.
 fn table_of(globals: &[DeviceGlobal]) -> String {
     let (mut declarations, mut rows) = (String::new(), String::new());
-    for (index, DeviceGlobal { id, symbol, size, align, is_used, .. }) in globals.iter().enumerate() {
+    for (index, DeviceGlobal { id, symbol, size, align, is_used, .. }) in globals.iter().enumerate()
+    {
         let [id, symbol] = [id, symbol].map(|text| literal(text.as_bytes()));
         let weak = if *is_used { "" } else { "__attribute__((weak))" };
         let _ = writeln!(declarations, "extern char global{index} __asm__({symbol}) {weak};");

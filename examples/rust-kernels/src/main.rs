@@ -1,87 +1,87 @@
-//! Lets a cloud of bodies fall together on the best device, and checks that against the host.
+//! Finds the steady temperatures of a heated plate by conjugate gradients, on the best device, and
+//! checks them on the host.
 
 mod kernels {
     olsycl::include_kernels!("kernels");
 }
 
-use kernels::{Accelerate, Body, Drift, Physics};
-use olsycl::{Buffer, Device, DeviceMemory, LocalAccessor, Queue};
+use kernels::{Advance, Multiply, Plate, Redirect};
+use olsycl::{Device, DeviceMemory, Queue, Reduction};
 
-const TILE: usize = 128;
-const BODIES: usize = 8 * TILE;
-const STEPS: usize = 10;
-const PHYSICS: Physics = Physics { time_step: 0.05, softening: 0.01 };
+const SIDE: usize = 32;
+const CELLS: usize = SIDE * SIDE;
+const PLATE: Plate = Plate { side: SIDE as i32, loss: 0.05 };
+/// The host looks at the residual only between replays.
+const STEPS_PER_REPLAY: usize = 8;
+const TOLERANCE: f64 = 1e-8;
 
 fn main() -> olsycl::Result<()> {
-    let queue = Queue::new(Device::best()?)?;
-    let mut bodies = Buffer::from(spiral());
-    let mut velocities = DeviceMemory::zeroed(queue.device(), BODIES)?;
+    let (device, heat) = (Device::best()?, heat());
+    let queue = Queue::new(device)?;
+    let mut x = DeviceMemory::zeroed(device, CELLS)?;
+    let mut q = DeviceMemory::zeroed(device, CELLS)?;
+    let mut r = DeviceMemory::from_slice(device, &heat)?;
+    let mut p = DeviceMemory::from_slice(device, &heat)?;
+    // The dot products stay on the device, side by side.
+    let mut products = DeviceMemory::from_slice(device, &[norm(&heat).powi(2), 0.0, 0.0])?;
 
-    for _ in 0..STEPS {
-        // SAFETY: there is a body and a velocity for each work-item, and the tiles are whole.
-        unsafe {
-            Accelerate {
-                bodies: bodies.accessor(),
-                tile: LocalAccessor::new(TILE),
-                physics: PHYSICS,
-                velocities: &mut velocities,
+    let steps = queue.record_graph(|queue| {
+        let (mut rr, mut rest) = products.split_at_mut(1)?;
+        let (mut pq, mut next_rr) = rest.split_at_mut(1)?;
+        for _ in 0..STEPS_PER_REPLAY {
+            // SAFETY: each vector has an element for each cell, and each product has one.
+            unsafe {
+                let sum = Reduction::new(&mut pq).initialize_to_identity();
+                Multiply { plate: PLATE, p: &p, q: &mut q, pq: sum }.launch(queue, [SIDE, SIDE])?;
+                let sum = Reduction::new(&mut next_rr).initialize_to_identity();
+                Advance { rr: &rr, pq: &pq, p: &p, q: &q, x: &mut x, r: &mut r, next_rr: sum }
+                    .launch(queue, CELLS)?;
+                Redirect { rr: &rr, next_rr: &next_rr, r: &r, p: &mut p }.launch(queue, CELLS)?;
             }
-            .launch(&queue, BODIES, TILE)?;
-            Drift {
-                bodies: bodies.accessor_mut(),
-                velocities: &velocities,
-                time_step: PHYSICS.time_step,
-            }
-            .launch(&queue, BODIES)?;
+            queue.copy(&next_rr, &mut rr)?;
         }
-    }
+        Ok(())
+    })?;
 
-    let found = bodies.as_slice()?;
-    let (moved, error) = (distance(found, &spiral()), distance(found, &on_the_host(spiral())));
-    println!("{BODIES} bodies moved {moved:.3} in {STEPS} steps on {}", queue.device());
-    assert!(error < moved * 1e-3, "they are {error} from where the host has them");
+    let (start, mut count) = (queue.record()?, 0);
+    while count < CELLS && products.get(0)?.sqrt() > TOLERANCE {
+        // SAFETY: as above, whatever the vectors hold.
+        unsafe { queue.replay(&steps)? };
+        count += STEPS_PER_REPLAY;
+    }
+    let time = queue.record()?.duration_since(&start)?;
+    println!("Solved for {CELLS} cells in {count} steps and {time:.1?} on {device}");
+
+    let error = norm(&residual(&x.to_vec()?, &heat));
+    assert!(error < 2.0 * TOLERANCE, "the host finds a residual of {error}");
     println!("The host agrees.");
     Ok(())
 }
 
-fn spiral() -> Vec<Body> {
-    let body = |index| {
-        let (angle, radius) = (index as f32 * 2.4, (index as f32 / BODIES as f32).sqrt());
-        let position = [radius * angle.cos(), radius * angle.sin(), 0.1 * (3.0 * angle).sin()];
-        Body { position, mass: 1.0 / BODIES as f32 }
+/// A flame under one cell, and an even warmth under all.
+fn heat() -> Vec<f64> {
+    let mut heat = vec![0.01; CELLS];
+    heat[SIDE / 3 * SIDE + SIDE / 4] = 10.0;
+    heat
+}
+
+/// The heat that each cell gains at these temperatures.
+fn residual(temperatures: &[f64], heat: &[f64]) -> Vec<f64> {
+    let gain = |cell: usize| {
+        let (row, column) = (cell / SIDE, cell % SIDE);
+        let neighbours = [
+            (row + 1, column),
+            (row, column + 1),
+            (row.wrapping_sub(1), column),
+            (row, column.wrapping_sub(1)),
+        ];
+        let inside = neighbours.into_iter().filter(|(y, x)| *y < SIDE && *x < SIDE);
+        let inflow: f64 = inside.map(|(y, x)| temperatures[y * SIDE + x]).sum();
+        heat[cell] + inflow - (4.0 + PLATE.loss) * temperatures[cell]
     };
-    (0..BODIES).map(body).collect()
+    (0..CELLS).map(gain).collect()
 }
 
-fn on_the_host(mut bodies: Vec<Body>) -> Vec<Body> {
-    let mut velocities = vec![[0.0; 3]; bodies.len()];
-    for _ in 0..STEPS {
-        for (own, velocity) in bodies.iter().zip(&mut velocities) {
-            for other in &bodies {
-                let [x, y, z] = gap(own, other);
-                let squared = x * x + y * y + z * z + PHYSICS.softening;
-                advance(velocity, [x, y, z], other.mass / squared.powf(1.5));
-            }
-        }
-        for (body, velocity) in bodies.iter_mut().zip(&velocities) {
-            advance(&mut body.position, *velocity, 1.0);
-        }
-    }
-    bodies
-}
-
-fn advance([x, y, z]: &mut [f32; 3], [dx, dy, dz]: [f32; 3], scale: f32) {
-    let step = scale * PHYSICS.time_step;
-    (*x, *y, *z) = (*x + dx * step, *y + dy * step, *z + dz * step);
-}
-
-fn gap(from: &Body, to: &Body) -> [f32; 3] {
-    let ([a, b, c], [x, y, z]) = (from.position, to.position);
-    [x - a, y - b, z - c]
-}
-
-/// The root of the mean squared distance between the same bodies of two clouds.
-fn distance(first: &[Body], second: &[Body]) -> f32 {
-    let gaps = first.iter().zip(second).flat_map(|(a, b)| gap(a, b));
-    (gaps.map(|gap| gap * gap).sum::<f32>() / first.len() as f32).sqrt()
+fn norm(values: &[f64]) -> f64 {
+    values.iter().map(|value| value * value).sum::<f64>().sqrt()
 }

@@ -24,9 +24,11 @@ impl Compiler {
         let in_prefix = |prefix: PathBuf| prefix.join("bin/olsycl++");
         let program = match env::var_os("OLSYCL_PREFIX").filter(|prefix| !prefix.is_empty()) {
             Some(prefix) => in_prefix(prefix.into()),
-            None if toolchain::has_sources() => {
-                in_prefix(toolchain::build(Path::new(SHARED_FOLDER), Parts::Compiler, Profile::Quick)?)
-            }
+            None if toolchain::has_sources() => in_prefix(toolchain::build(
+                Path::new(SHARED_FOLDER),
+                Parts::Compiler,
+                Profile::Quick,
+            )?),
             None => {
                 let folders = env::var_os("PATH").unwrap_or_default();
                 let mut programs = env::split_paths(&folders).map(|it| it.join("olsycl++"));

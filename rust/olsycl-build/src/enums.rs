@@ -11,7 +11,8 @@ pub fn definition(cxx: &Type, name: &str, integer: &str) -> String {
         |it: &&Enumerator| it.value.parse::<i128>().is_ok() || it.value.parse::<u128>().is_ok();
     for Enumerator { name, value } in cxx.enumerators.iter().filter(is_number) {
         let (constant, about) = (scope.take_field(name), format!("`{name}`"));
-        constants += &format!("    #[doc = {about:?}]\n    pub const {constant}: Self = Self({value});\n");
+        constants +=
+            &format!("    #[doc = {about:?}]\n    pub const {constant}: Self = Self({value});\n");
         arms += &format!("            {value} => f.write_str({name:?}),\n");
     }
     format!(

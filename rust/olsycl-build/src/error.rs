@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 pub enum Error {
     #[error("{0:?} cannot name a set of kernels; use letters, digits, `_` and `-`")]
     BadName(String),
-    #[error("there is nothing to compile; name a source with `file`, or an `image`, before `compile`")]
+    #[error(
+        "there is nothing to compile; name a source with `file`, or an `image`, before `compile`"
+    )]
     NoFiles,
     #[error("OUT_DIR is not set; call `compile` from a build script")]
     NoBuildScript,

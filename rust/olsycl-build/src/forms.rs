@@ -3,9 +3,9 @@
 use crate::images::Kernel;
 use crate::members::Place;
 use crate::names::NameScope;
+use crate::reductions;
 use crate::types::{Definitions, Holds, RustField, RustType, TypeTranslator};
 use crate::variables::{self, Globals};
-use crate::reductions;
 use kernel_desc::{KernelInfo, LaunchForm, Layout, Param, ParamKind, Shape, Type};
 
 pub struct Launcher {

@@ -68,7 +68,8 @@ fn launcher_names(kernels: &[&KernelInfo]) -> (Vec<Option<String>>, NameScope) {
     for (is_wrapped, choice) in [(false, 0), (false, 1), (true, 0), (true, 1)] {
         let mut claims: HashMap<&str, Vec<usize>> = HashMap::new();
         for (index, wanted) in wanted.iter().enumerate() {
-            let has_turn = names[index].is_none() && kernels[index].source_name.is_some() == is_wrapped;
+            let has_turn =
+                names[index].is_none() && kernels[index].source_name.is_some() == is_wrapped;
             if let Some(wanted) = wanted.as_ref().filter(|_| has_turn) {
                 claims.entry(&wanted[choice]).or_default().push(index);
             }

@@ -144,7 +144,10 @@ impl Build {
 
         let mut files = Vec::new();
         if !self.files.is_empty() {
-            files.push(ImageFile::of("images.bin".into(), &Compiler::find()?.images(self, &folder)?));
+            files.push(ImageFile::of(
+                "images.bin".into(),
+                &Compiler::find()?.images(self, &folder)?,
+            ));
         }
         for (index, (image, registry)) in self.images.iter().enumerate() {
             files.push(ImageFile::read(format!("image-{index}.bin"), image, registry.as_deref())?);

@@ -29,7 +29,8 @@ impl<'a> Place<'a> {
 
     /// Its bases and members.
     pub fn fields(self) -> impl Iterator<Item = Self> {
-        let place = move |it: &Field| Self { id: it.type_id, offset: self.offset + it.offset, ..self };
+        let place =
+            move |it: &Field| Self { id: it.type_id, offset: self.offset + it.offset, ..self };
         self.cxx().shape.fields().iter().map(place)
     }
 

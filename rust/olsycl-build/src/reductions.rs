@@ -41,7 +41,9 @@ fn add_one(
         return Err(format!("reduces `{name}`, whose type holds pointers"));
     };
     let dimensions = match target.cxx().shape {
-        Shape::Special { info, .. } => AccessorInfo::decode(info).ok_or(UNKNOWN_WRAPPER)?.dimensions,
+        Shape::Special { info, .. } => {
+            AccessorInfo::decode(info).ok_or(UNKNOWN_WRAPPER)?.dimensions
+        }
         _ => 0,
     };
     // It is the last argument of `reduction_variable`, and may have a suffix.

@@ -27,7 +27,7 @@ impl Holds {
     }
 }
 
-/// It has the size and alignment of its C++ type.
+/// In a kernel object, it has the size and alignment of its C++ type.
 #[derive(Clone)]
 pub struct RustType {
     pub spelled: String,
@@ -89,7 +89,11 @@ impl<'a> TypeTranslator<'a> {
         Self { layout, definitions, done: HashMap::new() }
     }
 
-    pub fn fields(&mut self, members: &[Member], scope: &mut NameScope) -> Result<Vec<RustField>, String> {
+    pub fn fields(
+        &mut self,
+        members: &[Member],
+        scope: &mut NameScope,
+    ) -> Result<Vec<RustField>, String> {
         let field = |member: &Member| {
             let (rust, about) = match member.type_id {
                 Some(id) => {
@@ -271,13 +275,14 @@ impl<'a> TypeTranslator<'a> {
                 Holds::Data => "Clone, Copy, Debug, PartialEq, ::olsycl::Plain",
                 _ => "Debug, ::olsycl::Argument",
             };
-            let offsets = fields.iter().map(|RustField { name: field, offset, .. }| {
-                format!("    assert!(::core::mem::offset_of!({name}, {field}) == {offset});\n")
+            let offsets = fields.iter().enumerate().map(|(index, RustField { offset, .. })| {
+                format!("    assert!(described.offset({index}) == {offset});\n")
             });
             *source += &format!(
                 "#[doc = {about:?}]\n{ALLOW}\n#[derive({derives})]\n#[repr(C, align({align}))]\n\
                  pub struct {name}{generics}{body}\n\nconst _: () = {{\n    \
-                 assert!(size_of::<{name}>() == {size} && align_of::<{name}>() == {align});\n\
+                 let described = <{name} as ::olsycl::Argument>::TYPE;\n    \
+                 assert!(described.size == {size} && described.align == {align});\n\
                  {offsets}}};\n\n",
                 about = format!("C++'s `{}`.", cxx.name),
                 offsets = offsets.collect::<String>(),

@@ -51,27 +51,25 @@ impl<'a> Record<'a> {
         let header = self.impl_header(&quote!(::olsycl::Argument));
         let name = self.input.ident.unraw().to_string();
         let (mut described, mut packed) = (Vec::new(), Vec::new());
-        for (member, ty) in self.fields.members().zip(self.field_types()) {
+        for (index, (member, ty)) in self.fields.members().zip(self.field_types()).enumerate() {
             let name = match &member {
                 Member::Named(ident) => ident.unraw().to_string(),
                 Member::Unnamed(index) => index.index.to_string(),
             };
             // An error about the field's type then points at it.
             let argument = quote_spanned!(ty.span()=> <#ty as ::olsycl::Argument>);
-            let offset = quote!(::core::mem::offset_of!(Self, #member));
-            described.push(quote! {
-                ::olsycl::__private::Field { name: #name, offset: #offset, description: #argument::TYPE }
-            });
+            let offset = quote!(const { <Self as ::olsycl::Argument>::TYPE.offset(#index) });
+            described.push(quote!((#name, #argument::TYPE)));
             packed.push(quote!(#argument::pack(self.#member, __at + #offset, __packer)?;));
         }
         quote! {
             #[automatically_derived]
             #header {
-                const TYPE: &'static ::olsycl::__private::Description = &::olsycl::__private::Description {
-                    size: ::core::mem::size_of::<Self>(),
-                    align: ::core::mem::align_of::<Self>(),
-                    form: ::olsycl::__private::Form::Record { name: #name, fields: &[#(#described),*] },
-                };
+                const TYPE: &'static ::olsycl::__private::Description = &::olsycl::__private::Description::record(
+                    #name,
+                    &const { ::olsycl::__private::Field::laid_out([#(#described),*], ::core::mem::align_of::<Self>()) },
+                    ::core::mem::align_of::<Self>(),
+                );
 
                 #[inline]
                 fn pack<'__launch>(

@@ -193,8 +193,8 @@ impl TrackedQueue {
         // SAFETY: the command ends below.
         let mut command = unsafe { Command::begin(self.queue.as_borrowed()) };
         command.require_all(requirements);
-        let event =
-            build(&mut Request { command: &mut command, addresses }).and_then(|()| command.submit());
+        let event = build(&mut Request { command: &mut command, addresses })
+            .and_then(|()| command.submit());
         command.end();
         event
     }

@@ -27,7 +27,8 @@ impl Recording {
     /// before it reads it is no input of a replay.
     pub fn add(&mut self, uses: &[Use]) {
         // A command's own reads come before its overwrites.
-        let in_pass = |overwrites| uses.iter().filter(move |it| overwrites == (it.mode == Mode::Overwrite));
+        let in_pass =
+            |overwrites| uses.iter().filter(move |it| overwrites == (it.mode == Mode::Overwrite));
         for &Use { part, mode } in in_pass(false).chain(in_pass(true)) {
             let known = self.uses.entry(part.allocation_id()).or_default();
             let includes = |(earlier, its): &(Part, Mode)| {

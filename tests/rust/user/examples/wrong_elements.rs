@@ -1,4 +1,4 @@
-// ERROR: expected `&mut DeviceMemory<i32>`, found `&mut DeviceMemory<f32>`
+// ERROR: expected `&mut DeviceSlice<i32>`, found `&mut DeviceMemory<f32>`
 
 mod kernels {
     olsycl::include_kernels!("kernels");

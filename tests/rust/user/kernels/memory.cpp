@@ -45,6 +45,14 @@ void insist(queue &q, int *value) {
   q.single_task([=] { assert(*value == 1); });
 }
 
+void twice(queue &q, const int *from, int *to) {
+  q.parallel_for(1, [=](id<1> i) { to[i] = 2 * from[i]; });
+}
+
+void insist_on_buffer(handler &h, accessor<int> value) {
+  h.single_task([=] { assert(value[0] == 1); });
+}
+
 // Counts for long enough that the host gets ahead.
 void count_slowly(queue &q, int *total, int rounds) {
   q.single_task([=] {

@@ -13,7 +13,7 @@
 
 int from_the_other_file(int value) { return value + OFFSET; }
 
-enum class Mode : int16_t { off, on };
+enum class Mode : int16_t { off, on, type = -3, enabled = on };
 struct Empty {};
 struct Base {
   int id;
@@ -51,6 +51,10 @@ void scalars(sycl::queue &q, double *out, bool flag, int8_t type, uint64_t self,
     out[0] = flag, out[1] = type, out[2] = static_cast<double>(self);
     out[3] = mode == Mode::on, out[4] = half, out[5] = static_cast<int>(wide >> 100);
   });
+}
+
+void narrow(sycl::queue &q, Mode *modes, sycl::ext::oneapi::bfloat16 *values) {
+  q.single_task([=] { modes[0] = Mode::type, modes[1] = Mode{7}, values[0] += values[1]; });
 }
 
 void records(sycl::queue &q, double *out, Mixed mixed, Packed packed, Interval<int16_t> interval,
@@ -116,6 +120,9 @@ void namesakes(sycl::queue &q) {
 void without_launchers(sycl::queue &q, int *out) {
   q.single_task([=] { *out = 1; });
   q.single_task([=] { *out = 2; });
+}
+
+void sum(sycl::queue &q, int *out) {
   q.parallel_for<class Sum>(sycl::range(1), sycl::reduction(out, sycl::plus<>()),
                             [](sycl::id<1>, auto &sum) { sum += 1; });
 }

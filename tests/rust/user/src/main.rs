@@ -2,7 +2,12 @@
 #![deny(warnings)]
 
 mod described;
+mod faults;
+mod foreign;
+mod forms;
 mod memory;
+mod queues;
+mod slices;
 mod types;
 
 #[deny(missing_docs, unreachable_pub, clippy::pedantic)]
@@ -15,8 +20,18 @@ use olsycl::{Device, ErrorKind, Queue, Result};
 type Scenario = fn(&Queue) -> Result<()>;
 
 fn main() -> Result<()> {
-    let scenarios =
-        [types::SCENARIOS, memory::SCENARIOS, described::SCENARIOS, &[memory::faults]].concat();
+    let scenarios = [
+        types::SCENARIOS,
+        memory::SCENARIOS,
+        slices::SCENARIOS,
+        forms::SCENARIOS,
+        queues::SCENARIOS,
+        described::SCENARIOS,
+        foreign::SCENARIOS,
+        // A fault ends a GPU's context, so these come last.
+        faults::SCENARIOS,
+    ]
+    .concat();
     for scenario in &scenarios {
         scenario(&Queue::new(Device::best()?)?)?;
     }
@@ -29,4 +44,14 @@ fn assert_refused<T>(result: Result<T>, kind: ErrorKind, words: &str) {
     let Err(error) = result else { panic!("expected {kind:?}, mentioning {words:?}") };
     assert_eq!(error.kind(), kind, "{error}");
     assert!(error.to_string().contains(words), "expected {words:?} in: {error}");
+}
+
+/// Numbers that are the same in every run.
+struct Random(u64);
+
+impl Random {
+    fn below(&mut self, end: usize) -> usize {
+        self.0 = self.0.wrapping_mul(0x5851_f42d_4c95_7f2d).wrapping_add(1);
+        (self.0 >> 33) as usize % end
+    }
 }

@@ -100,19 +100,3 @@ fn threads_share_what_they_read(queue: &Queue) -> Result<()> {
     }
     Ok(())
 }
-
-/// A fault ends a GPU's context, so this must be the last scenario.
-pub fn faults(queue: &Queue) -> Result<()> {
-    let mut value = DeviceMemory::zeroed(queue.device(), 1)?;
-    let mut later = DeviceMemory::zeroed(queue.device(), 1)?;
-    unsafe { Insist { value: &mut value }.launch(queue)? };
-    if queue.device().is_gpu() {
-        assert_refused(value.to_vec(), ErrorKind::KernelFault, "");
-        assert_refused(later.to_vec(), ErrorKind::KernelFault, "");
-        return Ok(());
-    }
-    unsafe { Insist { value: &mut later }.launch(queue)? };
-    assert_refused(later.to_vec(), ErrorKind::KernelFault, "insist");
-    assert_refused(value.to_vec(), ErrorKind::KernelFault, "insist");
-    queue.wait()
-}

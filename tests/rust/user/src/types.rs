@@ -3,17 +3,28 @@
 
 use crate::kernels::*;
 use crate::Scenario;
-use olsycl::{DeviceMemory, Plain, Queue, Result};
+use olsycl::half::{bf16, f16};
+use olsycl::{DeviceMemory, DeviceSlice, Plain, Queue, Result};
 
 pub const SCENARIOS: &[Scenario] =
-    &[scalars, records, library_types, mutable_members, raw_pointers, names];
+    &[scalars, enums_and_bfloat16, records, library_types, mutable_members, raw_pointers, names];
 
 fn scalars(queue: &Queue) -> Result<()> {
     let mut out = DeviceMemory::zeroed(queue.device(), 6)?;
-    let (half, wide) = (0x3e00, 5 << 100);
-    let kernel = Scalars { out: &mut out, flag: true, r#type: -2, self_2: 3, mode: 1, half, wide };
+    let (mode, half, wide) = (Mode::on, f16::from_f32(1.5), 5 << 100);
+    let kernel = Scalars { out: &mut out, flag: true, r#type: -2, self_2: 3, mode, half, wide };
     unsafe { kernel.launch(queue)? };
     assert_eq!(out.to_vec()?, [1.0, -2.0, 3.0, 1.0, 1.5, 5.0]);
+    Ok(())
+}
+
+fn enums_and_bfloat16(queue: &Queue) -> Result<()> {
+    let mut modes = DeviceMemory::from_slice(queue.device(), &[Mode::enabled; 3])?;
+    let mut values = DeviceMemory::from_slice(queue.device(), &[bf16::ONE, bf16::from_f32(0.5)])?;
+    unsafe { Narrow { modes: &mut modes, values: &mut values }.launch(queue)? };
+    assert_eq!(format!("{:?}", modes.to_vec()?), "[type, Mode(7), on]");
+    assert!(matches!(modes.get(0)?, Mode::r#type));
+    assert_eq!(values.get(0)?.to_f32(), 1.5);
     Ok(())
 }
 
@@ -44,13 +55,13 @@ fn records(queue: &Queue) -> Result<()> {
 
 fn library_types(queue: &Queue) -> Result<()> {
     let mut out = DeviceMemory::from_slice(queue.device(), &[VecFloat4([10.0; 4])])?;
-    let floats = DeviceMemory::from_slice(queue.device(), &[0.0, 4.0])?;
+    let floats = DeviceMemory::from_slice(queue.device(), &[0.0, 0.0, 4.0])?;
     let kernel = LibraryTypes {
         out: &mut out,
         array: [0.0, 0.0, 1.0],
         complex: [0.0, 2.0],
         size: [0, 3],
-        span: SpanConstFloat(&floats, 2),
+        span: SpanConstFloat(&floats.slice(1..)?, 2),
     };
     unsafe { kernel.launch(queue)? };
     assert_eq!(out.to_vec()?, [VecFloat4([11.0, 12.0, 13.0, 14.0])]);
@@ -60,7 +71,7 @@ fn library_types(queue: &Queue) -> Result<()> {
 fn mutable_members(queue: &Queue) -> Result<()> {
     let mut tally = DeviceMemory::zeroed(queue.device(), 1)?;
     let kernel = Hit { tally: &mut tally, steps: TupleIntInt { item_0: 5, item_1: 2 } };
-    let _: &&mut DeviceMemory<Tally> = &kernel.tally;
+    let _: &&mut DeviceSlice<Tally> = &kernel.tally;
     unsafe { kernel.launch(queue)? };
     assert_eq!(tally.to_vec()?, [Tally { hits: 3 }]);
     Ok(())
