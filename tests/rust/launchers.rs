@@ -38,7 +38,9 @@ fn the_program_passes_on_the_simulator() {
     LazyLock::force(&BUILT);
     let mut run = command(program("rust-user"));
     test_support::on_simulator(&mut run).env("OLSYCL_PREFIX", test_support::stage());
-    assert_mentions(&run.succeeds(), &PASSED);
+    let output = run.env("OLSYCL_DEVICES", "cuda,cpu").succeeds();
+    assert_mentions(&output, &PASSED);
+    assert!(!output.contains("skipped"), "{output}");
 }
 
 #[test]

@@ -7,12 +7,7 @@ use crate::{assert_refused, Random, Scenario};
 use olsycl::ErrorKind::KernelFault;
 use olsycl::{Buffer, Device, DeviceMemory, PinnedMemory, Queue, Reduction, Result};
 
-pub const SCENARIOS: &[Scenario] =
-    &[on_the_cpu, from_the_cpu_to_the_first_device, on_the_first_device];
-
-fn cpu() -> Result<Device> {
-    Ok(*Device::all()?.last().unwrap())
-}
+pub const SCENARIOS: &[Scenario] = &[all];
 
 fn spoiled(queue: &Queue) -> Result<DeviceMemory<i32>> {
     let mut value = DeviceMemory::zeroed(queue.device(), 1)?;
@@ -20,11 +15,18 @@ fn spoiled(queue: &Queue) -> Result<DeviceMemory<i32>> {
     Ok(value)
 }
 
-fn on_the_cpu(_: &Queue) -> Result<()> {
-    let cpu = cpu()?;
-    [reads_and_waits, through_graphs_and_buffers, after_many_launches, random_work]
-        .iter()
-        .try_for_each(|scenario| scenario(&Queue::new(cpu)?))
+fn all(queue: &Queue) -> Result<()> {
+    let Some(&cpu) = Device::all()?.iter().find(|device| !device.is_gpu()) else {
+        println!("skipped: faults across devices, which need the CPU");
+        assert_refused(spoiled(queue)?.to_vec(), KernelFault, "");
+        return Ok(());
+    };
+    for scenario in [reads_and_waits, through_graphs_and_buffers, after_many_launches, random_work]
+    {
+        scenario(&Queue::new(cpu)?)?;
+    }
+    from_the_cpu_to_the_first_device(queue, cpu)?;
+    from_the_first_device_to_the_cpu(queue, cpu)
 }
 
 fn reads_and_waits(queue: &Queue) -> Result<()> {
@@ -115,9 +117,9 @@ fn random_work(queue: &Queue) -> Result<()> {
     Ok(())
 }
 
-fn from_the_cpu_to_the_first_device(queue: &Queue) -> Result<()> {
+fn from_the_cpu_to_the_first_device(queue: &Queue, cpu: Device) -> Result<()> {
     let (mut terms, mut sums) = (Buffer::from(vec![0]), Buffer::from(vec![0]));
-    unsafe { InsistOnBuffer { value: terms.accessor_mut() }.launch(&Queue::new(cpu()?)?)? };
+    unsafe { InsistOnBuffer { value: terms.accessor_mut() }.launch(&Queue::new(cpu)?)? };
     let bias = DeviceMemory::zeroed(queue.device(), 1)?;
     let inputs = Inputs { terms: [terms.accessor(); 2], bias: &bias };
     unsafe { Combine { inputs, sums: sums.accessor_mut() }.launch(queue, 1)? };
@@ -126,8 +128,8 @@ fn from_the_cpu_to_the_first_device(queue: &Queue) -> Result<()> {
     Ok(())
 }
 
-fn on_the_first_device(queue: &Queue) -> Result<()> {
-    let (on_cpu, mut copied) = (Queue::new(cpu()?)?, DeviceMemory::zeroed(cpu()?, 1)?);
+fn from_the_first_device_to_the_cpu(queue: &Queue, cpu: Device) -> Result<()> {
+    let (on_cpu, mut copied) = (Queue::new(cpu)?, DeviceMemory::zeroed(cpu, 1)?);
     let value = spoiled(queue)?;
     on_cpu.copy(&value, &mut copied)?;
     unsafe { ScaleInt { data: &mut copied, factor: 2 }.launch(&on_cpu, 1)? };

@@ -27,6 +27,10 @@ fn ptx_and_spirv(queue: &Queue) -> Result<()> {
     unsafe { untyped::Saxpy { a: 1.0, x: &x, y: &mut y }.launch(queue, 2)? };
     assert_eq!(y.to_vec()?, [3.0, 6.0]);
 
+    if std::env::var_os("OLSYCL_PREFIX").is_none() {
+        println!("skipped: SPIR-V, which needs an install");
+        return Ok(());
+    }
     // DPC++'s header has neither names nor types.
     unsafe { untyped::Fill { arg_0: (&mut y).into(), arg_1: 5_i16.into() }.launch(queue, 2)? };
     assert_eq!(y.to_vec()?, [0.0, 5.0]);
