@@ -208,3 +208,23 @@ fn what_survives_random_edits_can_be_written_back() {
     }
     assert!((300..2700).contains(&accepted), "{accepted} edits were accepted");
 }
+
+#[test]
+fn names_and_types_survive_a_header_unless_its_table_is_edited() {
+    use kernel_desc::{Field, KernelInfo, Layout, Shape, Type};
+    let fields = vec![Field::new("größe", 0, 0)];
+    let types = vec![
+        Type::new("Tag<'\"', '\\\\'>\n#endif", 4, 4, Shape::Scalar),
+        Type::new("(lambda)", 4, 4, Shape::Record { fields }),
+    ];
+    let layout = Layout { types };
+    let mut kernel = KernelInfo::new("_ZTS4Blur", layout.params().unwrap());
+    (kernel.layout, kernel.reducers) = (Some(layout), vec!["sum".into()]);
+    let header = write(std::slice::from_ref(&kernel));
+    assert_eq!(read(&header).unwrap().kernels(), [kernel]);
+
+    let edited = read(&header.replace("kind_std_layout, 4", "kind_std_layout, 2")).unwrap();
+    assert_eq!((edited.kernels()[0].params[0].desc.info, &edited.kernels()[0].layout), (2, &None));
+    let damaged = read(&header.replace(r#"\"params\":"#, "")).unwrap_err();
+    assert!(matches!(damaged.problem, Problem::Registry(_)), "{damaged}");
+}

@@ -9,7 +9,9 @@ use crate::depfile::{self, GENERATED_HEADER};
 use crate::error::{DriverError, Result, read_file, write_file};
 use crate::invocation::{Invocation, Language, Mode, Role, SourceFile, flags};
 use crate::pch::Prefix;
-use crate::report::{DeviceGlobal, MistakeKind, ReportedKernel, describe_kernel, describe_mistake};
+use crate::report::{
+    DeviceGlobal, MistakeKind, ReportedKernel, add_variables, describe_kernel, describe_mistake,
+};
 use crate::unit::TranslationUnit;
 use crate::{ccache, compare, dpcpp, embed, finish, interrupt};
 use device_image::Image;
@@ -250,7 +252,7 @@ fn compile_device_side(unit: &mut TranslationUnit) -> Result<DeviceSide> {
         .map_err(|reason| DriverError::Codegen { file: unit.source.path.clone(), reason })?;
     let missing = undefined.into_iter().filter(|call| image.imports.contains(&call.symbol));
     unit.messages.fail_on(missing.map(describe_mistake))?;
-    crate::report::add_variables(&mut image, report.constants, &report.globals);
+    add_variables(&mut image, report.constants, &report.globals);
     // Take the descriptors from the image, since packaging decides whether a kernel reads
     // specialization constants.
     let infos: Vec<_> = image.kernels.iter().filter_map(|kernel| kernel.info.clone()).collect();

@@ -1,7 +1,6 @@
 //! C++'s enums. Each becomes a struct around its integer, since C++ lets it hold any value.
 
-use crate::names::NameScope;
-use crate::types::ALLOW;
+use crate::names::{ALLOW, NameScope};
 use kernel_desc::{Enumerator, Type};
 
 /// The items for `cxx`, which is called `name` and is stored as `integer`.

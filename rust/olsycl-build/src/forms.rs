@@ -2,7 +2,7 @@
 
 use crate::images::Kernel;
 use crate::members::Place;
-use crate::names::NameScope;
+use crate::packing::Packing;
 use crate::reductions;
 use crate::types::{Definitions, Holds, RustField, RustType, TypeTranslator};
 use crate::variables::{self, Globals};
@@ -13,26 +13,6 @@ pub struct Launcher {
     /// Those of `launch` after the queue, each with a comma before it.
     pub parameters: String,
     pub body: String,
-}
-
-/// A launcher's fields so far, and the statements that pack them.
-pub struct Packing {
-    pub scope: NameScope,
-    pub fields: Vec<RustField>,
-    pub statements: Vec<String>,
-}
-
-impl Packing {
-    /// Adds a field, and gives the expression for it.
-    pub fn add_field(&mut self, name: &str, rust: RustType, about: String) -> String {
-        let name = self.scope.take_field(name);
-        self.fields.push(RustField { name: name.clone(), offset: 0, rust, about });
-        format!("self.{name}")
-    }
-
-    pub fn pack(&mut self, value: &str, offset: u32) {
-        self.statements.push(format!("::olsycl::Argument::pack({value}, {offset}, _packer)?;"));
-    }
 }
 
 /// An error is the rest of a sentence about the kernel.
@@ -55,7 +35,7 @@ pub fn launcher(
     );
     let user = if has_extra || has_reductions { object.field("")? } else { object };
 
-    let mut packing = Packing { scope: NameScope::new(), fields: vec![], statements: vec![] };
+    let mut packing = Packing::new();
     let mut types = TypeTranslator::new(layout, definitions);
     for field in types.fields(&user.members(), &mut packing.scope)? {
         packing.pack(&format!("self.{}", field.name), field.offset);
@@ -145,7 +125,7 @@ fn untyped(kernel: &KernelInfo, parameters: String, space: &str) -> Result<Launc
     if let Some(need) = kernel.needs_sycl_runtime() {
         return Err(format!("{need}, and its compiler recorded no types"));
     }
-    let mut packing = Packing { scope: NameScope::new(), fields: vec![], statements: vec![] };
+    let mut packing = Packing::new();
     let mut args = String::new();
     for (index, param) in kernel.params.iter().enumerate() {
         let name = param.name.as_ref().map_or(format!("arg_{index}"), |it| it.replace('.', "_"));

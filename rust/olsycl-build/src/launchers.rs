@@ -2,8 +2,8 @@
 
 use crate::forms::{self, Launcher};
 use crate::images::{ImageFile, Kernel};
-use crate::names::{NameScope, candidates};
-use crate::types::{ALLOW, Definitions, Holds, RustField};
+use crate::names::{ALLOW, NameScope, candidates};
+use crate::types::{Definitions, Holds, RustField};
 use crate::variables::Globals;
 use kernel_desc::{KernelInfo, LaunchForm, kernels_to_json, readable_name};
 use std::collections::{BTreeMap, HashMap};

@@ -27,6 +27,7 @@ mod images;
 mod launchers;
 mod members;
 mod names;
+mod packing;
 mod reductions;
 mod types;
 mod variables;

@@ -3,6 +3,11 @@
 use std::collections::HashSet;
 use unicode_ident::{is_xid_continue, is_xid_start};
 
+/// C++'s names, and generated code at large, cannot suit every crate's lints.
+pub const ALLOW: &str = "#[allow(dead_code, non_camel_case_types, non_snake_case, \
+                         non_upper_case_globals, unreachable_patterns, unreachable_pub, \
+                         clippy::all, clippy::nursery, clippy::pedantic)]";
+
 /// A kernel's or type's name alone, and then with its scopes: `Blur` and `FiltersBlur` for
 /// `filters::blur`. A lambda is named after its function. What has no name gives neither.
 pub fn candidates(cxx: &str) -> Option<[String; 2]> {

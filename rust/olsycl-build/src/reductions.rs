@@ -1,7 +1,7 @@
 //! The fields for a kernel's reductions, from the members of the headers' `reduction_kernel`.
 
-use crate::forms::Packing;
 use crate::members::{Place, UNKNOWN_WRAPPER};
+use crate::packing::Packing;
 use crate::types::{Holds, RustType, TypeTranslator};
 use kernel_desc::{AccessorInfo, KernelInfo, LaunchForm, Shape};
 

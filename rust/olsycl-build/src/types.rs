@@ -2,14 +2,9 @@
 
 use crate::enums;
 use crate::members::{Member, members};
-use crate::names::{NameScope, candidates, upper_camel};
+use crate::names::{ALLOW, NameScope, candidates, upper_camel};
 use kernel_desc::{AccessorInfo, AccessorTarget, Layout, ParamKind, Shape, Type, TypeId};
 use std::collections::HashMap;
-
-/// Generated code cannot suit every crate's lints.
-pub const ALLOW: &str = "#[allow(dead_code, non_camel_case_types, non_snake_case, \
-                         non_upper_case_globals, unreachable_patterns, unreachable_pub, \
-                         clippy::all, clippy::nursery, clippy::pedantic)]";
 
 /// From the least to the most that a type asks of the struct that holds it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,9 +1,9 @@
 //! Specialization constants, which become fields, and `device_global`s, which become statics.
 
-use crate::forms::Packing;
 use crate::images::Kernel;
-use crate::names::upper_snake;
-use crate::types::{ALLOW, Definitions, Holds, RustType, TypeTranslator};
+use crate::names::{ALLOW, last_scope, upper_snake};
+use crate::packing::Packing;
+use crate::types::{Definitions, Holds, RustType, TypeTranslator};
 use kernel_desc::{KernelInfo, Shape, SpecConstant, TypeId, Variable, readable_name};
 use std::collections::HashMap;
 
@@ -82,5 +82,5 @@ fn root(variable: &Variable) -> Result<TypeId, String> {
 }
 
 fn short_name(variable: &Variable) -> &str {
-    crate::names::last_scope(&variable.name)
+    last_scope(&variable.name)
 }
