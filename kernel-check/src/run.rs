@@ -46,8 +46,7 @@ impl Kernel {
         });
         let mut findings = Findings::default();
         for mut worker in lock(&idle).drain(..) {
-            let own = std::mem::take(&mut worker.findings).0.into_iter();
-            own.for_each(|(topic, (index, text))| findings.add(topic, index, || text));
+            findings.merge(std::mem::take(&mut worker.findings));
         }
         let has_errors = launch.report(findings);
         lock(&failure).map_or_else(|| report::conclude(has_errors), Err)

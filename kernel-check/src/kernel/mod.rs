@@ -1,6 +1,7 @@
 //! A kernel's checked code, with all that its launches have in common.
 
 mod captures;
+mod name;
 
 pub(crate) use captures::{Capture, Form};
 
@@ -10,6 +11,7 @@ use captures::Arguments;
 use device_image::CompiledKernel;
 use device_image::checked::{Code, Entry, Source};
 use kernel_desc::{Iteration, KernelInfo, LaunchForm, Signature, readable_name};
+use name::short_name;
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
@@ -102,7 +104,7 @@ impl Kernel {
         let is_range = signature.iteration == Iteration::Range;
         let position = info.and_then(|info| info.position.as_ref());
         Some(Self {
-            name: readable_name(&signature.name).into(),
+            name: short_name(&readable_name(&signature.name)).into(),
             position: position.map(|it| format!("{}:{}", it.file, it.line)),
             entry: loaded.entry,
             captures,

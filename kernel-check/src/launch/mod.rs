@@ -23,14 +23,32 @@ use std::sync::{Arc, OnceLock};
 /// More work-items than this share the entries of [`Launch::releases`], which only hides races.
 const MOST_RELEASERS: u64 = 1 << 20;
 
-/// For each topic, the report of the first work-item, with that one's index.
+/// The report of the first work-item that made one mistake.
+struct Finding {
+    index: u64,
+    /// How many others its thread had by then.
+    turn: usize,
+    text: String,
+}
+
 #[derive(Default)]
-pub struct Findings(pub BTreeMap<Topic, (u64, String)>);
+pub struct Findings(BTreeMap<Topic, Finding>);
 
 impl Findings {
+    /// `index` is the work-item's.
     pub fn add(&mut self, topic: Topic, index: u64, text: impl FnOnce() -> String) {
-        if self.0.get(&topic).is_none_or(|(first, _)| index < *first) {
-            self.0.insert(topic, (index, text()));
+        let known = self.0.get(&topic);
+        if known.is_none_or(|known| index < known.index) {
+            let turn = known.map_or(self.0.len(), |known| known.turn);
+            self.0.insert(topic, Finding { index, turn, text: text() });
+        }
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        for (topic, finding) in other.0 {
+            if self.0.get(&topic).is_none_or(|known| finding.index < known.index) {
+                self.0.insert(topic, finding);
+            }
         }
     }
 }
@@ -145,11 +163,12 @@ impl<'a> Launch<'a> {
     pub fn report(&self, mut findings: Findings) -> bool {
         self.rival_transfers.iter().for_each(|moved| self.compare_with(moved, &mut findings));
         let mut all: Vec<_> = findings.0.into_iter().collect();
-        all.sort_by_key(|(topic, (index, _))| (topic.places[0], *index));
+        // One mistake may cause the next, so they are listed as they happened.
+        all.sort_by_key(|(_, it)| (it.index / self.group_items as u64, it.turn));
         let mut reported = lock(&self.kernel.reported);
         let has_errors = !all.is_empty();
-        for (_, (_, text)) in all.into_iter().filter(|(topic, _)| reported.insert(topic.clone())) {
-            report::error(text);
+        for (_, finding) in all.into_iter().filter(|(topic, _)| reported.insert(topic.clone())) {
+            report::error(finding.text);
         }
         has_errors
     }

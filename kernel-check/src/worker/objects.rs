@@ -208,11 +208,17 @@ impl Worker<'_> {
         if self.stacks.holds(pointer) {
             return self.private_at(pointer, 1).unwrap_or(unknown);
         }
-        let mut captured = self.objects.bound.iter().filter(|each| each.pointer == pointer);
-        match (captured.next(), captured.next()) {
-            (Some(only), None) if self.launch.kernel.is_sycl() => return only,
-            _ if pointer == 0 => return unknown,
-            _ => {}
+        if pointer == 0 {
+            return unknown;
+        }
+        // It may also be the end of what comes before.
+        let is_candidate = |each: &&Object| each.pointer == pointer || each.holds(pointer - 1);
+        let mut candidates = self.objects.bound.iter().filter(is_candidate);
+        if let (Some(only), None) = (candidates.next(), candidates.next())
+            && only.pointer == pointer
+            && self.launch.kernel.is_sycl()
+        {
+            return only;
         }
         let is_sure = |it: &Object| {
             is_variable || it.target().region().is_none_or(|it| it.reach.len() > it.size)
