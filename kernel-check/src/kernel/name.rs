@@ -28,9 +28,8 @@ pub fn short_name(name: &str) -> String {
     }
     let parts = split(name, "::");
     let is_lambda = |part: &&str| part.starts_with('{') || part.starts_with("$_");
-    let is_function = |part: &&str| {
-        *part == "main" || [")", ") const"].iter().any(|end| part.ends_with(end))
-    };
+    let is_function =
+        |part: &&str| *part == "main" || [")", ") const"].iter().any(|end| part.ends_with(end));
     if !parts.last().is_some_and(is_lambda) {
         let first = parts.iter().rposition(is_function).map_or(0, |last| last + 1);
         return if first < parts.len() { parts[first..].join("::") } else { name.into() };

@@ -105,6 +105,17 @@ CASE(unusual_pointers) {
    }).wait();
 }
 
+CASE(maths_with_pointers) {
+  float *const sums = sycl::malloc_device<float>(2 * N, q);
+  q.parallel_for(N, [=](int i) {
+     const float x = i + 1.0F;
+     const float sine = sycl::sincos(x, sycl::global_ptr<float>(sums + i));
+     sums[N + i] = sine * sine + sums[i] * sums[i] + sycl::native::exp(-x) * sycl::rsqrt(x);
+     assert(sums[N + i] > 0.99F && sums[N + i] < 1.4F);
+   }).wait();
+  sycl::free(sums, q);
+}
+
 CASE(ordered_commands) {
   int *const data = sycl::malloc_device<int>(2 * N, q);
   const auto add = [&](queue &on, const std::vector<sycl::event> &after, int first = 0) {

@@ -65,9 +65,7 @@ pub fn compile(
     nvvm::link(&program.module)?;
     let unoptimized = program.kernels().any(is_for_stepping).then(|| program.clone());
 
-    program.flatten(true);
-    maths::relax(&program.module, &machine);
-    polling::mark_callees(&program.module);
+    flatten_kernels(&program, &machine);
     let choose = |signature: &Signature| {
         Strategy::new(
             program.kernel(signature),
@@ -94,6 +92,13 @@ fn machine_for(processor: &str) -> Result<Machine, Error> {
     Machine::cpu(processor).ok_or_else(|| {
         Error::Target(format!("`{processor}` is no processor that LLVM knows on this architecture"))
     })
+}
+
+/// What comes before any choice of strategy, for checked kernels too.
+fn flatten_kernels(program: &Program, machine: &Machine) {
+    program.flatten(true);
+    maths::relax(&program.module, machine);
+    polling::mark_callees(&program.module);
 }
 
 /// The kernels, and the object file that holds them.

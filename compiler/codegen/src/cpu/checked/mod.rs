@@ -16,7 +16,7 @@ mod taints;
 
 use super::item::{Item, gpu_features, lockstep};
 use super::strategy::Strategy;
-use super::{MATHS, fixups, fusing, machine_for, polling};
+use super::{MATHS, estimates, fixups, flatten_kernels, fusing, machine_for, polling};
 use crate::error::Error;
 use crate::link;
 use crate::llvm::{Builder, Function, Module, Opcode, Output, Type, Value, frames};
@@ -51,8 +51,7 @@ pub fn compile(
         function.add(NO_SPECULATION);
         arrays::hold(function);
     }
-    program.flatten(true);
-    polling::mark_callees(module);
+    flatten_kernels(&program, &machine);
 
     let mut kernels = Vec::new();
     for signature in &program.signatures {
@@ -88,6 +87,7 @@ pub fn compile(
     if machine.has_fused_multiply_add() {
         module.definitions().try_for_each(|function| MATHS.lower(module, function).map(drop))?;
     }
+    estimates::lower(module, &machine);
     module.run_passes(FINISH, Some(&machine));
     fixups::avoid_half_rint(module);
 
