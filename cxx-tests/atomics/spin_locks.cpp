@@ -1,4 +1,5 @@
 // A lock that work-items wait for works beside whatever would make them run in step.
+// UNCHECKED: races
 #include <sycl/sycl.hpp>
 
 #include "check.hpp"

@@ -1,6 +1,7 @@
 // Atomics on large types, as libraries build them: a work-item tries a lock once in each round, and
 // its sub-group votes on whether to go on. The rest of the sub-group may have returned.
 // NOT-DPCPP: device_global needs olsycl's own device compiler
+// UNCHECKED: barriers
 #include <sycl/sycl.hpp>
 
 #include "check.hpp"

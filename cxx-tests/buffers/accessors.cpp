@@ -63,7 +63,7 @@ void ranged_accessors_reach_only_their_box(queue &q) {
       const accessor<int> unset;
       h.single_task([=] {
         scalar = std::accumulate(box.cbegin(), box.cend(), 0);
-        scalar = scalar * 100 + box.get_multi_ptr<access::decorated::no>()[1] + unset.size();
+        scalar = scalar * 100 + box.get_multi_ptr<access::decorated::no>()[17] + unset.size();
         box[0][1][0] = -1;
         box[id(0, 0, 1)] = -2;
         *box.rbegin() = static_cast<int>(box.get_offset()[2] + box.get_range()[1]);
@@ -73,7 +73,7 @@ void ranged_accessors_reach_only_their_box(queue &q) {
     std::sort(column.begin(), column.end(), std::greater());
     CHECK(column.get_pointer() == &column[0][0][0] - 3);
   }
-  CHECK_EQ(sum, (17 + 18 + 21 + 22) * 100 + 1);
+  CHECK_EQ(sum, (17 + 18 + 21 + 22) * 100 + 17);
   CHECK(values[21] == -1 && values[18] == -2 && values[22] == 3 && values[17] == 17);
   CHECK(values[3] == 11 && values[11] == 3);
 }

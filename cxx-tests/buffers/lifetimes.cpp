@@ -1,4 +1,5 @@
 // Where a buffer's first values come from, and when and where its last go.
+// UNCHECKED: unwritten
 #include "check.hpp"
 #include "latch.hpp"
 

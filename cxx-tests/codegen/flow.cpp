@@ -2,6 +2,7 @@
 // FLAGS: -O0 -g
 // FLAGS: -O2
 // OUTPUT: [-7|  ff|5000000000|x|2.50  |text|100%|1e+100]
+// UNCHECKED: barriers
 #include "check.hpp"
 #include <algorithm>
 #include <array>

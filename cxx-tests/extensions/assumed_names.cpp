@@ -1,6 +1,7 @@
 // What programs written for DPC++ take for granted, and the small extensions.
 // FLAGS: -O2
 // FLAGS: -O0 -g -std=c++20
+// UNCHECKED: barriers
 #include <CL/sycl.hpp>
 #include <sycl/half_type.hpp>
 

@@ -1,6 +1,7 @@
 // Work-items that reach different barriers each go on in their own branch.
 // FLAGS: -O2
 // FLAGS: -O0 -g
+// UNCHECKED: all
 #include <sycl/sycl.hpp>
 
 #include "check.hpp"

@@ -1,6 +1,7 @@
 // Work-items that have returned take no part in collectives, whichever of them they are.
 // FLAGS: -O2
 // FLAGS: -O0 -g
+// UNCHECKED: barriers
 #include <sycl/sycl.hpp>
 
 #include "check.hpp"

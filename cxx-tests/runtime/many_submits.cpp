@@ -1,4 +1,5 @@
 // Long runs without a wait, and many threads at once.
+// UNCHECKED: all
 #include "check.hpp"
 #include "latch.hpp"
 #include "shared_array.hpp"

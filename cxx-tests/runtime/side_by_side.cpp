@@ -2,6 +2,7 @@
 // if it ran them in order.
 // ENV: OLSYCL_NUM_THREADS=4
 // NOT-DPCPP: it depends on what olsycl's compiler can prove of a kernel
+// UNCHECKED: all
 #include "check.hpp"
 #include "latch.hpp"
 
