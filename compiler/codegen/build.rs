@@ -44,6 +44,9 @@ fn main() {
 
     run(clang("library/cpu.c", "cpu.bc").args(LIBRARY_FLAGS).arg("-fPIC"));
     run(clang("library/stack.c", "stack.bc").args(LIBRARY_FLAGS).arg("-fPIC"));
+    run(clang("library/updates.c", "updates.bc")
+        .args(LIBRARY_FLAGS)
+        .args(["-fPIC", "-fno-strict-aliasing"]));
     for (source, product, flags) in [
         ("library/portable.c", "portable.bc", None),
         ("library/complex.c", "complex.bc", None),

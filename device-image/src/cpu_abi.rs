@@ -1,5 +1,5 @@
-//! How the runtime calls CPU code. Programs store such code, so this never changes within a
-//! format version.
+//! How the runtime calls CPU code. Programs store such code, so within a format version this only
+//! gains what older code does not look at.
 
 use serde::{Deserialize, Serialize};
 
@@ -56,8 +56,8 @@ impl Traversal {
     }
 }
 
-/// Memory that belongs to the calling thread for the length of a call. It is not initialised.
-/// The blocks follow one another in this order.
+/// Memory that belongs to the calling thread. The first three blocks last for one call, are not
+/// initialised, and follow one another in this order.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct ThreadMemory {
@@ -67,6 +67,34 @@ pub struct ThreadMemory {
     pub static_local: *mut u8,
     /// `item_state_bytes` for each work-item of a group, their number rounded up to 64.
     pub item_state: *mut u8,
+    /// Null, or `update_table_bytes` in which the code collects atomic updates from call to call.
+    /// A call with no units applies them, and any code that states the same size may then use the
+    /// table. It starts with [`UpdateCounts`], and a new one with [`ZEROED_UPDATE_BYTES`] of zeros.
+    pub updates: *mut u8,
+    /// The [`stream_bit`] of each pointer whose stores should bypass the caches. Such stores are
+    /// unordered, so the caller follows the call with a fence for them.
+    pub streams: u64,
+}
+
+/// See [`ThreadMemory::updates`].
+pub const ZEROED_UPDATE_BYTES: usize = 64 << 10;
+
+/// What a table of updates has saved. The code only adds to these.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct UpdateCounts {
+    /// The atomic operations that the code would have made without the table.
+    pub updates: u64,
+    /// Those that it made, and other steps that cost as much.
+    pub atomics: u64,
+}
+
+/// The alignment that a store needs to bypass the caches.
+pub const STREAM_ALIGN: u64 = 16;
+
+/// The bit that stands for the pointer at `offset` in the argument buffer, or 0 if none does.
+pub fn stream_bit(offset: u32) -> u64 {
+    if offset.is_multiple_of(8) { 1u64.checked_shl(offset / 8).unwrap_or(0) } else { 0 }
 }
 
 /// Runs units `begin..end` of [`Grid::count`], numbered as the kernel's [`Traversal`] says.

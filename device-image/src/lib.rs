@@ -32,7 +32,7 @@ pub mod ptx;
 pub mod version;
 mod version_names;
 
-pub use access::{Access, Span, Term};
+pub use access::{Access, Linear, MemoryOptions, Placement, Span, Sum, Term};
 pub use embedded::{FindError, SECTION, find_images, find_images_on_disk, may_hold_images};
 pub use image::{
     Code, CompiledKernel, Fingerprint, Global, HEADER_BYTES, Image, ImageError, Kernel, MAGIC,

@@ -4,6 +4,7 @@ use crate::backend::{Block, MemoryKind};
 use crate::{Device, check};
 use kernel_check::Kind;
 use std::collections::{BTreeMap, VecDeque};
+use std::ops::Range;
 use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 /// How many freed allocations are remembered, to name a use after free.
@@ -79,6 +80,11 @@ impl AllocationTable {
 /// The live allocation that holds `address`.
 pub fn allocation_at(address: *const u8) -> Option<Allocation> {
     read().at(address as usize).filter(|entry| entry.block.is_some()).map(|e| e.allocation)
+}
+
+/// The bytes of the live allocation that holds `address`.
+pub fn allocated_range(address: usize) -> Option<Range<usize>> {
+    allocation_at(address as *const u8).map(|found| found.base..found.end())
 }
 
 /// The recently freed allocation that held `address`, unless a live one holds it now.

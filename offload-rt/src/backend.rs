@@ -7,6 +7,7 @@ use device_image::{Access, CompiledKernel, MAX_SMALL_EXTENT, Target};
 use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Duration;
 
 /// Where memory lives, and who can reach it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -205,7 +206,22 @@ pub(crate) trait Function: Any + Send + Sync {
     fn forecast(&self, _items: u64) -> Option<Forecast<'_>> {
         None
     }
+
+    /// How long a launch may wait for later ones, if [`Stream::launch_chain`] might run them with it.
+    fn patience(&self, _shape: &LaunchShape) -> Option<Duration> {
+        None
+    }
 }
+
+/// What [`Stream::launch`] takes.
+pub(crate) struct Launch<'a> {
+    pub function: &'a dyn Function,
+    pub shape: &'a LaunchShape,
+    pub args: &'a [u8],
+}
+
+/// Gives the bytes of the allocation that holds an address.
+pub(crate) type FindObject = fn(usize) -> Option<Range<usize>>;
 
 /// The shape of a launch that is not empty.
 #[derive(Clone, Copy, Debug)]
@@ -220,6 +236,12 @@ impl LaunchShape {
     /// One work-item.
     pub const SINGLE: Self =
         Self { grid: Grid { count: [1; 3], group_size: [1; 3] }, is_range: false, local_bytes: 0 };
+
+    /// The number of its work-items.
+    #[inline(always)]
+    pub fn items(&self) -> u64 {
+        self.grid.count.iter().chain(&self.grid.group_size).product()
+    }
 
     /// Whether it has [`Key::is_narrow`](device_image::version::Key::is_narrow). Nearly all launches
     /// do, and then [`Function::covers`] need not be asked.
@@ -245,6 +267,21 @@ pub(crate) trait Stream: Send + Sync {
         shape: &LaunchShape,
         args: &[u8],
     ) -> Result<()>;
+
+    /// Runs some of the first `launches` together, if that is faster and has the same results. Gives
+    /// the outcome of each that it ran.
+    ///
+    /// # Safety
+    /// As for [`launch`](Self::launch), if they run in order.
+    unsafe fn launch_chain(
+        &self,
+        _launches: &mut dyn Iterator<Item = Launch<'_>>,
+    ) -> Vec<Result<()>> {
+        Vec::new()
+    }
+
+    /// Tells it how to find what a kernel's pointer may reach.
+    fn find_objects_with(&mut self, _find: FindObject) {}
 
     /// Copies between any two kinds of memory that the device can address.
     ///

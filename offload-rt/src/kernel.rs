@@ -3,7 +3,7 @@
 //! A launch calls [`Kernel::check_arguments`] and [`Kernel::check_shape`] when it is submitted, and
 //! [`Kernel::run`] when it reaches the device's stream.
 
-use crate::backend::{Footprint, Forecast, Function, KernelLimits, LaunchShape, Stream};
+use crate::backend::{Footprint, Forecast, Function, KernelLimits, Launch, LaunchShape, Stream};
 use crate::versions::{LoadedVersion, Versions};
 use crate::{Device, Error, Result, failure};
 use device_image::cpu_abi::Grid;
@@ -214,9 +214,44 @@ impl Kernel {
                 KernelCode::Versions(versions) => versions.launch(stream, shape, args, taken),
             }
         };
-        result.map_err(|error| {
-            Error::new(error.kind(), format!("kernel {}: {error}", self.readable_name()))
-        })
+        result.map_err(|error| self.run_error(error))
+    }
+
+    /// What a launch that has passed the checks runs as part of a chain, unless it must run alone.
+    pub(crate) fn for_chain<'a>(
+        &'a self,
+        shape: &'a LaunchShape,
+        args: &'a [u8],
+    ) -> Option<Launch<'a>> {
+        let function = match &self.code {
+            KernelCode::Fixed(only) => &*only.function,
+            KernelCode::Versions(versions) => versions.for_chain(shape, args)?,
+        };
+        Some(Launch { function, shape, args: &args[..self.argument_bytes.unwrap_or(args.len())] })
+    }
+
+    /// Gives the result of a launch whose share of a chain took `nanos`.
+    pub(crate) fn end_chained(
+        &self,
+        outcome: Result<()>,
+        shape: &LaunchShape,
+        args: &[u8],
+        nanos: u64,
+    ) -> Result<()> {
+        if let KernelCode::Versions(versions) = &self.code {
+            versions.note_chained(shape, args, nanos);
+        }
+        outcome.map_err(|error| self.run_error(error))
+    }
+
+    #[cold]
+    fn run_error(&self, error: Error) -> Error {
+        Error::new(error.kind(), format!("kernel {}: {error}", self.readable_name()))
+    }
+
+    /// The grid of a launch on the CPU that has been checked, unless it is empty.
+    pub fn grid(&self, geometry: Geometry) -> Option<Grid> {
+        Some(self.check_shape(geometry, 0).ok()??.grid)
     }
 
     /// Makes the geometry checks of a launch without launching, and compiles the code that it

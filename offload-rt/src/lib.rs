@@ -82,7 +82,7 @@ pub mod traced;
 mod transfer;
 mod versions;
 
-pub use allocation::{Allocation, allocation_at, freed_allocation_at};
+pub use allocation::{Allocation, allocated_range, allocation_at, freed_allocation_at};
 pub use backend::{Footprint, Forecast, KernelLimits, MemoryKind, PeerAccess, Rows};
 pub use cpu::{AffinityDomain, CpuPart};
 pub use device::{Backend, Device, Platform, devices, platforms};

@@ -70,6 +70,7 @@ use dispatcher::{Dispatcher, Runner};
 use shuttle::sync::mpsc::{Receiver, Sender, channel};
 use shuttle::thread;
 use std::sync::Arc;
+use std::time::Duration;
 
 enum Command {
     Plain,
@@ -112,6 +113,21 @@ impl Runner for Recorder {
             Command::After(other, theirs) => wait(&other, theirs),
         }
         assert_eq!(self.count(), ticket);
+    }
+
+    fn patience(&self, command: &Command, _: &[u8]) -> Option<Duration> {
+        matches!(command, Command::Plain).then_some(Duration::ZERO)
+    }
+
+    fn run_chain<'a>(
+        &self,
+        first: u64,
+        commands: impl Iterator<Item = (&'a Command, &'a [u8])> + Clone,
+    ) -> usize {
+        let plain = commands.take_while(|(command, _)| matches!(command, Command::Plain));
+        let run = |((_, payload), ticket)| self.run(ticket, Command::Plain, payload);
+        plain.clone().zip(first..).for_each(run);
+        plain.count()
     }
 }
 

@@ -122,7 +122,7 @@ impl Program {
     pub fn flatten(&self, is_cpu: bool) {
         self.prepare_to_flatten(is_cpu);
         hierarchical::flatten(&self.module);
-        self.module.definitions().for_each(scopes::apply);
+        self.module.definitions().for_each(|function| scopes::apply(function, is_cpu));
         address_spaces::fold(&self.module);
         self.isolate_range_items();
     }
@@ -140,8 +140,6 @@ impl Program {
             call.replace(Value::i32(is_cpu.into()));
         }
         if is_cpu {
-            // All its threads share one coherent memory.
-            Builtin::AtomicScope.calls_in_module(&self.module).into_iter().for_each(Value::discard);
             for call in Builtin::ReducesLanes.calls_in_module(&self.module) {
                 call.replace(Value::i32(0));
             }

@@ -264,6 +264,9 @@ pub struct CompiledKernel {
     /// On the CPU, all that it does to memory that other launches can reach, if that is known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub accesses: Option<Vec<crate::Access>>,
+    /// On the CPU, the ways in which a launch may speed up those accesses.
+    #[serde(default, skip_serializing_if = "crate::MemoryOptions::is_default")]
+    pub memory: crate::MemoryOptions,
     /// On the CPU, about the most instructions that a work-item executes, if it has no loop.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_steps: Option<u32>,

@@ -12,7 +12,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
 /// Less work than this is done sooner by one thread than by telling the others.
-const SPREAD_NS: u64 = 4_000;
+pub(super) const SPREAD_NS: u64 = 4_000;
 /// A launch of at most this many instructions is sure to take about that or less.
 const LIGHT_STEPS: u32 = 8192;
 /// A sample that takes this long overrules the estimate. A shorter one is mostly noise.
@@ -38,6 +38,8 @@ const UNMEASURED: u64 = u64::MAX;
 pub(super) struct Divider {
     may_wait: bool,
     pub traversal: Traversal,
+    /// Whether threads may collect updates, which an empty range applies.
+    has_table: bool,
     /// The most work-items that are light whatever the arguments, and so need no timing.
     light_items: u64,
     /// What is left of [`EAGER_LAUNCHES`].
@@ -59,6 +61,7 @@ impl Divider {
         Self {
             may_wait: compiled.may_wait.unwrap_or(true),
             traversal: compiled.traversal,
+            has_table: compiled.memory.update_table_bytes > 0,
             light_items: compiled.max_steps.map_or(0, |steps| LIGHT_STEPS / steps.max(1)).into(),
             eager_launches: AtomicU32::new(0),
             item_picos: AtomicU64::new(UNMEASURED),
@@ -77,7 +80,8 @@ impl Divider {
         self.steady_picos.load(Relaxed).saturating_mul(items) / PICOS_PER_NS
     }
 
-    /// Calls `part`, on any threads, with ranges that cover each unit of the grid once.
+    /// Calls `part`, on any threads, with ranges that cover each unit of the grid once. If the kernel
+    /// has a table of updates, the last range on each of the pool's threads is empty.
     #[inline]
     pub fn run(
         &self,
@@ -166,10 +170,10 @@ impl Divider {
         let streaming = u64::from(self.traversal.items) / group_items;
         let size = (CHUNK_NS * PICOS_PER_NS / unit_picos.max(1)).max(streaming).clamp(least, most);
         let size = in_grains(size, shape, &self.traversal, threads);
-        let chunks = Chunks { start: done, end: units, size };
+        let chunks = Chunks { start: done, end: units, size, ends_empty: self.has_table };
         let failure = OnceLock::new();
         let nanos = workers::spread(chunks, threads, &|begin, end| {
-            if failure.get().is_none()
+            if (begin == end || failure.get().is_none())
                 && let Err(error) = part(begin, end)
             {
                 _ = failure.set(error);
@@ -207,7 +211,7 @@ impl Divider {
                 }
             };
             if is_heavy || eager > 0 || !is_watched {
-                workers::spread(Chunks { start: 0, end: units, size: 1 }, units, &|_, _| work());
+                workers::spread(Chunks::new(0, units, 1), units, &|_, _| work());
             } else {
                 work();
             }

@@ -145,7 +145,7 @@ pub(super) fn free_memory_bytes() -> u64 {
     available.min(memory_bytes().saturating_sub(anonymous.unwrap_or(0)))
 }
 
-fn configured(name: libc::c_int) -> u64 {
+pub(super) fn configured(name: libc::c_int) -> u64 {
     // SAFETY: `sysconf` takes any number.
     unsafe { libc::sysconf(name) }.try_into().unwrap_or(0)
 }

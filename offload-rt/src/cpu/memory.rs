@@ -1,13 +1,14 @@
 //! Host memory: allocations, and copies and fills on all threads.
 
+use super::caches;
 use super::machine::thread_count;
 use super::numa::TOPOLOGY;
+use super::streaming::Trial;
 use super::thread_pool::{Chunks, threads_repaid};
 use super::workers::spread;
 use crate::backend::Block;
 use crate::{MemoryKind, Result, failure};
 use std::alloc::{self, Layout};
-use std::ptr;
 
 const HUGE_PAGE: usize = 2 << 20;
 /// Below this, one thread has finished before the others would have started.
@@ -53,6 +54,10 @@ impl HeapBlock {
         Ok(block)
     }
 
+    pub fn start(&self) -> *mut u8 {
+        self.address as *mut u8
+    }
+
     pub fn size(&self) -> usize {
         self.layout.size()
     }
@@ -79,11 +84,22 @@ impl Drop for HeapBlock {
 /// # Safety
 /// Both ranges are valid host memory.
 pub(crate) unsafe fn copy(to: usize, from: usize, size: usize) {
-    let part = |start: usize, end: usize| {
-        // SAFETY: the part lies within both ranges.
-        unsafe { ptr::copy((from + start) as *const u8, (to + start) as *mut u8, end - start) }
+    static TRIAL: Trial = Trial::new();
+    let part = |start: usize, end: usize, streams: bool| {
+        let (to, from) = ((to + start) as *mut u8, (from + start) as *const u8);
+        // SAFETY: the part lies within both ranges, which do not overlap if it streams.
+        unsafe {
+            if streams {
+                caches::stream(to, from, end - start)
+            } else {
+                to.copy_from(from, end - start)
+            }
+        }
     };
-    if to.abs_diff(from) < size { part(0, size) } else { in_parts(size, 1, part) }
+    if to.abs_diff(from) < size {
+        return part(0, size, false);
+    }
+    in_parts(size, 1, (&TRIAL, 2), part);
 }
 
 /// Repeats `pattern`, whose length divides `size`.
@@ -91,19 +107,24 @@ pub(crate) unsafe fn copy(to: usize, from: usize, size: usize) {
 /// # Safety
 /// The range is valid host memory.
 pub(crate) unsafe fn fill(to: usize, pattern: &[u8], size: usize) {
+    // The C library has ways of its own to repeat one byte.
+    static TRIALS: [Trial; 2] = [const { Trial::new() }; 2];
     let uniform = pattern.iter().all(|byte| *byte == pattern[0]);
-    in_parts(size, pattern.len(), |start, end| {
+    in_parts(size, pattern.len(), (&TRIALS[usize::from(uniform)], 1), |start, end, streams| {
         let (part, length) = ((to + start) as *mut u8, end - start);
         // SAFETY: the part lies within the range, and holds a whole number of patterns.
         unsafe {
-            if uniform {
+            if uniform && !streams {
                 return part.write_bytes(pattern[0], length);
             }
             part.copy_from(pattern.as_ptr(), pattern.len());
             let (mut filled, mut tile) = (pattern.len(), pattern.len());
             while filled < length {
                 let step = tile.min(length - filled);
-                part.add(filled).copy_from_nonoverlapping(part, step);
+                match streams && tile >= FILL_TILE {
+                    true => caches::stream(part.add(filled), part, step),
+                    false => part.add(filled).copy_from_nonoverlapping(part, step),
+                }
                 filled += step;
                 if tile < FILL_TILE {
                     tile = filled;
@@ -113,15 +134,26 @@ pub(crate) unsafe fn fill(to: usize, pattern: &[u8], size: usize) {
     });
 }
 
-/// Calls `part` for ranges that cover `0..size` and start at multiples of `unit`.
-fn in_parts(size: usize, unit: usize, part: impl Fn(usize, usize) + Sync) {
+/// Calls `part` for ranges that cover `0..size` and start at multiples of `unit`. It is told whether
+/// to stream, which `trial` decides for work on this many `arrays` of that size.
+fn in_parts(
+    size: usize,
+    unit: usize,
+    (trial, arrays): (&Trial, u64),
+    part: impl Fn(usize, usize, bool) + Sync,
+) {
     if size < PARALLEL_BYTES {
-        return part(0, size);
+        return part(0, size, false);
     }
     let threads = threads_repaid((size / BYTES_PER_NS) as u64, thread_count() as u64);
     // Few and large, so that the C library picks the stores that bypass the cache.
     let chunk = (size / (2 * threads as usize)).next_multiple_of(64).next_multiple_of(unit);
-    spread(Chunks { start: 0, end: size as u64, size: chunk as u64 }, threads, &|start, end| {
-        part(start as usize, end as usize);
+    trial.run(arrays * size as u64, |streams| {
+        spread(Chunks::new(0, size as u64, chunk as u64), threads, &|start, end| {
+            part(start as usize, end as usize, streams);
+            if streams {
+                caches::finish_streaming();
+            }
+        })
     });
 }

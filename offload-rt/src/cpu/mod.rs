@@ -1,5 +1,7 @@
 //! The CPU device: native code on a thread pool.
 
+mod caches;
+mod chain;
 mod checked;
 mod divider;
 mod float_mode;
@@ -12,7 +14,9 @@ mod part;
 mod ranks;
 mod rival;
 mod stack;
+mod streaming;
 mod thread_pool;
+mod updates;
 mod watchdog;
 mod watched;
 mod workers;
@@ -22,8 +26,8 @@ pub(crate) use machine::host_info;
 pub(crate) use memory::{copy, fill};
 pub use part::{AffinityDomain, CpuPart};
 
-use crate::backend::FoundDevice;
 use crate::backend::{Block, Driver, Function, LaunchShape, Marker, Module, Stream, own};
+use crate::backend::{FindObject, FoundDevice, Launch};
 use crate::{KernelLimits, MemoryKind, Result, failure, now_ns};
 use device_image::Target;
 use std::sync::Arc;
@@ -35,12 +39,19 @@ pub(crate) fn discover() -> FoundDevice {
 struct Cpu;
 
 /// A stream of the whole device, or of a part of it.
-pub(crate) struct CpuStream(pub Option<&'static CpuPart>);
+pub(crate) struct CpuStream {
+    part: Option<&'static CpuPart>,
+    find: FindObject,
+}
 
 impl CpuStream {
+    pub fn new(part: Option<&'static CpuPart>) -> Self {
+        Self { part, find: |_| None }
+    }
+
     #[inline]
     fn run<T>(&self, command: impl FnOnce() -> T) -> T {
-        match self.0 {
+        match self.part {
             None => command(),
             Some(part) => part.run(command),
         }
@@ -68,7 +79,7 @@ impl Driver for Cpu {
     }
 
     fn open_stream(&self) -> Result<Box<dyn Stream>> {
-        Ok(Box::new(CpuStream(None)))
+        Ok(Box::new(CpuStream::new(None)))
     }
 
     fn target(&self) -> Target {
@@ -112,7 +123,19 @@ impl Stream for CpuStream {
             return self.run(|| unsafe { own::<CheckedFunction>(function)?.run(shape, args) });
         }
         // SAFETY: as the caller promises.
-        self.run(|| unsafe { own::<function::CpuFunction>(function)?.run(shape, args) })
+        self.run(|| unsafe { own::<function::CpuFunction>(function)?.run(shape, args, self.find) })
+    }
+
+    unsafe fn launch_chain(
+        &self,
+        launches: &mut dyn Iterator<Item = Launch<'_>>,
+    ) -> Vec<Result<()>> {
+        // SAFETY: as the caller promises.
+        self.run(|| unsafe { chain::run(launches, self.find) })
+    }
+
+    fn find_objects_with(&mut self, find: FindObject) {
+        self.find = find;
     }
 
     unsafe fn copy(&self, to: usize, from: usize, size: usize) -> Result<()> {

@@ -26,6 +26,8 @@ const IDLE_TIMEOUT: Duration = Duration::from_millis(200);
 /// A full queue that runs nothing for this long may be waiting for the submitter, so its inbox
 /// grows.
 const STALL_TIMEOUT: Duration = Duration::from_millis(100);
+/// The most commands that run together. None of them is done before the last.
+pub(crate) const LONGEST_CHAIN: usize = 16;
 
 /// Carries out commands.
 pub(crate) trait Runner: Send + Sync + 'static {
@@ -44,6 +46,16 @@ pub(crate) trait Runner: Send + Sync + 'static {
 
     /// Runs `command`, with the bytes that it was submitted with, aligned to 8.
     fn run(&self, ticket: u64, command: Self::Command, payload: &[u8]);
+
+    /// How long `command` may wait for later ones, if it might run together with them.
+    fn patience(&self, command: &Self::Command, payload: &[u8]) -> Option<Duration>;
+
+    /// Runs some of the first `commands` together, and says how many. The first has ticket `first`.
+    fn run_chain<'a>(
+        &self,
+        first: u64,
+        commands: impl Iterator<Item = (&'a Self::Command, &'a [u8])> + Clone,
+    ) -> usize;
 }
 
 /// Commands with their payloads. The inbox and the running batch swap, so neither allocates.
@@ -72,6 +84,22 @@ impl<C> Batch<C> {
         let payload = &bytemuck::cast_slice(&self.payloads[self.next_payload..])[..length];
         self.next_payload += length.div_ceil(8);
         Some((command, payload))
+    }
+
+    #[inline(always)]
+    fn iter(&self) -> impl Iterator<Item = (&C, &[u8])> + Clone {
+        self.commands.iter().scan(self.next_payload, |next, (command, length)| {
+            let payload = &bytemuck::cast_slice(&self.payloads[*next..])[..*length];
+            *next += length.div_ceil(8);
+            Some((command, payload))
+        })
+    }
+
+    /// Moves the commands of a batch that has not started to the end of this one.
+    fn append(&mut self, later: &mut Self) {
+        self.payloads.drain(..std::mem::take(&mut self.next_payload));
+        self.payloads.append(&mut later.payloads);
+        self.commands.append(&mut later.commands);
     }
 }
 
@@ -273,9 +301,17 @@ impl<R: Runner> Dispatcher<R> {
             if batch.commands.front().is_some_and(is_barred) {
                 return;
             }
-            let Some((command, payload)) = batch.pop() else { return };
-            issued += 1;
-            self.runner.run(issued, command, payload);
+            let patience =
+                batch.iter().next().and_then(|(it, bytes)| self.runner.patience(it, bytes));
+            let last = (!on_own_thread).then_some(ticket);
+            match patience.map_or(0, |patience| self.run_chain(batch, last, patience)) {
+                0 => {
+                    let Some((command, payload)) = batch.pop() else { return };
+                    issued += 1;
+                    self.runner.run(issued, command, payload);
+                }
+                count => issued += count,
+            }
             self.issued.0.store(issued, SeqCst);
             if self.wanted.load(SeqCst) <= issued {
                 let _sleepers = lock(&self.sleepers);
@@ -283,6 +319,37 @@ impl<R: Runner> Dispatcher<R> {
                 self.progress.notify_all();
             }
         }
+    }
+
+    /// Offers the runner the next commands, up to the `last` that the caller waits for, and says how
+    /// many it ran. The queue's own thread first lets a submitter finish a series.
+    #[inline(never)]
+    fn run_chain(
+        &self,
+        batch: &mut Batch<R::Command>,
+        last: Option<u64>,
+        patience: Duration,
+    ) -> u64 {
+        let issued = self.issued();
+        let wanted = || Some(self.wanted.load(SeqCst)).filter(|wanted| *wanted > issued);
+        let awaited = || last.into_iter().chain(wanted()).min().unwrap_or(u64::MAX);
+        let most = || awaited().saturating_sub(issued).min(LONGEST_CHAIN as u64) as usize;
+        while batch.commands.len() < most() {
+            let has_more = || self.submitted() > issued + batch.commands.len() as u64;
+            if !sync::spin_until(patience, has_more) {
+                break;
+            }
+            let mut inbox = lock(&self.inbox.0);
+            batch.append(&mut inbox.batch);
+            inbox.capacity = R::CAPACITY;
+        }
+        let offered = most().min(batch.commands.len());
+        if offered < 2 {
+            return 0;
+        }
+        let count = self.runner.run_chain(issued + 1, batch.iter().take(offered));
+        (0..count).for_each(|_| drop(batch.pop()));
+        count as u64
     }
 
     /// The loop of the queue's own thread: poll, sleep, and end when the queue is idle or closed.

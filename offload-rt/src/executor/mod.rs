@@ -8,6 +8,7 @@
 //! [`Dispatcher`] holds the backlog and chooses the thread that issues it. [`Executor`] issues each
 //! [`Command`], and its [`Progress`] learns from the driver which are done and which have failed.
 
+mod chains;
 mod dispatcher;
 mod failed;
 mod faults;
@@ -23,7 +24,8 @@ use crate::host_work::{Kind, Liveness, Task};
 use crate::timeline::{self, Activity, Span, Track};
 use crate::transfer::{BlockingGpuTransfer, Transfer};
 use crate::{Device, Error, Kernel, Result, failure};
-use dispatcher::{Dispatcher, Runner};
+use chains::Pending;
+use dispatcher::{Dispatcher, LONGEST_CHAIN, Runner};
 use progress::Progress;
 use std::cell::Cell;
 use std::ops::Range;
@@ -31,6 +33,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 /// A thread that waits for another queue may run that queue's commands, up to this depth.
 const MAX_NESTING: u32 = 8;
@@ -268,7 +271,17 @@ impl Executor {
                 self.timed(Activity::graph, |stream| unsafe { stream.replay(&**captured) })
             }
             None if self.is_blocking => {
-                segment.steps.iter().filter_map(|step| issue_step(step).err()).for_each(&report);
+                let mut steps = &segment.steps[..];
+                while let Some(first) = steps.first() {
+                    let launches = steps.iter().take(LONGEST_CHAIN).map_while(launch_in_step);
+                    let leads = launch_in_step(first).and_then(|it| self.patience_of(it)).is_some();
+                    // SAFETY: as the caller promises.
+                    let chained = leads.then(|| unsafe { self.launch_chain(launches) });
+                    let chained = chained.unwrap_or_default();
+                    steps = &steps[chained.len().max(1)..];
+                    let alone = chained.is_empty().then(|| issue_step(first));
+                    chained.into_iter().chain(alone).filter_map(Result::err).for_each(&report);
+                }
                 Ok(())
             }
             None => segment.steps.iter().try_for_each(issue_step),
@@ -366,6 +379,16 @@ impl Executor {
     }
 }
 
+#[inline(always)]
+fn launch_in<'a>(command: &'a Command, payload: &'a [u8]) -> Option<Pending<'a>> {
+    if let Command::Launch(kernel, shape) = command { Some((kernel, shape, payload)) } else { None }
+}
+
+fn launch_in_step(step: &Step) -> Option<Pending<'_>> {
+    let Operation::Launch(kernel, shape) = &step.operation else { return None };
+    Some((kernel, shape, &step.payload))
+}
+
 /// A number that no other living thread has.
 #[inline]
 fn this_thread() -> usize {
@@ -384,6 +407,27 @@ impl Runner for Executor {
         self.running_waiter.store(this_thread(), Relaxed);
         run();
         self.running_waiter.store(0, Relaxed);
+    }
+
+    #[inline(always)]
+    fn patience(&self, (command, _): &Self::Command, payload: &[u8]) -> Option<Duration> {
+        self.patience_of(launch_in(command, payload)?)
+    }
+
+    fn run_chain<'a>(
+        &self,
+        first: u64,
+        commands: impl Iterator<Item = (&'a Self::Command, &'a [u8])> + Clone,
+    ) -> usize {
+        let launches = commands.clone().map_while(|((it, _), payload)| launch_in(it, payload));
+        // SAFETY: whoever submitted the launches vouched for them.
+        let outcomes = unsafe { self.launch_chain(launches) };
+        let count = outcomes.len();
+        for ((outcome, (&(_, by), _)), ticket) in outcomes.into_iter().zip(commands).zip(first..) {
+            self.progress.faults.note_command(ticket, by, || false);
+            outcome.unwrap_or_else(|error| self.fail(ticket, by, error));
+        }
+        count
     }
 
     #[inline]

@@ -44,10 +44,11 @@ impl Queue {
         if device.platform().backend() != Backend::Cpu {
             return Err(failure!(InvalidDevice, "{device} cannot be divided into parts"));
         }
-        Ok(Self::over(device, Box::new(CpuStream(Some(part)))))
+        Ok(Self::over(device, Box::new(CpuStream::new(Some(part)))))
     }
 
-    fn over(device: &'static Device, stream: Box<dyn Stream>) -> Arc<Self> {
+    fn over(device: &'static Device, mut stream: Box<dyn Stream>) -> Arc<Self> {
+        stream.find_objects_with(crate::allocated_range);
         let state = Arc::new(QueueState::new(Executor::new(device, stream, transfer_blocking)));
         pending::open(&state);
         fork::exclude_children();

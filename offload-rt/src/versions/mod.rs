@@ -288,6 +288,20 @@ impl Versions {
         Ok(())
     }
 
+    /// The version that a launch runs in a chain, unless it must run alone.
+    pub fn for_chain(&self, shape: &LaunchShape, args: &[u8]) -> Option<&dyn Function> {
+        let is_settled = self.traits.policy != Policy::Specialised;
+        is_settled.then(|| &*self.choose(shape, args).1.loaded.function)
+    }
+
+    /// Counts a launch's share of a chain towards the kernel's run time.
+    pub fn note_chained(self: &Arc<Self>, shape: &LaunchShape, args: &[u8], nanos: u64) {
+        if self.traits.policy == Policy::Adaptive {
+            let (index, slot) = self.choose(shape, args);
+            self.sample(index, &slot.loaded, shape, args, Some(nanos));
+        }
+    }
+
     fn sample(
         self: &Arc<Self>,
         index: usize,

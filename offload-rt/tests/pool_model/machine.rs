@@ -28,7 +28,7 @@ impl Pool {
         node: usize,
         body: impl Fn(u64, u64) + Sync,
     ) -> u64 {
-        self.0.run(thread_pool::Chunks { start, end, size }, threads, node, &body)
+        self.0.run(thread_pool::Chunks::new(start, end, size), threads, node, &body)
     }
 }
 

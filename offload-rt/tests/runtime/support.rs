@@ -68,6 +68,7 @@ pub fn image_of(target: Target, bytes: Vec<u8>, kernels: &[(&str, usize, Iterati
         stack_bytes: Some(1 << 10),
         may_wait: Some(false),
         accesses: None,
+        memory: Default::default(),
         max_steps: None,
         traversal: Default::default(),
         sub_group_size: 1,

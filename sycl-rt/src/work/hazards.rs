@@ -1,7 +1,7 @@
 //! What a command on the CPU could disturb: how long it runs, and which memory it touches.
 
 use super::Action;
-use offload_rt::{Ticket, allocation_at};
+use offload_rt::{Ticket, allocated_range};
 use std::ops::Range;
 
 /// About what one thread copies or fills in a nanosecond.
@@ -56,23 +56,12 @@ impl Hazards {
             }
             _ => return None,
         };
-        let (buffers, items) = (self.memory.len(), launch.geometry.items());
+        let (buffers, grid) = (self.memory.len(), launch.kernel.grid(launch.geometry)?);
         for access in launch.kernel.forecast(&launch.geometry)?.accesses? {
             let address = access.address(args)?;
-            let allocation =
-                allocation_at(address as *const u8).map(|it| it.base..it.base + it.size);
-            let bytes = match (access.bounds(args, items), allocation) {
-                // A launch is often rounded up, and its last work-items do nothing.
-                (Some(bounds), Some(whole)) if whole.contains(&bounds.start) => {
-                    bounds.start..bounds.end.min(whole.end)
-                }
-                (Some(bounds), _) => bounds,
-                (None, _) if address == 0 => continue,
-                (None, whole) => {
-                    let mut declared = self.memory[..buffers].iter().map(|each| each.bytes.clone());
-                    whole.or_else(|| declared.find(|bytes| bytes.contains(&address)))?
-                }
-            };
+            let mut declared = self.memory[..buffers].iter().map(|each| each.bytes.clone());
+            let bytes = access.extent(args, &grid, allocated_range);
+            let bytes = bytes.or_else(|| declared.find(|bytes| bytes.contains(&address)))?;
             self.memory.push(used(bytes, access.writes));
         }
         Some(())

@@ -1,33 +1,58 @@
 //! Works out which memory a kernel may touch, so that the runtime can tell when two launches cannot
 //! affect each other.
 
-use crate::llvm::{Function, Opcode, Value};
+use super::offsets;
+use crate::llvm::{Function, Opcode, Scope, Value};
 use crate::portable::builtins::Builtin;
 use crate::portable::{LOCAL_SPACE, address};
-use device_image::{Access, Span, Term};
+use device_image::{Access, Span};
 use std::collections::HashSet;
 
 /// Beyond this many accesses, further ones are listed without their spans.
 const MAX_SPANS: usize = 32;
-/// How deep an index's expression is followed.
-const MAX_DEPTH: u32 = 6;
 
-/// All that `item` does outside its private and work-group memory. There is no list if it follows
-/// pointers that it finds in memory, uses variables, prints, or makes volatile accesses.
-pub fn of(item: Function) -> Option<Vec<Access>> {
-    let mut walk = Walk { buffer: item.params()[0], seen: HashSet::new(), found: Vec::new() };
-    walk.function(item)?;
-    Some(walk.found)
+/// What some code does to memory.
+#[derive(Default)]
+pub struct Effects {
+    /// All that it does outside its private and work-group memory.
+    pub accesses: Vec<Access>,
+    /// Whether it has atomics or fences that another work-group could observe.
+    pub is_ordered: bool,
+    /// Whether it may also reach memory that `accesses` leaves out.
+    pub touches_unshared: bool,
+}
+
+/// They are unknown if `item` follows pointers that it finds in memory, uses variables, prints, or
+/// makes volatile accesses.
+pub fn of(item: Function) -> Option<Effects> {
+    let mut walk = Walk::new(item);
+    walk.function(item).map(|()| walk.found)
+}
+
+/// The same for one instruction of `item`.
+pub fn of_instruction(item: Function, instruction: Value) -> Option<Effects> {
+    let mut walk = Walk::new(item);
+    walk.instruction(instruction, &item.params()).map(|()| walk.found)
+}
+
+/// Where in the argument `buffer` the pointer `origin` is loaded from, if it is.
+pub fn pointer_argument(buffer: Value, origin: Value) -> Option<u32> {
+    let bits = if origin.is(Opcode::IntToPtr) { origin.operand(0) } else { origin };
+    offsets::argument(buffer, bits).filter(|field| field.size == 8).map(|field| field.offset)
 }
 
 struct Walk {
     /// The address of the argument buffer.
     buffer: Value,
     seen: HashSet<Function>,
-    found: Vec<Access>,
+    found: Effects,
 }
 
 impl Walk {
+    fn new(item: Function) -> Self {
+        Self { buffer: item.params()[0], seen: HashSet::new(), found: Effects::default() }
+    }
+
     fn function(&mut self, function: Function) -> Option<()> {
         if !self.seen.insert(function) {
             return Some(());
@@ -37,6 +62,11 @@ impl Walk {
     }
 
     fn instruction(&mut self, instruction: Value, params: &[Value]) -> Option<()> {
+        self.found.is_ordered |= instruction.is_atomic()
+            && match instruction.address() {
+                Some(at) => !address::origins(at).into_iter().all(is_unshared),
+                None => !matches!(instruction.scope(), Scope::Thread | Scope::Block),
+            };
         if let Some(at) = instruction.address() {
             let is_load = instruction.is(Opcode::Load);
             let is_volatile = !instruction.is_plain_access() && !instruction.is_atomic();
@@ -82,101 +112,47 @@ impl Walk {
         params: &[Value],
     ) -> Option<()> {
         for origin in address::origins(at) {
-            if !params.contains(&origin) && !is_unshared(origin) {
-                let pointer = self.pointer_argument(origin)?;
-                let span = bytes.and_then(|bytes| self.span(at, origin, bytes));
-                self.add(Access { pointer, writes, span });
+            if params.contains(&origin) || is_unshared(origin) {
+                self.found.touches_unshared = true;
+                continue;
             }
+            let pointer = pointer_argument(self.buffer, origin)?;
+            let offset = offsets::between(self.buffer, origin, at);
+            let span = offset.zip(bytes).map(|(offset, bytes)| Span { offset, bytes });
+            self.add(Access { pointer, writes, span });
         }
         Some(())
     }
 
     fn add(&mut self, mut access: Access) {
-        if self.found.len() >= MAX_SPANS {
+        let found = &mut self.found.accesses;
+        if found.len() >= MAX_SPANS {
             access.span = None;
         }
         let is_alike =
             |old: &&mut Access| (old.pointer, old.writes) == (access.pointer, access.writes);
-        for old in self.found.iter_mut().filter(is_alike) {
-            match (&mut old.span, &access.span) {
-                (None, _) => return,
-                (Some(old), Some(new)) if old.terms == new.terms => {
-                    (old.start, old.end) = (old.start.min(new.start), old.end.max(new.end));
-                    return;
-                }
-                _ => {}
+        for old in found.iter_mut().filter(is_alike) {
+            let Some(old) = &mut old.span else { return };
+            if let Some(both) = access.span.as_ref().and_then(|new| join(old, new, access.writes)) {
+                *old = both;
+                return;
             }
         }
-        self.found.push(access);
-    }
-
-    /// Where in the argument buffer `value` is loaded from, if it is and has this size.
-    fn argument(&self, value: Value, bytes: u64) -> Option<u32> {
-        let ty = value.ty();
-        (value.is(Opcode::Load) && ty.lanes().is_none() && ty.size() == bytes).then_some(())?;
-        let (base, offset) = address::base_and_offset(value.operand(0));
-        offset.try_into().ok().filter(|_| base == self.buffer)
-    }
-
-    fn pointer_argument(&self, origin: Value) -> Option<u32> {
-        self.argument(if origin.is(Opcode::IntToPtr) { origin.operand(0) } else { origin }, 8)
-    }
-
-    /// The `bytes` at `at`, if that is `origin` plus a linear function of known terms.
-    fn span(&self, mut at: Value, origin: Value, bytes: i64) -> Option<Span> {
-        let mut span = Span::default();
-        while at != origin {
-            if at.is(Opcode::Gep) {
-                let mut ty = at.indexed_type();
-                self.add_multiple(&mut span, at.operand(1), ty.size().try_into().ok()?, 0)?;
-                for index in at.operands().skip(2) {
-                    let step;
-                    (ty, step) = ty.member(index.as_int().unwrap_or(1));
-                    match index.as_int() {
-                        Some(_) => span.start = span.start.checked_add(step)?,
-                        None => self.add_multiple(&mut span, index, step, 0)?,
-                    }
-                }
-            } else if !at.is(Opcode::AddrSpaceCast) {
-                return None;
-            }
-            at = at.operand(0);
-        }
-        span.end = span.start.checked_add(bytes)?;
-        Some(span)
-    }
-
-    /// Adds `value * factor`. Only 64-bit arithmetic is followed, which wraps as addresses do.
-    fn add_multiple(&self, span: &mut Span, value: Value, factor: i64, depth: u32) -> Option<()> {
-        if let Some(number) = value.as_int() {
-            span.start = span.start.checked_add(number.checked_mul(factor)?)?;
-            return Some(());
-        }
-        (depth < MAX_DEPTH && value.ty().bits() == Some(64)).then_some(())?;
-        let mut add = |index, times: i64| {
-            self.add_multiple(span, value.operand(index), factor.checked_mul(times)?, depth + 1)
-        };
-        let term = match value.opcode()? {
-            Opcode::Add => return add(0, 1).and_then(|()| add(1, 1)),
-            Opcode::Sub => return add(0, 1).and_then(|()| add(1, -1)),
-            Opcode::Mul => return add(0, value.operand(1).as_int()?),
-            Opcode::Shl => {
-                return add(0, 2i64.checked_pow(value.operand(1).as_int()?.try_into().ok()?)?);
-            }
-            Opcode::SExt => Term::Int(self.argument(value.operand(0), 4)?),
-            Opcode::ZExt => Term::Unsigned(self.argument(value.operand(0), 4)?),
-            Opcode::Call if Builtin::called_by(value) == Some(Builtin::GlobalId) => {
-                Term::GlobalId(value.operand(0).as_int()?.try_into().ok()?)
-            }
-            _ => Term::Long(self.argument(value, 8)?),
-        };
-        span.terms.push((term, factor));
-        Some(())
+        found.push(access);
     }
 }
 
+/// One span for two that move together. Stores keep their gaps, which matter to streaming.
+fn join(a: &Span, b: &Span, writes: bool) -> Option<Span> {
+    let [first, second] = if a.offset.constant <= b.offset.constant { [a, b] } else { [b, a] };
+    let distance = second.offset.constant.checked_sub(first.offset.constant)?;
+    (a.offset.terms == b.offset.terms && (!writes || distance <= first.bytes)).then_some(())?;
+    let bytes = first.bytes.max(distance.checked_add(second.bytes)?);
+    Some(Span { offset: first.offset.clone(), bytes })
+}
+
 /// Whether nothing that another launch writes can be reached from `origin`, or the reverse.
-fn is_unshared(origin: Value) -> bool {
+pub fn is_unshared(origin: Value) -> bool {
     let ty = origin.ty();
     origin.is(Opcode::Alloca)
         || ty.space() == Some(LOCAL_SPACE)

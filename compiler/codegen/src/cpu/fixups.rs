@@ -1,5 +1,6 @@
 //! Small rewrites of nearly finished code, each of which suits it to the CPU.
 
+use super::atomics::is_on_unshared;
 use super::regions::entry::GroupFunction;
 use crate::llvm::{Builder, Module, Opcode, Scope, Value};
 use crate::portable::address;
@@ -17,6 +18,7 @@ pub fn relax_atomics(run: &GroupFunction) {
     };
     for instruction in run.function.instructions().filter(|each| each.is_atomic()) {
         match instruction.address() {
+            _ if is_on_unshared(instruction) => instruction.make_plain(),
             Some(address) if address::origins(address).iter().all(is_local) => {
                 instruction.make_plain()
             }

@@ -10,9 +10,11 @@
 //! 3. [`loops`] puts a loop around each region, and has [`widen`] vectorise it where that pays.
 //!
 //! Around LLVM's optimiser, [`fixups`] makes last changes and [`stack`] bounds each kernel's stack.
-//! A kernel with very large [`nests`] of loops skips that optimiser.
+//! A kernel with very large [`nests`] of loops skips that optimiser. [`atomics`] and [`streaming`]
+//! make some [`accesses`] cheaper.
 
 mod accesses;
+mod atomics;
 pub mod checked;
 mod conversions;
 mod estimates;
@@ -22,12 +24,14 @@ mod loops;
 mod masks;
 mod maths;
 mod nests;
+mod offsets;
 mod order;
 mod polling;
 mod regions;
 mod stack;
 mod steps;
 mod strategy;
+mod streaming;
 mod tiers;
 mod variants;
 mod widen;
@@ -41,8 +45,8 @@ use crate::portable::debugging::is_for_stepping;
 use crate::portable::rounding::{self, Fusing};
 use crate::portable::{address_spaces, divergence, flatten, lane_subsets, library, nvvm};
 use crate::program::Program;
-use device_image::CompiledKernel;
 use device_image::version::{Tier, Tuning, Version};
+use device_image::{CompiledKernel, MemoryOptions};
 use item::{Item, gpu_features, lockstep, stepping, traps};
 use kernel_desc::Signature;
 use loops::cohorts;
@@ -168,10 +172,11 @@ fn emit(
 ) -> Result<Compiled, Error> {
     /// Lets debuggers and profilers walk the stack from any instruction.
     const ASYNCHRONOUS: u64 = 2;
+    fixups::relax_alignment(module);
+    kernels.iter_mut().for_each(|kernel| streaming::add_stores(module, kernel));
     let calls = stack::Calls::bound(module, &kernels)?;
     module.definitions().for_each(|each| each.set_number(Place::Function, "uwtable", ASYNCHRONOUS));
     fixups::avoid_half_rint(module);
-    fixups::relax_alignment(module);
     let object = machine.emit(module, Output::Object).map_err(Error::Llvm)?;
     calls.report(&mut kernels);
     Ok((kernels, object))
@@ -251,6 +256,7 @@ fn compile_kernel(
         nests::simplify(item.function, machine);
         order::counters::narrow(item.function);
         item.fold_null_tests();
+        atomics::retries::replace(item.function);
         if machine.has_fused_multiply_add() {
             MATHS.inline(module, item.function)?;
         }
@@ -259,7 +265,7 @@ fn compile_kernel(
 
     let may_wait = polling::may_wait(item.function);
     // What a kernel waits for may be the host, which may then write anything.
-    let accesses = accesses::of(item.function).filter(|_| !may_wait);
+    let effects = accesses::of(item.function).filter(|_| !may_wait);
     let max_steps = steps::bound(item.function);
 
     let may_diverge = divergence::settle(item.function);
@@ -279,6 +285,15 @@ fn compile_kernel(
         strategy.for_version(&tuning.version, asked.and_then(|it| it.key.group_size));
     strategy.has_large_nest = nests::has_large_nest(item.function);
     strategy.is_awaited = asked.is_some_and(|asked| asked.tier < tuning.version.tier);
+    // This describes accesses by the launch's own axes, which the order may then swap.
+    let is_optimised = !is_for_stepping && tuning.version.tier != Tier::Quick;
+    let apart = is_optimised.then(|| atomics::mark(item.function, !may_wait)).flatten();
+    let memory = MemoryOptions {
+        is_unordered: effects.as_ref().is_some_and(|effects| !effects.is_ordered),
+        streams: effects.as_ref().filter(|_| is_optimised).map_or(0, streaming::outputs),
+        update_table_bytes: if apart.is_some() { atomics::table::TABLE_BYTES } else { 0 },
+        apart: apart.unwrap_or_default(),
+    };
     let order = if may_wait {
         Order::plain(signature.iteration)
     } else {
@@ -318,6 +333,9 @@ fn compile_kernel(
         run.function.hide_loops();
     } else {
         fixups::relax_atomics(&run);
+        if memory.update_table_bytes > 0 {
+            atomics::table::lower(module, &run)?;
+        }
         if strategy.has_large_nest {
             nests::stop_optimising(run.function);
         }
@@ -330,7 +348,8 @@ fn compile_kernel(
         item_state_bytes: loops.bytes_per_item,
         stack_bytes: None,
         may_wait: Some(may_wait),
-        accesses,
+        accesses: effects.map(|effects| effects.accesses),
+        memory,
         max_steps,
         traversal: order.traversal(signature.iteration),
         sub_group_size: strategy.sub_group_size,

@@ -285,7 +285,7 @@ fn implies_first_item(test: Value, is_one_row: bool) -> bool {
 /// Whether `test` is that of a compare-and-swap retry loop, which expects the value that it last
 /// read. That fails only because another work-item succeeded, so it makes progress. A lock expects
 /// a fixed value instead.
-fn is_retry(test: Value) -> bool {
+pub fn is_retry(test: Value) -> bool {
     let is_swap = |value: &Value| value.is(Opcode::CmpXchg);
     let swap = test.is(Opcode::ExtractValue).then(|| test.operand(0)).filter(is_swap);
     swap.is_some_and(|swap| {

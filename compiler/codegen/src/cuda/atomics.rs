@@ -79,7 +79,7 @@ fn name_scope(update: Value, address: Value) {
         Update::UnsignedMin => ("min.u", false),
         Update::FloatAdd => ("add.f", false),
         Update::FloatSubtract => ("add.f", true),
-        Update::Other => return,
+        Update::FloatMax | Update::FloatMin | Update::Other => return,
     };
     let operand = if negated { b.negate(update.operand(1)) } else { update.operand(1) };
     let code = format!("atom.relaxed.{scope}{space}.{operation}{bits} $0, [$1], $2;");

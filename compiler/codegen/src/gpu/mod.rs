@@ -36,6 +36,7 @@ pub fn describe(
         stack_bytes: None,
         may_wait: None,
         accesses: None,
+        memory: Default::default(),
         max_steps: None,
         traversal: Default::default(),
         sub_group_size,

@@ -4,7 +4,7 @@ use super::context::context;
 use super::shim::olsyclMakePlain;
 use super::{Builder, Opcode, Value};
 use llvm_sys::LLVMAtomicOrdering::{self, *};
-use llvm_sys::LLVMAtomicRMWBinOp::*;
+use llvm_sys::LLVMAtomicRMWBinOp::{self, *};
 use llvm_sys::core::*;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,6 +48,7 @@ fn scope_id(name: &str) -> u32 {
 }
 
 /// What an `atomicrmw` does.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Update {
     Exchange,
     Add,
@@ -61,8 +62,27 @@ pub enum Update {
     UnsignedMin,
     FloatAdd,
     FloatSubtract,
+    FloatMax,
+    FloatMin,
     Other,
 }
+
+const UPDATES: [(Update, LLVMAtomicRMWBinOp); 14] = [
+    (Update::Exchange, LLVMAtomicRMWBinOpXchg),
+    (Update::Add, LLVMAtomicRMWBinOpAdd),
+    (Update::Subtract, LLVMAtomicRMWBinOpSub),
+    (Update::And, LLVMAtomicRMWBinOpAnd),
+    (Update::Or, LLVMAtomicRMWBinOpOr),
+    (Update::Xor, LLVMAtomicRMWBinOpXor),
+    (Update::Max, LLVMAtomicRMWBinOpMax),
+    (Update::Min, LLVMAtomicRMWBinOpMin),
+    (Update::UnsignedMax, LLVMAtomicRMWBinOpUMax),
+    (Update::UnsignedMin, LLVMAtomicRMWBinOpUMin),
+    (Update::FloatAdd, LLVMAtomicRMWBinOpFAdd),
+    (Update::FloatSubtract, LLVMAtomicRMWBinOpFSub),
+    (Update::FloatMax, LLVMAtomicRMWBinOpFMax),
+    (Update::FloatMin, LLVMAtomicRMWBinOpFMin),
+];
 
 impl Value {
     /// Whether an instruction is an atomic access or a fence.
@@ -93,22 +113,23 @@ impl Value {
         ffi!(LLVMSetAtomicSyncScopeID(self.0, scope.id()));
     }
 
+    /// Gives it a scope of our own, which a CPU takes for the widest.
+    pub fn set_named_scope(self, name: &str) {
+        ffi!(LLVMSetAtomicSyncScopeID(self.0, scope_id(name)));
+    }
+
+    /// Whether it is atomic, with the scope of this name.
+    pub fn has_scope(self, name: &str) -> bool {
+        self.is_atomic() && ffi!(LLVMGetAtomicSyncScopeID(self.0)) == scope_id(name)
+    }
+
     pub fn update(self) -> Update {
-        match ffi!(LLVMGetAtomicRMWBinOp(self.0)) {
-            LLVMAtomicRMWBinOpXchg => Update::Exchange,
-            LLVMAtomicRMWBinOpAdd => Update::Add,
-            LLVMAtomicRMWBinOpSub => Update::Subtract,
-            LLVMAtomicRMWBinOpAnd => Update::And,
-            LLVMAtomicRMWBinOpOr => Update::Or,
-            LLVMAtomicRMWBinOpXor => Update::Xor,
-            LLVMAtomicRMWBinOpMax => Update::Max,
-            LLVMAtomicRMWBinOpMin => Update::Min,
-            LLVMAtomicRMWBinOpUMax => Update::UnsignedMax,
-            LLVMAtomicRMWBinOpUMin => Update::UnsignedMin,
-            LLVMAtomicRMWBinOpFAdd => Update::FloatAdd,
-            LLVMAtomicRMWBinOpFSub => Update::FloatSubtract,
-            _ => Update::Other,
-        }
+        let raw = ffi!(LLVMGetAtomicRMWBinOp(self.0));
+        UPDATES.iter().find(|(_, known)| *known == raw).map_or(Update::Other, |(it, _)| *it)
+    }
+
+    pub fn set_update(self, update: Update) {
+        ffi!(LLVMSetAtomicRMWBinOp(self.0, UPDATES[update as usize].1));
     }
 
     /// Replaces an atomic access with plain ones, for memory that one thread alone reaches.
@@ -118,6 +139,16 @@ impl Value {
 }
 
 impl Builder {
+    /// An `atomicrmw` with the address, ordering and scope of the atomic access `model`.
+    pub fn update_like(&self, model: Value, update: Update, operand: Value) -> Value {
+        let (update, ordering) =
+            (UPDATES[update as usize].1, ORDERINGS[model.ordering() as usize].1);
+        let (address, scope) = (model.operand(0).0, model.scope().id());
+        Value(ffi!(LLVMBuildAtomicRMWSyncScope(
+            self.0, update, address, operand.0, ordering, scope
+        )))
+    }
+
     pub fn fence(&self, ordering: Ordering, scope: Scope) {
         self.fence_in(ordering, scope.name());
     }

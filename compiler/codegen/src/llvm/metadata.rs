@@ -65,6 +65,12 @@ impl Value {
         self.set_metadata("prof", Metadata::property("branch_weights", &weights));
     }
 
+    /// Says how often a branch goes each way, relative to the other.
+    pub fn set_weights(self, weights: [u32; 2]) {
+        let weights = weights.map(|weight| Metadata::constant(Value::i32(weight)));
+        self.set_metadata("prof", Metadata::property("branch_weights", &weights));
+    }
+
     /// Gives these `llvm.loop` properties to the loop whose latch ends in this branch.
     pub fn set_loop_properties(self, properties: &[Metadata]) {
         let id = Metadata::distinct(&[&[Metadata::node(&[])], properties].concat());

@@ -2,7 +2,7 @@
 //! cover the whole system, which costs a GPU a trip over the bus.
 
 use super::builtins::Builtin;
-use crate::llvm::{Function, Metadata, Scope};
+use crate::llvm::{Function, Metadata, Opcode, Scope, Value};
 
 /// Clang's `__MEMORY_SCOPE_DEVICE` and `__MEMORY_SCOPE_WRKGRP`.
 const DEVICE: i64 = 1;
@@ -14,7 +14,9 @@ const AMD_PROMISES: [&str; 3] =
     ["amdgpu.no.fine.grained.memory", "amdgpu.no.remote.memory", "amdgpu.ignore.denormal.mode"];
 
 /// Runs after inlining. An announcement ends with its block, since the widest scope is always right.
-pub fn apply(function: Function) {
+/// A CPU's threads share one coherent memory, so its fences keep that scope.
+pub fn apply(function: Function, is_cpu: bool) {
+    let takes_scope = |each: Value| each.is_atomic() && !(is_cpu && each.is(Opcode::Fence));
     for block in function.blocks() {
         let (mut scope, mut is_own) = (None, false);
         for instruction in block.instructions() {
@@ -27,7 +29,7 @@ pub fn apply(function: Function) {
                     _ => None,
                 };
                 instruction.discard();
-            } else if let Some(scope) = scope.filter(|_| instruction.is_atomic()) {
+            } else if let Some(scope) = scope.filter(|_| takes_scope(instruction)) {
                 instruction.set_scope(scope);
                 for promise in AMD_PROMISES.iter().filter(|_| is_own) {
                     instruction.set_metadata(promise, Metadata::node(&[]));

@@ -33,7 +33,8 @@ fn stacks_are_bounded_and_waits_are_found() {
         let kernel = code.kernels.iter().find(|kernel| kernel.name == name).unwrap();
         let args = [1000u64, 2000, 7].map(u64::to_ne_bytes).concat();
         let listed = kernel.accesses.iter().flatten();
-        let mut found = Vec::from_iter(listed.map(|it| (it.writes, it.bounds(&args, [1; 3]))));
+        let grid = Grid { count: [1; 3], group_size: [1; 3] };
+        let mut found = Vec::from_iter(listed.map(|it| (it.writes, it.bounds(&args, &grid))));
         found.sort_by_key(|(writes, _)| *writes);
         kernel.accesses.is_some().then_some(found)
     };

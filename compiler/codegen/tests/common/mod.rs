@@ -4,10 +4,11 @@
 
 use device_image::cpu_abi::{Entry, Grid, MEMORY_ALIGN, ThreadMemory};
 use device_image::job::{Compile, Job};
-use device_image::{Code, Image, Target};
+use device_image::{Access, Code, Image, Target};
 use std::ops::Range;
 use std::path::Path;
 use std::process::Command;
+use std::ptr::null_mut;
 use test_support::{Failure, Run, TempDir, ask_helper, checkout, llvm_tool, tempdir};
 
 pub const HELPER: &str = env!("CARGO_BIN_EXE_olsycl-codegen");
@@ -112,20 +113,46 @@ impl Loaded {
         Self { code, library, _folder: folder }
     }
 
-    /// Runs the whole grid in uneven shares, and tells whether no work-item trapped.
+    /// Runs the whole grid in uneven shares, and tells whether no work-item trapped. It takes
+    /// whatever options the kernel offers for its memory.
     ///
     /// # Safety
     /// `arguments` must suit the kernel, which may use 64 KiB of dynamic work-group memory.
     pub unsafe fn launch(&self, name: &str, grid: Grid, arguments: &[u8]) -> bool {
+        // SAFETY: as the caller promises.
+        unsafe { self.launch_among(name, grid, arguments, &[]) }
+    }
+
+    /// As [`launch`](Self::launch), where a pointer into one of the `objects` stays within it.
+    ///
+    /// # Safety
+    /// The same.
+    pub unsafe fn launch_among(
+        &self,
+        name: &str,
+        grid: Grid,
+        arguments: &[u8],
+        objects: &[Range<usize>],
+    ) -> bool {
+        let find = |address| objects.iter().find(|object| object.contains(&address)).cloned();
         let kernel = self.code.kernels.iter().find(|kernel| kernel.name == name).expect(name);
         let items = grid.group_size.iter().product::<u64>().next_multiple_of(64);
         let sizes = [1 << 16, kernel.static_local_bytes, kernel.item_state_bytes * items];
+        let mut table = Memory::new(kernel.memory.update_table_bytes, 0);
+        let are_apart = |pair: &[Access; 2]| {
+            let [a, b] = pair.each_ref().map(|access| access.extent(arguments, &grid, find));
+            a.zip(b).is_some_and(|(a, b)| a.end <= b.start || b.end <= a.start)
+        };
+        let defers =
+            kernel.memory.update_table_bytes > 0 && kernel.memory.apart.iter().all(are_apart);
+        let (updates, streams) =
+            (if defers { table.start() } else { null_mut() }, kernel.memory.streams);
         let mut blocks = sizes.map(|bytes| Memory::new(bytes, 0xa5));
         let [dynamic_local, static_local, item_state] = blocks.each_mut().map(Memory::start);
-        let memory = ThreadMemory { dynamic_local, static_local, item_state };
+        let memory = ThreadMemory { dynamic_local, static_local, item_state, updates, streams };
         let mut buffer = Memory::new(arguments.len() as u64, 0);
         let units: u64 = grid.count.iter().product();
-        let cuts = [0, units / 3, units / 3, units - units / 7, units];
+        let cuts = [0, units / 3, units / 3, units - units / 7, units, units];
         // SAFETY: the symbol is an `Entry`, it gets the memory that it asked for, and the caller
         // vouches for the arguments.
         unsafe {

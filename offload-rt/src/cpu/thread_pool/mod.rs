@@ -46,9 +46,15 @@ pub(super) struct Chunks {
     pub start: u64,
     pub end: u64,
     pub size: u64,
+    /// Whether each thread of a shared job also gets an empty chunk, when it leaves the job.
+    pub ends_empty: bool,
 }
 
 impl Chunks {
+    pub fn new(start: u64, end: u64, size: u64) -> Self {
+        Self { start, end, size, ends_empty: false }
+    }
+
     fn count(&self) -> u64 {
         (self.end - self.start).div_ceil(self.size)
     }
@@ -83,6 +89,9 @@ impl Job<'_> {
             nanos += time_chunk(&self.chunks, index, self.body);
             stays()
         });
+        if self.chunks.ends_empty {
+            (self.body)(self.chunks.end, self.chunks.end);
+        }
         self.shares.add_time(worker, nanos);
         is_drained
     }

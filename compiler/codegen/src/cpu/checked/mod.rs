@@ -111,6 +111,7 @@ fn describe(signature: &Signature, sub_group_size: u32) -> CompiledKernel {
         stack_bytes: None,
         may_wait: None,
         accesses: None,
+        memory: Default::default(),
         max_steps: None,
         traversal: Default::default(),
         sub_group_size,

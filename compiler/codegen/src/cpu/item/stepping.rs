@@ -20,6 +20,7 @@ pub fn flatten(program: &Program) {
         |f: &Function| f.has_debug_info() && !f.has("alwaysinline") && !bound.contains(f);
     let called: HashSet<Function> = module.definitions().filter(is_called).collect();
     program.prepare_to_flatten(true);
+    Builtin::AtomicScope.calls_in_module(module).into_iter().for_each(Value::discard);
     maths::expose_to_optimizer(module);
     flatten::choose_inlining(module);
 

@@ -9,7 +9,7 @@ use kernel_desc::{Signature, readable_name};
 use std::mem::{offset_of, size_of};
 
 /// The parameters of [`GroupFunction::function`] that come before the fixed work-group variables.
-const LEADING_PARAMS: usize = 6;
+const LEADING_PARAMS: usize = 7;
 
 /// The function that does a kernel's work. Each block of memory is a parameter of its own, which
 /// tells LLVM that it overlaps no other.
@@ -19,6 +19,8 @@ pub struct GroupFunction {
     pub grid: Value,
     pub begin: Value,
     pub end: Value,
+    /// See [`ThreadMemory::updates`].
+    pub updates: Value,
     pub item_state: Value,
     pub dynamic_local: Value,
     /// The work-group variables of fixed size, each with its offset.
@@ -45,13 +47,14 @@ impl GroupFunction {
         }
 
         let params = function.params();
-        let [arguments, grid, begin, end, item_state, dynamic_local, ref fixed @ ..] = params[..]
+        let [arguments, grid, begin, end, updates, item_state, dynamic_local, ref fixed @ ..] =
+            params[..]
         else {
             unreachable!("the function was given these parameters")
         };
         function.mark_read_only(0, signature.buffer_size() as u64);
         function.mark_read_only(1, size_of::<Grid>() as u64);
-        for block in LEADING_PARAMS - 2..params.len() {
+        for block in LEADING_PARAMS - 3..params.len() {
             function.set_number(Place::Param(block), "noalias", 0);
         }
         function.set_number(Place::Param(LEADING_PARAMS - 2), "align", MEMORY_ALIGN as u64);
@@ -77,6 +80,7 @@ impl GroupFunction {
             grid,
             begin,
             end,
+            updates,
             item_state,
             dynamic_local,
             variables: fixed.iter().copied().zip(offsets).collect(),
@@ -97,6 +101,7 @@ impl GroupFunction {
         };
         let block = |field: usize| b.load(pointer, b.offset(memory, field as u64));
         let mut values = vec![arguments, grid, begin, end];
+        values.push(block(offset_of!(ThreadMemory, updates)));
         values.push(block(offset_of!(ThreadMemory, item_state)));
         values.push(block(offset_of!(ThreadMemory, dynamic_local)));
         let fixed = block(offset_of!(ThreadMemory, static_local));

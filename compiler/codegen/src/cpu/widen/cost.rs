@@ -7,7 +7,7 @@ use super::flow::TOP;
 use super::memory::{self, Pattern};
 use super::operations::{Method, method};
 use super::speculation::Marker;
-use super::{Widening, division, private};
+use super::{Widening, atomics, division, private};
 use crate::cpu::estimates::is_estimate;
 use crate::cpu::polling::{calls_spinning, polls};
 use crate::llvm::{Opcode, Type, Value};
@@ -128,7 +128,9 @@ impl Widening<'_> {
             let is_masked = !self.plan.0[level].steps[self.flow.position[index]].pending.is_empty();
             let entering = if is_masked { ENTERING } else { 1.0 };
             for instruction in block.instructions() {
-                if (level != TOP && polls(instruction)) || calls_spinning(instruction) {
+                if (level != TOP && polls(instruction) && !atomics::cannot_wait(instruction))
+                    || calls_spinning(instruction)
+                {
                     return Err(Obstacle::Waiting);
                 }
                 let (one, all) = self.costs(instruction, is_masked);
@@ -250,6 +252,8 @@ impl Widening<'_> {
         let all = match method(self, instruction) {
             Method::Once => one,
             Method::Collective(_) => 2.0,
+            Method::Update(how) => atomics::cost(how, width, registers(instruction.ty())),
+            Method::EachLane if atomics::is_in_sequence(self, instruction) => 0.5 * width * one,
             Method::EachLane => lane_by_lane,
             Method::Vector if shape.is_sure() => one,
             Method::Vector if division::is_by_variable(instruction) => {

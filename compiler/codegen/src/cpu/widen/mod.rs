@@ -8,6 +8,7 @@
 //! adds faster copies for the vectors that are away from every border.
 
 mod aliasing;
+mod atomics;
 mod control;
 mod cost;
 mod division;

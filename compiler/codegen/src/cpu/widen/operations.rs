@@ -1,5 +1,6 @@
 //! Emits one instruction for all lanes.
 
+use super::atomics::{self, Combining};
 use super::ends::{self, Ends};
 use super::shape::{Base, LaneShape};
 use super::wide::{Lanes, Progression, Wide, truth};
@@ -17,6 +18,8 @@ pub enum Method {
     Once,
     /// A load or store.
     Memory,
+    /// An atomic update that the lanes can make together.
+    Update(Combining),
     /// One vector instruction.
     Vector,
     /// The scalar instruction for each lane that is on.
@@ -37,6 +40,10 @@ pub fn method(widening: &Widening<'_>, instruction: Value) -> Method {
         let mut varying = inputs.iter().enumerate().filter(|(_, v)| !shapes.of(**v).is_uniform());
         instruction.has_vector_form() && !varying.any(|(index, _)| instruction.stays_scalar(index))
     };
+    let stride = instruction.address().and_then(|address| shapes.of(address).stride());
+    if let Some(how) = atomics::combining(instruction, stride) {
+        return Method::Update(how);
+    }
     match Builtin::called_by(instruction) {
         Some(builtin) => Method::Collective(builtin),
         None if shapes.derive(instruction).0.is_uniform()
@@ -65,6 +72,7 @@ pub fn build(widening: &Widening<'_>, lanes: Lanes<'_>, model: Value, operands: 
             let plain = || memory::build(widening, lanes, model, operands);
             Wide::varying(windows::load(lanes, &widening.shapes, model, operands[0], plain))
         }
+        Method::Update(how) => Wide::varying(atomics::build(lanes, how, model, operands)),
         Method::EachLane => match widening.shapes.derive(model) {
             (LaneShape::Varying, _) => Wide::varying(each_lane::repeat(lanes, model, operands)),
             (shape, base) => linear(lanes, model, operands, shape, base, each_lane::repeat),

@@ -8,6 +8,8 @@ mod edges;
 mod order;
 mod overlap;
 mod source;
+mod streaming;
+mod updates;
 mod variants;
 
 use crate::common::{self, Loaded};
