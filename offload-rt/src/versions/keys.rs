@@ -11,10 +11,6 @@ const SMALL_LAUNCH: u64 = 1 << 14;
 /// As many pointers as the code generator puts in a key.
 const MOST_APART: usize = 8;
 
-pub(super) fn items(shape: &LaunchShape) -> u64 {
-    shape.grid.count.iter().chain(&shape.grid.group_size).product()
-}
-
 #[inline(always)]
 fn is_one_row(shape: &LaunchShape) -> bool {
     shape.grid.group_size[1] | shape.grid.group_size[2] == 1
@@ -27,7 +23,7 @@ fn group_size(shape: &LaunchShape) -> [u32; 3] {
 /// The version that a launch waits for, when the kernel has `loaded` others. Without a `shape`, a
 /// query is waiting.
 pub(crate) fn first_version(shape: Option<&LaunchShape>, traits: Traits, loaded: usize) -> Version {
-    let is_large = shape.is_some_and(|shape| items(shape) > SMALL_LAUNCH);
+    let is_large = shape.is_some_and(|shape| shape.items() > SMALL_LAUNCH);
     let tier = match traits.policy {
         // A GPU's driver compiles the code again in any case.
         _ if traits.is_gpu => {
@@ -140,7 +136,7 @@ impl Guard {
         self.group_size.is_none_or(is_same)
             && self.key.is_one_row.is_none_or(|is| is == is_one_row(shape))
             && (!self.key.is_narrow || shape.is_narrow())
-            && (!self.is_for_small_launches || items(shape) <= SMALL_LAUNCH)
+            && (!self.is_for_small_launches || shape.items() <= SMALL_LAUNCH)
     }
 
     #[inline(always)]

@@ -69,7 +69,7 @@ impl Profile {
         nanos: Option<u64>,
     ) -> (u32, bool) {
         tuning.values.iter().for_each(|field| self.note_value(*field, tuning, args));
-        let guess = || keys::items(shape).saturating_mul(tuning.steps.into()) / GPU_STEPS_PER_NS;
+        let guess = || shape.items().saturating_mul(tuning.steps.into()) / GPU_STEPS_PER_NS;
         let nanos = nanos.unwrap_or_else(guess);
         self.is_long = nanos >= LOOK_UP_NS;
         // A long launch among short ones stands only for itself.
