@@ -47,9 +47,10 @@ pub fn remembered(images: &[Arc<LazyImage>], kernel: &str) -> Vec<(Target, Versi
 }
 
 /// Adds the version that `job` made of its one kernel to [`remembered`], in place of any other
-/// variant of it.
+/// variant of it. It is then none of the [`losers`].
 pub fn remember(images: &[Arc<LazyImage>], job: &Compile) {
     HOT.add(images, job, |other| (other.tier, &other.key) == (job.version.tier, &job.version.key));
+    LOSERS.edit(images, job, |all| all.retain(|it| (&it.0, &it.1) != (&job.target, &job.version)));
 }
 
 /// The versions of `kernel` that were no faster than another variant, each with its target.
@@ -76,18 +77,32 @@ impl VersionList {
     }
 
     fn add(&self, images: &[Arc<LazyImage>], job: &Compile, replaces: impl Fn(&Version) -> bool) {
-        let Some(kernel) = job.kernels.first() else { return };
-        let mut all = self.read(images, kernel);
-        let mut kept = 1;
-        all.retain(|(target, version)| {
-            *target != job.target
-                || !replaces(version) && {
-                    kept += 1;
-                    kept <= self.most
-                }
+        self.edit(images, job, |all| {
+            all.retain(|(target, version)| *target != job.target || !replaces(version));
+            all.insert(0, (job.target.clone(), job.version.clone()));
+            let mut seen = 0;
+            all.retain(|(target, _)| {
+                seen += usize::from(*target == job.target);
+                *target != job.target || seen <= self.most
+            });
         });
-        all.insert(0, (job.target.clone(), job.version.clone()));
-        if let (Some(entry), Ok(record)) = (self.entry(images, kernel), serde_json::to_vec(&all)) {
+    }
+
+    /// Changes the list of the one kernel of `job`.
+    fn edit(
+        &self,
+        images: &[Arc<LazyImage>],
+        job: &Compile,
+        change: impl FnOnce(&mut Vec<(Target, Version)>),
+    ) {
+        let Some(kernel) = job.kernels.first() else { return };
+        let before = self.read(images, kernel);
+        let mut all = before.clone();
+        change(&mut all);
+        if all != before
+            && let (Some(entry), Ok(record)) =
+                (self.entry(images, kernel), serde_json::to_vec(&all))
+        {
             entry.write(&record);
         }
     }

@@ -261,7 +261,8 @@ impl Function for CpuFunction {
         // Code that fell back on scalars has other sub-groups, and would round otherwise.
         let rival = rival.filter(|rival| rival.sub_group_size == self.sub_group_size);
         // The two must mean the same work-items by a chunk.
-        let rival = rival.filter(|rival| rival.divider.traversal == self.divider.traversal);
+        let rival =
+            rival.filter(|rival| rival.divider.traversal.axes == self.divider.traversal.axes);
         // They share the tables of a launch.
         let rival = rival.filter(|rival| rival.deferral == self.deferral);
         rival.map(|rival| self.rival.set(rival, comparison)).is_some()

@@ -82,8 +82,12 @@ impl Compiler for KernelCompiler {
     }
 
     fn compile_rival(&self, version: Version) -> Result<Unloaded<'_>> {
-        let span = Span::start();
-        let answer = codegen_client::compile(self.source.images(), &self.job(version))?;
+        let (span, job) = (Span::start(), self.job(version));
+        let answer = codegen_client::compile(self.source.images(), &job)?;
+        if answer.was_cached {
+            // An earlier run ended before the trial did. If this one does too, there is no third.
+            codegen_client::remember_loser(self.source.images(), &job);
+        }
         Ok(Box::new(move || self.load(&answer, span, "try")))
     }
 

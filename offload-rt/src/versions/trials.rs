@@ -7,10 +7,15 @@ use std::sync::Arc;
 
 /// In one run.
 const MOST_TRIALS: usize = 12;
+/// Vector code takes longer to compile than scalar code, and is less likely to gain much. So it waits
+/// until a trial has been repaid this often.
+const TURNS_FOR_VECTORS: u32 = 6;
 
 #[derive(Default)]
 pub(super) struct Trials {
     begun: usize,
+    /// How often a trial has been repaid since the last began.
+    turns: u32,
     /// Those that have no winner yet. A version has at most one.
     open: Vec<Trial>,
     /// The versions not to try: the losers of this run and of earlier ones, and what failed to load.
@@ -27,7 +32,8 @@ struct Trial {
 }
 
 impl Trials {
-    /// The next variant to try against the version in `slot`, if that is free for one.
+    /// The next variant to try against the version in `slot`, now that its run time has repaid
+    /// one more trial.
     pub fn next(&mut self, slot: usize, own: &Tuning, compiler: &dyn Compiler) -> Option<Version> {
         if self.begun >= MOST_TRIALS || self.open.iter().any(|trial| trial.slot == slot) {
             return None;
@@ -35,12 +41,14 @@ impl Trials {
         let ruled_out = self.ruled_out.get_or_insert_with(|| compiler.losers());
         let mut versions =
             own.alternatives.iter().map(|&variant| Version { variant, ..own.version.clone() });
-        versions.find(|version| !ruled_out.contains(version))
+        let next = versions.find(|version| !ruled_out.contains(version))?;
+        self.turns = self.turns.saturating_add(1);
+        (next.variant.is_scalar || self.turns >= TURNS_FOR_VECTORS).then_some(next)
     }
 
     /// Notes that `version` is on its way, so that it is asked for only once.
     pub fn expect(&mut self, version: Version) {
-        self.begun += 1;
+        (self.begun, self.turns) = (self.begun + 1, 0);
         self.ruled_out.get_or_insert_default().push(version);
     }
 
