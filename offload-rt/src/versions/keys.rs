@@ -85,10 +85,16 @@ pub(super) fn is_as_good(own: &Tuning, wanted: &Version) -> bool {
 }
 
 /// Higher is better.
-pub(super) fn rank(Version { tier, key, variant }: &Version) -> (Tier, usize, bool) {
+pub(super) fn rank(tuning: &Tuning) -> impl Ord + use<> {
+    let Version { tier, key, variant } = &tuning.version;
     let facts = [key.group_size.is_some(), key.is_one_row.is_some(), key.is_narrow];
     let facts = facts.into_iter().filter(|is_known| *is_known).count();
-    (*tier, facts + key.values.len() + key.aligned.len() + key.apart.len(), !variant.is_default())
+    (
+        *tier,
+        facts + key.values.len() + key.aligned.len() + key.apart.len(),
+        !variant.is_default(),
+        !tuning.is_provisional,
+    )
 }
 
 fn is_aligned(offset: u32, args: &[u8]) -> bool {

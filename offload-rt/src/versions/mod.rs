@@ -211,7 +211,7 @@ impl Versions {
         let mut ranked: Vec<_> = self.ranked().collect();
         let added = (ranked.len(), self.slots[ranked.len()].get_or_init(|| Slot { loaded, guard }));
         ranked.insert(0, added);
-        ranked.sort_by_key(|(_, slot)| Reverse(keys::rank(&slot.loaded.tuning.version)));
+        ranked.sort_by_key(|(_, slot)| Reverse(keys::rank(&slot.loaded.tuning)));
         let order =
             ranked.iter().rev().fold(0, |order, (at, _)| order << RANK_BITS | (*at as u64 + 1));
         self.order.store(order, Release);

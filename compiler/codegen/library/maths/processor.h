@@ -204,8 +204,9 @@ INLINE T NAME(cpu_fmod)(T x, T y) {
   return RARELY(!is_exact) ? NAME(slow_fmod)(x, y) : with_sign(a, x);
 }
 
-// The processor's estimate of 1 / sqrt(x), to 11 bits or more. It may take a subnormal number for
-// zero. The code generator puts the instruction in place of each call.
+// The processor's estimates of 1 / x and 1 / sqrt(x), to 11 bits or more. They may take subnormal
+// numbers for zero and give zero for them. The code generator puts an instruction in place of each.
+__attribute__((const)) float olsycl_estimate_rcp(float x);
 __attribute__((const)) float olsycl_estimate_rsqrt(float x);
 
 // 1 / sqrt(x), with three times the bits of a `guess` for which `x * guess^2` is `1 - error`.
@@ -228,10 +229,24 @@ INLINE T NAME(cpu_rsqrt)(T x) {
 }
 
 #ifdef SINGLE
+// A step of Newton's method. Its factor is no number for zero and infinity, whose guesses are
+// right.
+HELPER T corrected(T guess, T factor) { return guess * pick(factor > 0.5F, factor, 0.5F); }
+
 INLINE T NAME(quick_rsqrt)(T x) {
   const T guess = olsycl_estimate_rsqrt(x);
-  const T factor = fused(x * guess, -0.5F * guess, 1.5F);
-  // It is not a number for zero and for infinity, whose guesses are right.
-  return guess * pick(factor > 0.5F, factor, 0.5F);
+  return corrected(guess, fused(x * guess, -0.5F * guess, 1.5F));
+}
+
+INLINE T NAME(quick_recip)(T x) {
+  const T guess = olsycl_estimate_rcp(x);
+  return corrected(guess, fused(-x, guess, 2));
+}
+
+INLINE T NAME(quick_divide)(T x, T y) { return x * NAME(quick_recip)(y); }
+
+INLINE T NAME(quick_sqrt)(T x) {
+  // Zero and infinity are their own roots, and must keep their value in the product.
+  return x * at_least(at_most(magnitude(NAME(quick_rsqrt)(x)), 0x1p64F), 0x1p-65F);
 }
 #endif

@@ -34,7 +34,12 @@ pub fn relax(module: &Module, machine: &Machine) {
         let is_ours = is_double || result.ty() == Type::float();
         // With fast maths, LLVM uses the estimate itself, and merges it with what is around.
         let is_left = result.may_approximate() && !(name == "rsqrt" && is_double);
-        let prefix = form(name, is_double, ulps);
+        // A narrower divider keeps up with the other units, which are then free for other work.
+        let avoids_divider = machine.has_avx512() && ulps == ANY_ERROR && !is_double;
+        let prefix = match name {
+            "divide" | "recip" | "sqrt" if avoids_divider => "quick_",
+            _ => form(name, is_double, ulps),
+        };
         (machine.has_fused_multiply_add() && is_ours && !is_left && !prefix.is_empty())
             .then(|| own_maths::call_form(b, prefix, name, &operands))
     });

@@ -29,8 +29,7 @@ pub fn is_supplied(function: Function) -> bool {
     name.starts_with("llvm.")
         || Builtin::of(*function).is_some()
         || maths::double_name(&name).is_some()
-        || maths::FORMS.iter().any(|form| name.starts_with(form))
-        || name == maths::ESTIMATE
+        || maths::FORMS.iter().chain(&[maths::ESTIMATE]).any(|start| name.starts_with(start))
         || PORTABLE.contains(&name.as_str())
         || is_complex(&name)
         || FROM_TARGET.contains(&name.as_str())

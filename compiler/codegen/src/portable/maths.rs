@@ -63,8 +63,8 @@ const TAKING_POINTERS: [&str; 6] = ["frexp", "lgamma_r", "modf", "nan", "remquo"
 
 /// What starts the names of our library's forms for the CPU, which calls may take before it is linked.
 pub const FORMS: [&str; 3] = ["olsycl_cpu_", "olsycl_plain_", "olsycl_quick_"];
-/// The instruction that some of those need, which the CPU's back end supplies.
-pub const ESTIMATE: &str = "olsycl_estimate_rsqrt";
+/// The same for the instructions that some of those need, which the CPU's back end supplies.
+pub const ESTIMATE: &str = "olsycl_estimate_";
 
 /// The name of the `double` form, if `name` is a maths function's.
 pub fn double_name(name: &str) -> Option<&'static str> {

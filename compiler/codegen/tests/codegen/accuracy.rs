@@ -55,7 +55,12 @@ fn error_in_ulps(result: f64, exact: f64, is_float: bool) -> f64 {
 #[test]
 fn maths_is_within_sycls_bounds() {
     let library = common::run(Job::Import, &[LIBRARY]).unwrap();
-    let kernels = common::run(Job::Import, &[&common::source("accuracy.c", &["-O1"])]).unwrap();
+    #[cfg(target_arch = "x86_64")]
+    let has_estimates = is_x86_feature_detected!("fma");
+    #[cfg(not(target_arch = "x86_64"))]
+    let has_estimates = false;
+    let flags = ["-O1", if has_estimates { "-DESTIMATES" } else { "-UESTIMATES" }];
+    let kernels = common::run(Job::Import, &[&common::source("accuracy.c", &flags)]).unwrap();
     let loaded =
         Loaded::new(common::compile(&[&kernels, &library], common::native(), None).unwrap());
     let mut random = fastrand::Rng::with_seed(1);
@@ -121,6 +126,15 @@ fn maths_is_within_sycls_bounds() {
                 }
             }
         });
+    }
+    if has_estimates {
+        let usual = |x: f64| match x.abs().log2().abs() > 125.0 && x.is_finite() {
+            true => 0.0 * x,
+            false => x,
+        };
+        measure("quick_recip", true, 8.0, &|[x, _]| usual(x).recip());
+        measure("quick_rsqrt", true, 8.0, &|[x, _]| usual(x).sqrt().recip());
+        measure("quick_sqrt", true, 8.0, &|[x, _]| usual(x).sqrt());
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }

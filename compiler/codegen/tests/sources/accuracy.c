@@ -57,3 +57,19 @@ BINARY(remainder)
 FOR_BOTH(modf, AND_POINTER, (x, &(__typeof_unqual__(x)){0}))
 FOR_BOTH(remquo, TWO_AND_POINTER, (x, y, &(int){0}))
 BINARY(nextafter)
+
+#ifdef ESTIMATES
+// These take subnormal numbers for zero, and give zero for them.
+static float usual(float x) {
+  const float size = __builtin_fabsf(x);
+  return size < 0x1p-125F || (size > 0x1p125F && size < __builtin_inff()) ? 0 * x : x;
+}
+
+#define ESTIMATED(name)                                                                            \
+  float olsycl_quick_##name##f(float);                                                             \
+  FOR_TYPE(float, float_quick_##name, olsycl_quick_##name##f(usual(x)))
+
+ESTIMATED(recip)
+ESTIMATED(rsqrt)
+ESTIMATED(sqrt)
+#endif

@@ -131,7 +131,7 @@ fn vector(lanes: Lanes<'_>, model: Value, operands: &[Wide]) -> Value {
     }
     let (b, ty) = (lanes.b, lanes.widen(model.ty()));
     if is_estimate(model) {
-        return estimates::of_lanes(b, lanes.spread(operands[0]), lanes.width);
+        return estimates::of_lanes(b, model, lanes.spread(operands[0]), lanes.width);
     }
     let may_stay_scalar = |index: usize| match model.opcode() {
         Some(Opcode::Call) => model.stays_scalar(index),
