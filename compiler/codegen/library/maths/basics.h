@@ -33,6 +33,9 @@ typedef struct {
 #define INLINE __attribute__((always_inline))
 #define HELPER static inline INLINE
 
+// LLVM forgets this unless it is in the same function as the branch.
+#define RARELY(condition) __builtin_expect(condition, 0)
+
 #define FRACTION_MASK (((U)1 << FRACTION_BITS) - 1)
 #define INFINITE ((T)__builtin_inf())
 #define NOT_A_NUMBER ((T)__builtin_nan(""))

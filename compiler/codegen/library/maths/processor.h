@@ -9,8 +9,6 @@
 #include "powers.h"
 #include "trigonometry.h"
 
-#define RARELY(condition) __builtin_expect(condition, 0)
-
 // Whether `x` is positive, finite and not subnormal.
 HELPER bool is_usual(T x) {
   const U least = bits_of(power_of_two(1 - BIAS));

@@ -62,16 +62,16 @@ double olsycl_large_sine(double x, unsigned quarters) {
 INLINE T NAME(plain_sin)(T x) { return negated_by(sine(reduce(magnitude(x))), has_sign(x)); }
 INLINE T NAME(plain_cos)(T x) { return cosine(reduce(magnitude(x))); }
 
-HELPER bool is_large_angle(T x) { return __builtin_expect(magnitude(x) > largest_plain_angle, 0); }
+HELPER bool is_large_angle(T x) { return magnitude(x) > largest_plain_angle; }
 
 INLINE T NAME(sin)(T x) {
   const T plain = NAME(plain_sin)(x);
-  return is_large_angle(x) ? (T)olsycl_large_sine(magnitude(x), 2 * has_sign(x)) : plain;
+  return RARELY(is_large_angle(x)) ? (T)olsycl_large_sine(magnitude(x), 2 * has_sign(x)) : plain;
 }
 
 INLINE T NAME(cos)(T x) {
   const T plain = NAME(plain_cos)(x);
-  return is_large_angle(x) ? (T)olsycl_large_sine(magnitude(x), 1) : plain;
+  return RARELY(is_large_angle(x)) ? (T)olsycl_large_sine(magnitude(x), 1) : plain;
 }
 
 INLINE T NAME(tan)(T x) { return NAME(sin)(x) / NAME(cos)(x); }

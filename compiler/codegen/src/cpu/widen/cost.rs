@@ -21,7 +21,7 @@ const STRAGGLING: f64 = 1.4;
 /// The share of the work-items that are taken to enter a divergent branch.
 const ENTERING: f64 = 0.6;
 /// The share of the vectors that are taken to enter a branch that is said to be unlikely.
-const RARITY: f64 = 0.01;
+const RARITY: f64 = 0.001;
 /// Scalar code is also vectorised here and there, so lanes must win by a margin.
 const MARGIN: f64 = 1.2;
 /// Lanes that are estimated to win by less than this may well lose.
