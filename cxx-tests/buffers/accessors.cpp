@@ -226,7 +226,8 @@ void update_host_needs_no_write_back(queue &q) {
   buffer protected_one(&constant, range(1));
   q.fill(accessor(protected_one), 7);
   q.update_host(accessor(protected_one)).wait();
-  CHECK_EQ(host_accessor(protected_one)[0], 7);
+  const accessor on_host = protected_one.get_host_access();
+  CHECK_EQ(on_host[0], 7);
 }
 
 } // namespace

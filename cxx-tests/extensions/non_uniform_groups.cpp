@@ -10,6 +10,8 @@ using namespace sycl;
 using namespace sycl::ext::oneapi::experimental;
 
 static_assert(is_group_v<chunk<4, sub_group>> && is_user_constructed_group_v<opportunistic_group>);
+static_assert(!std::is_same_v<opportunistic_group, ballot_group<sub_group>> &&
+              is_group_v<decltype(get_tangle_group(std::declval<sub_group>()))>);
 static_assert(is_fixed_topology_group_v<group<2>> &&
               !is_fixed_topology_group_v<fragment<sub_group>>);
 

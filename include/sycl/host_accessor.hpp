@@ -67,7 +67,15 @@ class accessor<DataT, Dimensions, AccessMode, target::host_buffer, IsPlaceholder
 public:
   using base::base;
   using base::operator=;
+
+  accessor() = default;
+  accessor(const base &other) : base(other) {}
 };
+
+// DPC++'s host_accessor is an accessor, and programs write `accessor a = b.get_host_access()`.
+template <class DataT, int Dimensions, access_mode AccessMode>
+accessor(host_accessor<DataT, Dimensions, AccessMode>)
+    -> accessor<DataT, Dimensions, AccessMode, target::host_buffer>;
 
 } // namespace _V1
 } // namespace sycl

@@ -3,6 +3,8 @@
 
 #include <sycl/detail/lane_subset.hpp>
 
+#include <cassert>
+
 namespace sycl {
 inline namespace _V1 {
 namespace detail {
@@ -66,9 +68,27 @@ chunk<ChunkSize, ParentGroup> chunked_partition(ParentGroup parent) {
            {parent.get_local_linear_id() / size, parent.get_local_linear_range() / size}}};
 }
 
+// Programs specialise templates for both this and ballot_group.
+class opportunistic_group : public fragment<sub_group> {
+public:
+  using fragment::fragment;
+};
+
+// No device has its aspect. It is here for programs that ask for that before they use it.
+template <class ParentGroup> class tangle_group : public sycl::detail::lane_subset {
+public:
+  using lane_subset::lane_subset;
+};
+
+template <class ParentGroup, sycl::detail::if_divisible<ParentGroup> = 0>
+tangle_group<ParentGroup> get_tangle_group(ParentGroup) {
+  assert(false && "no device has aspect::ext_oneapi_tangle_group");
+  __builtin_trap();
+}
+
 namespace this_kernel {
 
-template <class ParentGroup = sub_group> fragment<ParentGroup> get_opportunistic_group() {
+template <class Group = opportunistic_group> Group get_opportunistic_group() {
   sycl::detail::this_item::show_sub_groups();
   return {sycl::detail::internals(), {sycl::detail::this_item::active_lanes(), 0, {0, 1}}};
 }
@@ -90,7 +110,6 @@ inline constexpr bool is_fixed_topology_group_v = is_fixed_topology_group<T>::va
 
 template <class ParentGroup> using ballot_group = fragment<ParentGroup>;
 template <std::size_t Size, class ParentGroup> using fixed_size_group = chunk<Size, ParentGroup>;
-using opportunistic_group = fragment<sub_group>;
 
 template <class ParentGroup, sycl::detail::if_divisible<ParentGroup> = 0>
 ballot_group<ParentGroup> get_ballot_group(ParentGroup parent, bool predicate) {
@@ -105,6 +124,10 @@ fixed_size_group<Size, ParentGroup> get_fixed_size_group(ParentGroup parent) {
 } // namespace ext::oneapi::experimental
 
 namespace detail {
+template <>
+inline constexpr bool is_lane_subset<ext::oneapi::experimental::opportunistic_group> = true;
+template <class Parent>
+inline constexpr bool is_lane_subset<ext::oneapi::experimental::tangle_group<Parent>> = true;
 template <class Parent>
 inline constexpr bool is_lane_subset<ext::oneapi::experimental::fragment<Parent>> = true;
 template <std::size_t Size, class Parent>
