@@ -1,7 +1,7 @@
 //! Tests from its first and last lanes alone whether a result is a progression.
 //!
 //! That is enough for the operations that [`Base::Ends`](super::shape::Base::Ends) stands for, since
-//! a step of their operand moves their result by one step or by less.
+//! each either keeps the order of its operand's lanes or works on their bits.
 
 use crate::llvm::{Builder, Compare, Opcode, Value};
 
@@ -58,15 +58,24 @@ pub fn test(
         return (moving.first, vec![moving.is_in_order(b, true), b.not(is_negative)]);
     }
     let [first, last] = at_both(b, model, operands);
-    let mut tests = vec![b.compare(Compare::Equal, last, Ends::new(b, first, stride, width).last)];
-    if is_clamp(model) {
-        tests.push(moving.is_in_order(b, model.is_signed()));
-    } else if model.is(Opcode::And) && !model.operand(1).is_constant() {
-        let mask = operands[1].first;
-        let gaps = b.binary(Opcode::And, mask, b.binary(Opcode::Add, mask, mask.ty().constant(1)));
-        tests.push(b.not(b.is_nonzero(gaps)));
+    let is_bitwise = matches!(model.opcode(), Some(Opcode::And | Opcode::Or | Opcode::Xor));
+    let keeps_bits = model.is(Opcode::And) && stride != 0;
+    if is_bitwise && !(keeps_bits && model.operand(1).is_constant()) {
+        let mask = operands.iter().find(|each| each.stride == 0).expect("it has a mask").first;
+        let changing = if keeps_bits { b.not(mask) } else { mask };
+        return (first, vec![stays_below(b, moving, changing)]);
     }
+    let mut tests = vec![b.compare(Compare::Equal, last, Ends::new(b, first, stride, width).last)];
+    tests.extend(is_clamp(model).then(|| moving.is_in_order(b, model.is_signed())));
     (first, tests)
+}
+
+/// Whether the lanes differ only below the lowest of `bits` that their stride could reach.
+fn stays_below(b: &Builder, moving: Ends, bits: Value) -> Value {
+    let ty = bits.ty();
+    let bits = b.binary(Opcode::And, bits, ty.constant(u64::MAX << moving.stride.trailing_zeros()));
+    let below = b.binary(Opcode::And, b.binary(Opcode::Sub, bits, ty.constant(1)), b.not(bits));
+    b.not(b.compare(Compare::Below, below, b.binary(Opcode::Xor, moving.first, moving.last)))
 }
 
 /// The result of `model` in the first lane and in the last. Either may be off.

@@ -9,6 +9,7 @@
 
 mod aliasing;
 mod atomics;
+mod bitwise;
 mod control;
 mod cost;
 mod division;
@@ -17,6 +18,7 @@ mod flow;
 mod groups;
 mod lanes;
 mod memory;
+mod motion;
 mod operations;
 mod outline;
 mod places;

@@ -109,7 +109,11 @@ impl Body {
 
     /// Whether a load or store is of a private array whose lanes are interleaved.
     pub(super) fn is_interleaved(&self, access: Value) -> bool {
-        let origins = access.address().map(address::origins).unwrap_or_default();
+        let origins = access
+            .address()
+            .filter(|_| !self.interleaved.is_empty())
+            .map(address::origins)
+            .unwrap_or_default();
         matches!(origins[..], [only] if self.interleaved.contains(&only))
     }
 

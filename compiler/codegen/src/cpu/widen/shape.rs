@@ -42,7 +42,7 @@ impl LaneShape {
         if let Linear { stride, .. } = self { Some(stride) } else { None }
     }
 
-    fn zeros(self) -> u32 {
+    pub fn zeros(self) -> u32 {
         if let Linear { zeros, .. } = self { zeros } else { 0 }
     }
 
@@ -140,11 +140,18 @@ impl LaneShapes {
                 && each.is_instruction()
                 && seen.insert(each)
             {
-                let is_narrow_mask = || each.operand(1).as_int().is_none_or(|mask| mask >> 30 == 0);
+                // Masks and shifts also stand for the extension of a 32-bit index.
+                let may_extend = || match (each.opcode(), each.operand(1).as_int()) {
+                    (Some(Opcode::And), Some(mask)) => mask >> 30 > 0,
+                    (Some(Opcode::LShr | Opcode::AShr), Some(_)) => {
+                        self.of(each).stride() != Some(0)
+                    }
+                    _ => false,
+                };
                 match (each.opcode(), self.derive(each).1) {
-                    (Some(Opcode::Phi), _) => {}
-                    (Some(Opcode::And), Base::Ends) if is_narrow_mask() => return true,
-                    (Some(Opcode::Call), Base::Ends) | (_, Base::Guess) => return true,
+                    (Some(Opcode::Phi | Opcode::SExt | Opcode::ZExt), _) => {}
+                    (_, Base::Ends) if !may_extend() => return true,
+                    (_, Base::Guess) => return true,
                     _ => {}
                 }
                 pending.extend(each.operands());
@@ -215,6 +222,7 @@ impl LaneShapes {
                 }
                 _ => return None,
             },
+            Shl | LShr | AShr if constant().is_none() => return self.of_variable_shift(value),
             Shl => operand(0).scaled(1i64.checked_shl(constant()?.try_into().ok()?)?),
             Gep => self.of_element(value)?,
             Trunc | PtrToInt if value.operand(0).ty().size() <= 8 => operand(0),
@@ -226,7 +234,7 @@ impl LaneShapes {
                 shape if shape.stride()? == 0 || self.span(value.operand(0)).is_some() => shape,
                 shape => return self.by_ends(value.operand(0), shape.stride()?),
             },
-            And => return self.of_masking(value),
+            And | Or | Xor => return self.of_bitwise(value),
             LShr | AShr => return self.of_shift(value),
             Select => match operand(1).join(operand(2)) {
                 shape @ Linear { .. } if operand(0).is_uniform() => shape,
@@ -246,7 +254,7 @@ impl LaneShapes {
     }
 
     /// A result that is likely to have this stride, for the progression `operand`.
-    fn by_ends(&self, operand: Value, stride: i64) -> Option<(LaneShape, Base)> {
+    pub(super) fn by_ends(&self, operand: Value, stride: i64) -> Option<(LaneShape, Base)> {
         ends::is_short(operand, self.of(operand).stride()?, self.width)
             .then_some((LaneShape::likely(stride), Base::Ends))
     }
@@ -283,58 +291,11 @@ impl LaneShapes {
     }
 
     /// If the lanes of `value` surely differ only in their low bits, the number of those.
-    fn span(&self, value: Value) -> Option<u32> {
+    pub(super) fn span(&self, value: Value) -> Option<u32> {
         let Linear { stride, zeros, sure: true } = self.of(value) else { return None };
         let reach = u64::try_from(stride).ok()?.checked_mul(self.width.into())?;
         let span = reach.checked_next_power_of_two()?.trailing_zeros();
         (span <= zeros && span < value.ty().bits()?).then_some(span)
-    }
-
-    fn of_masking(&self, and: Value) -> Option<(LaneShape, Base)> {
-        let (shape, mask) = (self.of(and.operand(0)), and.operand(1).as_int());
-        let zeros = shape.zeros().max(self.of(and.operand(1)).zeros());
-        let (stride, sure) = (shape.stride()?, shape.is_sure());
-        if !self.of(and.operand(1)).is_uniform() {
-            return None;
-        } else if stride == 0 {
-            return Some((Linear { stride, zeros, sure }, Base::Same));
-        }
-        if let Some((span, mask)) = self.span(and.operand(0)).zip(mask) {
-            let differing = ((1 << span) - 1) & (-1 << stride.trailing_zeros());
-            let is_zero = mask.checked_shr(shape.zeros()).is_none_or(|high| high == 0);
-            let base = if is_zero { Base::Zero } else { Base::Same };
-            let zeros = if is_zero { 64 } else { zeros };
-            return match mask & differing {
-                0 => Some((LaneShape::uniform(zeros), base)),
-                kept if kept == differing => Some((Linear { stride, zeros, sure }, base)),
-                _ => None,
-            };
-        }
-        // The mask must keep one run of bits, from the lowest that moves.
-        let still = stride.trailing_zeros();
-        let is_long = |mask: i64| {
-            let (kept, unused) = (mask >> still, 64 - and.ty().bits().unwrap_or(64));
-            let run = ((mask << unused) as u64 >> unused) >> still;
-            run & run.wrapping_add(1) == 0 && kept.trailing_ones() >= self.width.ilog2() + 2
-        };
-        mask.is_none_or(is_long).then(|| self.by_ends(and.operand(0), stride))?
-    }
-
-    fn of_shift(&self, shift: Value) -> Option<(LaneShape, Base)> {
-        let (shape, by) = (self.of(shift.operand(0)), shift.operand(1).as_int()?);
-        let (stride, by) = (shape.stride()?, u32::try_from(by).ok().filter(|by| *by < 64)?);
-        let (zeros, span) = (shape.zeros().saturating_sub(by), self.span(shift.operand(0)));
-        let divides = stride.trailing_zeros() >= by;
-        Some(match span {
-            _ if stride == 0 => (Linear { stride, zeros, sure: shape.is_sure() }, Base::Same),
-            Some(span) if span <= by => (LaneShape::uniform(zeros), Base::Same),
-            Some(_) if divides => (Linear { stride: stride >> by, zeros, sure: true }, Base::Same),
-            None if divides => self.by_ends(shift.operand(0), stride >> by)?,
-            None if stride.unsigned_abs() <= (1 << by) / (4 * u64::from(self.width)) => {
-                self.by_ends(shift.operand(0), 0)?
-            }
-            _ => return None,
-        })
     }
 
     /// Whether a comparison's bound cannot fall between two lanes, as in `local_id < 32`.

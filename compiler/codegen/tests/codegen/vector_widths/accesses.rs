@@ -44,6 +44,14 @@ pub fn kernel(random: &mut Rng, name: &str, kind: Kind, layout: Layout) -> Strin
         body += "for (unsigned k = own; k < 100; k += size) tile[k] = data[least(k + w % 50, 120u)];
                  barrier(); mix(((U8 *)tile)[own % 99 * 4 + 1]); mix(((U8 *)tile)[own % 99 * 4 + 2]);\n";
     }
+    if writer.random.u32(..4) == 0 {
+        // A stride loop, which runs once in some launches.
+        let read = writer.flat_index();
+        body += &format!(
+            "const unsigned first = i, step = u % 3 * 150 + 260;
+             for (unsigned i = first; i < 400 + w % 100; i += step) {{ {read} out[3 * {ITEMS}] += a; }}\n"
+        );
+    }
     let write = writer.write();
     body += &writer.perhaps_masked(write);
     if writer.random.u32(..4) == 0 {
@@ -98,6 +106,12 @@ impl Writer<'_> {
             "(at + 2 * end) % end",
             "at & 127",
             "(at & w % 256)",
+            "(at + 64 & (1 << u % 9) - 1)",
+            "(at + 64 & -(1 << u % 9))",
+            "(at + 64 & ~127) + (at + 64 & 1 << w % 8 ? 3 : 0)",
+            "(at + 64 ^ 1 << u % 8) % 300",
+            "(at + 64 >> u % 8) + (at + 64 ^ 128) % 256",
+            "(2 * at + 64 & 255 | w % 4 * 32)",
             "at < 0 ? at + end : at >= end ? at - end : at",
             "least(at < 0 ? -at : at, end)",
             "at >= end ? (2 * end - at) % 1000 : at",
@@ -163,10 +177,11 @@ impl Writer<'_> {
     fn row(&mut self) -> String {
         let (ty, counter) = (self.pick(&FIELDS).0, self.pick(&INDICES));
         let start = self.pick(&["j * (w % 3 + 1)", "j * 3", "a % 900"]);
+        let rest = self.pick(&["c += data[k];", "if (a & 64) c += data[start + k] / (a | 1);"]);
         let at = self.pick(&["k", "k", "40 - k", "2 * k"]);
         format!(
             "const {counter} start = {start}, n = u % 37;
-             for ({counter} k = 0; k < n; ++k) {{ mix((({ty} *)data)[start + {at}]); c += data[k]; }}"
+             for ({counter} k = 0; k < n; ++k) {{ mix((({ty} *)data)[start + {at}]); {rest} }}"
         )
     }
 

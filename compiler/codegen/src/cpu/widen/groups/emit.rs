@@ -175,10 +175,15 @@ impl Emitter<'_> {
         if self.words.count == 1 && !is_spaced {
             return self.unpack(&self.as_one_word(start, stored.map(|words| words[0])));
         }
+        let is_block = group.moves_block(self.widening.unit.bytes);
+        let has_room = self.widening.is_thorough || lanes.width <= lanes::MOST_COPIES;
+        if !is_block && !has_room {
+            return self.apart();
+        }
         let scattered = || self.unpack(&self.lane_by_lane(lanes, start, stored));
         let Some(progression) = start.progression else { return scattered() };
         let regular = || {
-            self.unpack(&match group.moves_block(self.widening.unit.bytes) {
+            self.unpack(&match is_block {
                 true => self.as_block(progression.base, progression.stride, stored),
                 false => {
                     let start = Wide::linear(progression.base, progression.stride);
@@ -186,7 +191,7 @@ impl Emitter<'_> {
                 }
             })
         };
-        let is_worth_code = self.widening.is_thorough || group.members.len() > 1;
+        let is_worth_code = self.widening.is_thorough || (has_room && group.members.len() > 1);
         let otherwise = || match is_guessed || (lanes.mask.is_some() && is_worth_code) {
             true => scattered(),
             false => self.apart(),

@@ -43,7 +43,8 @@ impl<'a> Assumptions<'a> {
                 let is_outermost = flow.level_of[flow.index[&each.block()]] == TOP;
                 kind == Kind::Whole || (is_outermost && restart.is_early(*each))
             }
-            Some(Opcode::SExt | Opcode::ZExt | Opcode::LShr | Opcode::AShr | Opcode::And) => true,
+            Some(Opcode::SExt | Opcode::ZExt | Opcode::LShr | Opcode::AShr) => true,
+            Some(Opcode::And | Opcode::Or | Opcode::Xor) => each.ty().bits() != Some(1),
             Some(Opcode::Mul) => is_tested_against_border(*each, 4),
             Some(Opcode::ICmp | Opcode::Call | Opcode::Select) => {
                 kind == Kind::Whole
@@ -153,7 +154,7 @@ impl<'a> Assumptions<'a> {
 }
 
 /// Whether `value` follows from the index in the group and from constants alone.
-fn is_within_group(general: &Widening<'_>, value: Value, depth: u32) -> bool {
+pub fn is_within_group(general: &Widening<'_>, value: Value, depth: u32) -> bool {
     match value.is_instruction() {
         true => depth > 0 && value.operands().all(|it| is_within_group(general, it, depth - 1)),
         false => value.is_constant() || !general.shapes.of(value).is_uniform(),

@@ -9,6 +9,7 @@ mod assumptions;
 mod dispatch;
 mod restart;
 mod rewrite;
+mod single_pass;
 
 pub use dispatch::{Escapes, build};
 
@@ -25,6 +26,8 @@ const MOST_INSTRUCTIONS: usize = 4000;
 const LEAST_GAIN: f64 = 0.125;
 /// One that runs by rows does so about twice for each vector.
 const GAIN_BY_ROWS: f64 = 1.0;
+/// A loop may well run more than once.
+const GAIN_IN_LOOP: f64 = 1.0;
 /// This much is worth keeping a launch waiting for.
 const LARGE_GAIN: f64 = 2.5;
 
@@ -81,7 +84,11 @@ impl<'a> Widening<'a> {
             return self;
         }
         let least = if is_waiting { LARGE_GAIN } else { LEAST_GAIN };
-        let whole = match self.copy(Kind::Whole, row, least) {
+        let single = single_pass::copy(&self).map(|body| self.sibling(body));
+        let single = single
+            .and_then(|it| Some((it.copy(Kind::Whole, row, least.max(GAIN_IN_LOOP)).ok()?, it)));
+        let (whole, single) = single.unzip();
+        let whole = match whole.map_or_else(|| self.copy(Kind::Whole, row, least), Ok) {
             Ok(whole) => rows::unrolled(whole),
             Err(gain) => {
                 let mut general = rows::unrolled(self);
@@ -89,7 +96,12 @@ impl<'a> Widening<'a> {
                 return general;
             }
         };
-        let by_rows = self.copy(Kind::ByRows, row, least.max(GAIN_BY_ROWS)).ok().map(Box::new);
+        let by_rows = single
+            .as_ref()
+            .unwrap_or(&self)
+            .copy(Kind::ByRows, row, least.max(GAIN_BY_ROWS))
+            .ok()
+            .map(Box::new);
         self.copies = Copies { whole: Some(Box::new(whole)), by_rows, are_put_off: false };
         self
     }

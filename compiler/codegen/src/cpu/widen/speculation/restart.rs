@@ -1,7 +1,7 @@
 //! Finds how far a body can run and still be started again, and moves guards into that part.
 
 use super::super::aliasing::{self, Aliasing, Object};
-use super::super::{Body, division};
+use super::super::{Body, division, motion};
 use super::Marker;
 use crate::graph::Graph;
 use crate::llvm::{Block, Builder, Opcode, Value};
@@ -32,7 +32,10 @@ impl Restart {
         let late: HashSet<_> = graph.reach(&after.collect::<Vec<_>>(), None).into_iter().collect();
         let dominators = graph.reversed().post_dominators(&[0]);
 
-        let is_harmless = body.instructions().filter(|it| is_harmless(*it, &aliasing)).collect();
+        let is_harmless = body
+            .instructions()
+            .filter(|it| motion::is_harmless(*it) || aliasing.is_argument(*it))
+            .collect();
         let [early, movable] = [(); 2].map(|()| HashSet::new());
         let mut this = Self { early, is_harmless, movable, last_early: HashMap::new() };
         for (at, block) in blocks.iter().enumerate() {
@@ -56,6 +59,11 @@ impl Restart {
 
     pub fn is_early(&self, instruction: Value) -> bool {
         self.early.contains(&instruction)
+    }
+
+    /// Whether a block ends after a lasting effect.
+    pub fn is_late(&self, block: Block) -> bool {
+        !self.is_early(block.terminator())
     }
 
     fn has_operands(&self, instruction: Value) -> bool {
@@ -99,11 +107,10 @@ impl Restart {
             let (mut place, mut passed) = (None, HashSet::new());
             for each in block.instructions() {
                 if Marker::called_by(each) == Some(Marker::Guard) {
-                    match place.zip(self.needs(each, &passed)) {
-                        Some((place, needs)) => needs.into_iter().for_each(|it| {
-                            passed.remove(&it);
-                            Builder::before(place).take(it);
-                        }),
+                    let (is_later, may_move) =
+                        (|it| passed.contains(&it), |it| self.is_harmless.contains(&it));
+                    match place.and_then(|place| motion::advance(each, place, is_later, may_move)) {
+                        Some(moved) => moved.iter().for_each(|it| _ = passed.remove(it)),
                         None => (place, passed) = (None, HashSet::new()),
                     }
                 } else if place.is_some()
@@ -115,33 +122,10 @@ impl Restart {
             }
         }
     }
-
-    /// `guard` and what it needs of `passed`, each after its operands, if all that can move.
-    fn needs(&self, guard: Value, passed: &HashSet<Value>) -> Option<Vec<Value>> {
-        let (mut needs, mut pending) = (Vec::new(), vec![guard]);
-        let mut seen = HashSet::new();
-        while let Some(&each) = pending.last() {
-            match each.operands().find(|it| passed.contains(it) && seen.insert(*it)) {
-                Some(operand) => pending.push(self.is_harmless.get(&operand).copied()?),
-                None => needs.extend(pending.pop()),
-            }
-        }
-        Some(needs)
-    }
 }
 
 fn guards(instructions: impl Iterator<Item = Value>) -> impl Iterator<Item = Value> {
     instructions.filter(|each| Marker::called_by(*each) == Some(Marker::Guard))
-}
-
-fn is_harmless(instruction: Value, aliasing: &Aliasing) -> bool {
-    match instruction.callee() {
-        Some(callee) => callee.is_intrinsic() && callee.is_pure(),
-        None if instruction.opcode().is_some_and(Opcode::is_pure) => {
-            !division::is_by_variable(instruction)
-        }
-        None => aliasing.is_argument(instruction),
-    }
 }
 
 /// What a second start would do twice, or would see the results of.
