@@ -32,6 +32,8 @@ pub struct Variant {
     pub is_scalar: bool,
     /// Whether even the code that is estimated to be faster as it is gets vectorised.
     pub is_eager: bool,
+    /// Whether each work-item runs its loops by itself, even where sharing them is estimated to pay.
+    pub keeps_loops: bool,
 }
 
 impl Variant {

@@ -24,6 +24,7 @@ impl Version {
             parts.extend((!names.is_empty()).then(|| format!("{} {what}", names.join(" and "))));
         }
         parts.extend(self.variant.is_eager.then(|| "vectorised throughout".into()));
+        parts.extend(self.variant.keeps_loops.then(|| "loops as written".into()));
         parts.extend(self.variant.is_scalar.then(|| "scalar".into()));
         let factor = 2u32.saturating_pow(self.variant.doublings.unsigned_abs().into());
         parts.extend(match self.variant.doublings {

@@ -316,7 +316,7 @@ fn compile_kernel(
     let loops = loops::build(&run, regions, signature, strategy, &order, may_diverge);
     // A kernel that has only one version reports no length.
     if tuning.version.tier == Tier::Full && tuning.instructions > 0 && !may_wait {
-        variants::suggest(&mut tuning, strategy, &loops.outcomes);
+        variants::suggest(&mut tuning, strategy, &order, &loops.outcomes);
     }
     if module.declarations().any(|function| function.name().starts_with(cohorts::PREFIX)) {
         library::link_hidden(module, cohorts::LIBRARY)?;

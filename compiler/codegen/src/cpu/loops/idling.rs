@@ -8,7 +8,7 @@ use super::state::ItemState;
 use crate::cpu::regions::Regions;
 use crate::cpu::regions::live::{LiveValues, Passage};
 use crate::cpu::regions::uniformity::Uniformity;
-use crate::llvm::{Builder, Compare, Opcode, Type, Value};
+use crate::llvm::{Block, Builder, Compare, Opcode, Type, Value};
 use crate::portable::builtins::Builtin;
 use device_image::cpu_abi::MAX_GROUP_SIZE;
 use std::collections::{BTreeMap, HashSet};
@@ -64,15 +64,16 @@ impl Search<'_> {
     /// The guards that idle work-items may meet, if they all take one path and leave no trace.
     fn guards_from(&self, start: usize) -> Option<Vec<(usize, Guard)>> {
         let (mut pending, mut seen, mut found) = (vec![start], HashSet::new(), Vec::new());
+        let mut edges = HashSet::new();
         while let Some(at) = pending.pop() {
             if !seen.insert(at) {
                 continue;
             }
             let (block, ways) = (self.regions.blocks[at], &self.regions.within.0[at]);
-            if !block.instructions().into_iter().all(|each| self.leaves_no_trace(each)) {
+            if !block.instructions().into_iter().all(has_no_effect) {
                 return None;
             }
-            let jump = block.terminator();
+            let (jump, known) = (block.terminator(), pending.len());
             match jump.condition().filter(|choice| !self.uniformity.is_uniform(*choice)) {
                 None => pending.extend(ways),
                 Some(choice) => {
@@ -84,19 +85,38 @@ impl Search<'_> {
                     pending.push(ways[usize::from(way)]);
                 }
             }
+            edges.extend(pending[known..].iter().map(|&to| (block, self.regions.blocks[to])));
         }
-        Some(found)
+        let blocks: Vec<usize> = seen.into_iter().collect();
+        let mut instructions = self.regions.instructions(&blocks);
+        instructions.all(|each| self.stores_nothing_new(each, &edges)).then_some(found)
     }
 
-    fn leaves_no_trace(&self, instruction: Value) -> bool {
-        use Opcode::*;
-        let is_harmless = match instruction.opcode() {
-            Some(Br | Switch | Ret | Phi) => true,
-            Some(Load) => instruction.is_plain_access(),
-            Some(Call) => instruction.callee().is_some_and(|callee| callee.is_pure()),
-            opcode => opcode.is_some_and(Opcode::is_pure),
-        };
-        is_harmless && self.live.passages.get(&instruction) != Some(&Passage::PerItem)
+    /// Whether `value` is not kept, or on a path of `edges` is only what its array holds already.
+    fn stores_nothing_new(&self, value: Value, edges: &HashSet<(Block, Block)>) -> bool {
+        let Some(owner) = self.live.owners.get(&value) else { return true };
+        let (mut pending, mut seen) = (vec![value], HashSet::from([value]));
+        while let Some(phi) = pending.pop() {
+            if !phi.is(Opcode::Phi) {
+                return false;
+            }
+            let sources =
+                phi.incoming().into_iter().filter(|it| edges.contains(&(it.1, phi.block())));
+            for (source, _) in sources.filter(|(source, _)| seen.insert(*source)) {
+                match self.live.owners.get(&source) {
+                    // If it is computed on the path, it is asked about too.
+                    Some(other) if other == owner => {}
+                    None if source.is_instruction()
+                        && edges.iter().any(|it| it.1 == source.block())
+                        && !self.live.passages.contains_key(&source) =>
+                    {
+                        pending.push(source)
+                    }
+                    _ => return false,
+                }
+            }
+        }
+        true
     }
 
     /// A guard that holds whenever `condition` is `wanted`.
@@ -120,6 +140,16 @@ impl Search<'_> {
             }
         };
         is_guard.then_some((condition, wanted))
+    }
+}
+
+fn has_no_effect(instruction: Value) -> bool {
+    use Opcode::*;
+    match instruction.opcode() {
+        Some(Br | Switch | Ret | Phi) => true,
+        Some(Load) => instruction.is_plain_access(),
+        Some(Call) => instruction.callee().is_some_and(|callee| callee.is_pure()),
+        opcode => opcode.is_some_and(Opcode::is_pure),
     }
 }
 

@@ -74,16 +74,13 @@ impl ItemState {
         may_diverge: bool,
     ) -> Self {
         let (has_cohorts, all) = (may_diverge && uniformity.may_split, 0..regions.regions.len());
-        let taking = |passage| {
-            let passages = &live.passages;
-            live.values.iter().copied().filter(move |value| passages[value] == passage)
-        };
+        let owners = live.values.iter().copied().filter(|it| live.owners.get(it) == Some(it));
         let moved = regions.private.own.iter().filter(|own| regions.outlives_barrier(own));
         let moved: Vec<_> = moved.map(|own| (own.alloca, b.local(Type::pointer()))).collect();
         let exit = b.local(Type::int(32));
 
         let mut elements: Vec<(Value, Type, u32)> = Vec::new();
-        elements.extend(taking(Passage::PerItem).map(|v| (v, stored_type(v.ty()), v.ty().align())));
+        elements.extend(owners.map(|v| (v, stored_type(v.ty()), v.ty().align())));
         elements.extend(moved.iter().map(|&(alloca, _)| {
             let size = alloca.allocated_type().size().next_multiple_of(alloca.align().into());
             (alloca, Type::bytes(size), alloca.align())
@@ -106,6 +103,10 @@ impl ItemState {
             arrays.insert(value, Array { start, element });
             bytes_per_item += element.size();
         }
+
+        let shared_arrays: Vec<_> =
+            live.owners.iter().map(|(it, owner)| (*it, arrays[owner])).collect();
+        arrays.extend(shared_arrays);
 
         let current: HashMap<_, _> = live.values.iter().map(|v| (*v, b.local(v.ty()))).collect();
         let (mut shared, mut variables) = (HashMap::new(), HashMap::new());

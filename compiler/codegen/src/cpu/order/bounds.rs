@@ -38,6 +38,7 @@ pub struct Scope<'a> {
     pub preheader: Option<Block>,
     /// Whether the work-items are a batch, and not a group.
     pub in_batches: bool,
+    pub sizes: [Option<u32>; 3],
 }
 
 pub struct Test<'a> {
@@ -59,6 +60,9 @@ impl<'a> Test<'a> {
     pub fn for_all(mut self, condition: Value, wanted: bool) -> Option<Value> {
         self.require(condition, wanted)?;
         let (b, no) = (self.b, Type::int(1).zero());
+        if self.conditions.contains(&no) {
+            return Some(no);
+        }
         let all = self.conditions.into_iter().reduce(|all, next| b.select(all, next, no));
         all.map(|all| b.freeze(all))
     }
@@ -66,7 +70,8 @@ impl<'a> Test<'a> {
     /// Whether a counter that a loop compares for equality with its limit is still below that.
     pub fn is_before_limit(mut self, comparison: Value) -> Option<Value> {
         let [counter, limit] = [0, 1].map(|index| self.span(comparison.operand(index)));
-        Some(self.b.freeze(self.b.compare(Compare::Below, counter?.first, limit?.first)))
+        let is_before = self.b.compare(Compare::Below, counter?.first, limit?.first);
+        Some(if is_before.is_constant() { is_before } else { self.b.freeze(is_before) })
     }
 
     fn require(&mut self, condition: Value, wanted: bool) -> Option<()> {
@@ -189,7 +194,10 @@ impl<'a> Test<'a> {
 
     fn of_index(&self, call: Value) -> Option<Span> {
         let b = self.b;
-        let ask = |query: Builtin, axis: usize| query.call(b, &[Value::i32(axis as u32)]);
+        let ask = |query: Builtin, axis: usize| match self.scope.sizes[axis] {
+            Some(size) if query == Builtin::LocalSize => Value::i64(size.into()),
+            _ => query.call(b, &[Value::i32(axis as u32)]),
+        };
         let highest = |axis| b.binary(Opcode::Sub, ask(Builtin::LocalSize, axis), Value::i64(1));
         let (first, last) = match axis_of(call) {
             Some((Builtin::GlobalId, 0)) if self.scope.in_batches => {

@@ -19,6 +19,8 @@ use std::collections::{HashMap, HashSet};
 
 /// With fewer iterations, the processor follows each as a stream of its own.
 const FEWEST_ROUNDS: u64 = 8;
+/// The same for a loop down a column, which as written needs no masks and may well stay in a cache.
+const FEWEST_ROWS: u64 = 32;
 /// An address that is known to move by fewer bytes in an iteration streams already.
 const SHORTEST_STEP: u64 = 512;
 /// A longer loop does not wait for memory.
@@ -43,7 +45,7 @@ pub fn apply(item: Function, sizes: [Option<u32>; 3], in_batches: bool) -> bool 
     headers.truncate(2 * MOST_LOOPS);
     let interchange = |header: &Block| {
         let cycle = SimpleLoop::all(item).into_iter().find(|each| each.header() == *header)?;
-        interchange(&cycle, &divergence(item), in_batches)
+        interchange(&cycle, &divergence(item), sizes, in_batches)
     };
     let is_changed = headers.iter().filter_map(interchange).take(MOST_LOOPS).count() > 0;
     if is_changed {
@@ -72,6 +74,13 @@ fn candidates(item: Function, sizes: [Option<u32>; 3]) -> Vec<SimpleLoop> {
     let along_x = Strides::along(item, 0, sizes);
     let is_id = |it: &Value| Builtin::called_by(*it).is_some_and(Builtin::tells_work_items_apart);
     let from_ids = dependents(item.instructions().filter(is_id));
+    // With a flat index, each row reads the same column again, probably from a cache.
+    let wraps = |it: &Value| {
+        let is_mask = it.is(Opcode::And)
+            && it.operand(1).as_int().is_some_and(|mask| (0..1 << 24).contains(&mask));
+        (is_mask || it.is(Opcode::URem) || it.is(Opcode::SRem)) && along_x.of(*it) != Some(0)
+    };
+    let repeating = dependents(item.instructions().filter(wraps));
     loops.retain(|each| {
         let instructions: Vec<Value> = each.instructions().collect();
         let step = |phi: Value| {
@@ -84,6 +93,7 @@ fn candidates(item: Function, sizes: [Option<u32>; 3]) -> Vec<SimpleLoop> {
         instructions.iter().any(|&access| {
             reaches_arrays(access)
                 && along_x.is_near(access)
+                && !access.address().is_some_and(|at| repeating.contains(&at))
                 && in_time.of_address(access).is_none_or(|by| by.unsigned_abs() >= SHORTEST_STEP)
         }) && keeps_addresses(each, &along_x, &from_ids)
     });
@@ -156,9 +166,14 @@ fn way_in(cycle: &SimpleLoop, divergence: &Divergence) -> Option<(Block, Option<
     (is_straight && !divergence.is_partial(guard)).then_some((guard, Some(before)))
 }
 
-fn interchange(cycle: &SimpleLoop, divergence: &Divergence, in_batches: bool) -> Option<()> {
+fn interchange(
+    cycle: &SimpleLoop,
+    divergence: &Divergence,
+    sizes: [Option<u32>; 3],
+    in_batches: bool,
+) -> Option<()> {
     let (guard, preheader) = way_in(cycle, divergence)?;
-    let scope = Scope { divergence, cycle, preheader, in_batches };
+    let scope = Scope { divergence, cycle, preheader, in_batches, sizes };
     let (again, is_again) = way_to(cycle.latch(), cycle.header())?;
     let is_uniform = !divergence.varies(again);
     // An outer loop probably comes back to the same memory, which then had better be little.
@@ -167,13 +182,16 @@ fn interchange(cycle: &SimpleLoop, divergence: &Divergence, in_batches: bool) ->
     }
 
     let b = &Builder::before(guard.terminator());
-    let late = Test::new(scope, b, Value::i64(FEWEST_ROUNDS - 2));
+    let fewest = if is_uniform { FEWEST_ROWS } else { FEWEST_ROUNDS };
+    let late = Test::new(scope, b, Value::i64(fewest - 2));
     let is_counted = again.is_comparison(if is_again { Compare::NotEqual } else { Compare::Equal });
     let mut is_long = match is_uniform && is_counted {
         true => late.is_before_limit(again)?,
         false => late.for_all(again, is_again)?,
     };
-    if guard.successors().len() > 1 {
+    if is_long.as_int() == Some(0) {
+        return None;
+    } else if guard.successors().len() > 1 {
         let (enters, wanted) = way_to(guard, preheader.unwrap_or(cycle.header()))?;
         let all_enter = Test::new(scope, b, Value::i64(0)).for_all(enters, wanted)?;
         is_long = b.binary(Opcode::And, all_enter, is_long);

@@ -1,12 +1,13 @@
 //! Runs several neighbours along y as one work-item, where a loop reads the same memory for all of
-//! them, as in a matrix product. This is unroll-and-jam.
+//! them, as in a matrix product, or where they use adjacent memory and neighbours along x do not, as
+//! in a transpose. This is unroll-and-jam.
 //!
 //! What does not depend on y is done once, and all else once for each row, so every work-item keeps
 //! its own order of operations. If the rows part ways, which they may only do before they have
 //! written anything, they start again one after another.
 
 use super::natural_loops::SimpleLoop;
-use super::strides::{Strides, dependents, reaches_arrays};
+use super::strides::{LINE, Strides, dependents, reaches_arrays};
 use super::{Query, axes, axis_of};
 use crate::cpu::item::loads_from;
 use crate::graph::Graph;
@@ -22,6 +23,9 @@ const CARRIED_BYTES: u64 = 32;
 /// A longer loop gains little from shared loads, and a longer kernel grows too much.
 const LONGEST_LOOP: usize = 48;
 const LONGEST_KERNEL: usize = 500;
+/// Rows that are transposed cover a cache line, unless that would make more instructions than this.
+const LONGEST_TRANSPOSE: usize = 400;
+const MOST_TRANSPOSED: u64 = 16;
 
 /// Whether `item` might be jammed, once the sizes of its groups and its best axes are known.
 pub fn has_candidate(item: Function) -> bool {
@@ -34,8 +38,7 @@ pub fn apply(item: Function, sizes: [Option<u32>; 3]) -> Option<u32> {
     if sizes[1] != Some(1) && sizes[0].is_some_and(|size| size < MOST_ROWS * 2) {
         return None;
     }
-    let fits = |rows: &u32| sizes[1].is_none_or(|height| height == 1 || height >= *rows);
-    let rows = rows_for(item, sizes, [0, 1]).filter(fits)?;
+    let rows = rows_for(item, sizes, [0, 1])?;
     axes::expand_local_index(item);
 
     let (plain, entry) = (item.entry().start().split_block().reachable(), item.entry());
@@ -86,10 +89,40 @@ fn rows_for(item: Function, sizes: [Option<u32>; 3], [x, y]: [usize; 2]) -> Opti
         return None;
     }
     let loops = SimpleLoop::all(item);
-    if loops.is_empty() || !may_start_again(item, &own) {
-        return None;
-    }
     let along_x = Strides::along(item, x, sizes);
+    let most = match loops.is_empty() {
+        true => rows_to_transpose(item, &own, &along_x, &Strides::along(item, y, sizes)),
+        false => rows_to_share_loads(&loops, &own, &along_x),
+    }?;
+    let rows =
+        sizes[y].filter(|height| *height > 1).map_or(most, |height| most.min(1 << height.ilog2()));
+    may_start_again(item, &own).then_some(rows)
+}
+
+fn rows_to_transpose(
+    item: Function,
+    own: &HashSet<Value>,
+    along_x: &Strides,
+    along_y: &Strides,
+) -> Option<u32> {
+    let accesses = || item.instructions().filter(|each| reaches_arrays(*each));
+    let down_column = |access: Value| {
+        let moved = if access.is(Opcode::Store) { access.operand(0) } else { access };
+        let bytes = moved.ty().size();
+        (along_x.is_far(access) && along_y.of_address(access) == Some(bytes as i64))
+            .then_some(bytes)
+    };
+    let bytes = accesses().filter_map(down_column).min()?;
+    let rows =
+        (LINE / bytes.max(1)).min(MOST_TRANSPOSED).min((LONGEST_TRANSPOSE / own.len()) as u64);
+    (rows >= MOST_ROWS.into()).then(|| 1 << rows.ilog2())
+}
+
+fn rows_to_share_loads(
+    loops: &[SimpleLoop],
+    own: &HashSet<Value>,
+    along_x: &Strides,
+) -> Option<u32> {
     let is_shared = |load: Value| {
         reaches_arrays(load) && !own.contains(&load) && along_x.of_address(load) != Some(0)
     };

@@ -1,7 +1,7 @@
 //! Lets rows of work-items run on from one group into the next, in a kernel whose groups share
 //! nothing. Memory is then read in long runs, and short rows fill vectors.
 
-use super::strides::reaches_arrays;
+use super::strides::{Strides, reaches_arrays};
 use super::{Walk, axis_of};
 use crate::cpu::item::lockstep::WIDEST;
 use crate::llvm::{Builder, Function, Opcode, Value};
@@ -14,9 +14,12 @@ const SHORT_ROW: u32 = 8;
 
 pub fn choose(item: Function, sizes: [Option<u32>; 3], can_merge: bool) -> Walk {
     let is_one_row = sizes[1..] == [Some(1); 2];
-    // The rows of a group probably read the same memory in such a loop, while it is in a cache.
-    let is_tiled = !is_one_row
-        && blocks_in_loops(item).iter().flat_map(|block| block.instructions()).any(reaches_arrays);
+    // The rows of a group probably share cache lines, in a loop or across the rows of an array.
+    let is_tiled = !is_one_row && {
+        let (in_loops, along_x) = (blocks_in_loops(item), Strides::along(item, 0, sizes));
+        let mut accesses = item.instructions().filter(|each| reaches_arrays(*each));
+        accesses.any(|each| in_loops.contains(&each.block()) || along_x.is_far(each))
+    };
     match sizes[0] {
         Some(size) if can_merge && size < SHORT_ROW => Walk::Merged,
         _ if is_tiled => Walk::GroupByGroup,

@@ -53,6 +53,8 @@ pub struct Order {
     /// Whether those are rows of one group, and not units of the grid.
     pub has_rows_in_group: bool,
     pub has_batches: bool,
+    /// Whether code was copied for it, on an estimate that may be wrong.
+    pub has_copies: bool,
 }
 
 /// What a rewritten function asks of the loops.
@@ -97,7 +99,14 @@ impl Order {
     /// The order in which the launch numbers its work-items.
     pub fn plain(iteration: Iteration) -> Self {
         let walk = if iteration == Iteration::Range { Walk::Merged } else { Walk::GroupByGroup };
-        Self { axes: [0, 1, 2], walk, rows: 1, has_rows_in_group: false, has_batches: false }
+        Self {
+            axes: [0, 1, 2],
+            walk,
+            rows: 1,
+            has_rows_in_group: false,
+            has_batches: false,
+            has_copies: false,
+        }
     }
 
     /// Rewrites `item`, which waits for no other group, and fits `strategy` to the result.
@@ -148,17 +157,17 @@ impl Order {
         }
 
         let has_variables = item.instructions().any(|each| each.is(Opcode::Alloca));
-        if may_copy && !has_variables {
+        if may_copy && !has_variables && !strategy.variant.keeps_loops {
             let height = sizes[1].filter(|_| !is_range);
             if let Some(rows) = is_ungrouped.then(|| jamming::apply(item, sizes)).flatten() {
-                order.rows = rows;
+                (order.rows, order.has_copies) = (rows, true);
                 order.has_rows_in_group = !is_range && height != Some(1);
             } else {
                 let in_batches = can_merge && sizes[1..] == [Some(1); 2];
                 if (in_batches || order.walk != Walk::Merged)
                     && interchange::apply(item, sizes, in_batches)
                 {
-                    order.has_batches = in_batches;
+                    (order.has_batches, order.has_copies) = (in_batches, true);
                     order.walk = if in_batches { Walk::Merged } else { Walk::GroupByGroup };
                 }
             }

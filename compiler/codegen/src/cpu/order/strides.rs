@@ -10,7 +10,7 @@ use crate::portable::builtins::Builtin;
 use std::collections::{HashMap, HashSet};
 
 /// Addresses that are fewer bytes apart than this share cache lines.
-const LINE: u64 = 64;
+pub const LINE: u64 = 64;
 
 /// `None` stands for a stride that is not known, and so probably long.
 pub type Stride = Option<i64>;

@@ -1,7 +1,7 @@
 //! The values that live across barriers, and how each gets to the other side.
 
-use super::Regions;
 use super::uniformity::Uniformity;
+use super::{Regions, sharing};
 use crate::cpu::item::loads_from;
 use crate::llvm::{Opcode, Value};
 use crate::portable::builtins::Builtin;
@@ -26,6 +26,8 @@ pub struct LiveValues {
     /// Every input, in a fixed order.
     pub values: Vec<Value>,
     pub passages: HashMap<Value, Passage>,
+    /// For each value that is kept for each work-item, the one whose array it uses.
+    pub owners: HashMap<Value, Value>,
 }
 
 impl LiveValues {
@@ -37,10 +39,13 @@ impl LiveValues {
         let mut varying = Vec::new();
         loop {
             let uniformity = Uniformity::of(regions, &varying);
-            let (live, known) = (Self::given(regions, &uniformity), varying.len());
+            let (mut live, known) = (Self::given(regions, &uniformity), varying.len());
             let last = (0..regions.regions.len()).filter(finishes);
             varying.extend(last.flat_map(|region| live.uniform_inputs(region)));
             if varying.len() == known {
+                let is_kept = |value: &Value| live.passages[value] == Passage::PerItem;
+                let kept: Vec<Value> = live.values.iter().copied().filter(is_kept).collect();
+                live.owners = sharing::owners(&kept, &live.inputs);
                 return (live, uniformity);
             }
         }
@@ -61,6 +66,7 @@ impl LiveValues {
                 inputs: vec![Vec::new(); count],
                 values: Vec::new(),
                 passages: HashMap::new(),
+                owners: HashMap::new(),
             },
         };
         if count == 1 {

@@ -6,6 +6,7 @@
 pub mod entry;
 pub mod live;
 pub mod private;
+mod sharing;
 pub mod uniformity;
 
 use crate::error::Error;

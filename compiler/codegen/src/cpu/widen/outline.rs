@@ -7,9 +7,10 @@ use crate::portable::{address, reducible};
 use std::collections::{HashMap, HashSet};
 use std::ops::Deref;
 
-/// Vectors in the source become scalars, so that each element gets a vector of its own.
+/// Vectors in the source become scalars, so that each element gets a vector of its own. The parts
+/// of a short condition are all computed, which costs less than a branch on the lanes' data.
 const PREPARE: &str = "sroa,scalarizer<load-store>,early-cse,instcombine<no-verify-fixpoint>,\
-    scalarizer<load-store>,adce,simplifycfg";
+    scalarizer<load-store>,adce,simplifycfg<bonus-inst-threshold=6>";
 /// Every branch then has two ways at most, and every loop one way in, one back, and phis at its exits.
 const CANONICALIZE: &str = "lower-switch,loop-simplify,lcssa";
 

@@ -132,6 +132,12 @@ impl Writer<'_> {
         let guard = self.pick(&["1", "row < height - 2 && column < width - 3", "row % 7 != w % 7"]);
         let middle = match () {
             () if has_loop => self.product(),
+            () if self.random.u32(..4) == 0 => self
+                .pick(&[
+                    "a = data[column * height + row];",
+                    "p[40000 + (plane * width + column) * height + row] = data[e];",
+                ])
+                .into(),
             () if self.is_range || self.random.u32(..3) != 0 => self.work(),
             () => {
                 return format!(
@@ -145,7 +151,7 @@ impl Writer<'_> {
         };
         format!(
             "const I column = {column}, row = {row}, width = {width}, height = {height};
-             const I e = ({plane} * height + row) * width + column;
+             const I plane = {plane}, e = (plane * height + row) * width + column;
              if ({guard}) {{ {middle} p[2 * e] += a + b; }}"
         )
     }
@@ -245,10 +251,11 @@ impl Writer<'_> {
             _ => format!("{index} < {bound}"),
         };
         let add = self.pick(&["tile[own] += tile[own + s];", "tile[own] = b = b + tile[own + s];"]);
-        match self.random.u32(..6) {
+        match self.random.u32(..7) {
             0 | 1 => {
                 format!("for (I s = size / 2; s > 0; s /= 2) {{ if (own < s) {add} barrier(); }}\n")
             }
+            5 => format!("if ({guard}) a += tile[own + size]; barrier(); b ^= a;\n"),
             2 => format!(
                 "if ({guard}) q[2 * e] += tile[size]; else if (u & 1) tile[own] += 3; barrier();\n"
             ),
