@@ -34,6 +34,11 @@ fn main() {
             compare("GPU idioms on the CPU", &["idioms"], &ours, Some(&Toolchain::OpenMp));
         }),
         ("kernels", &|| _ = compare("Kernels on the CPU", &SUITE, &ours, dpcpp.as_ref())),
+        ("onedpl", &|| {
+            if test_support::Bundle::current().is_none() {
+                compare("oneDPL on the CPU", &["onedpl"], &ours, dpcpp.as_ref());
+            }
+        }),
         ("launches", &|| _ = compare("Launches on the CPU", &["launches"], &ours, dpcpp.as_ref())),
         ("pool", &pool::count),
         ("start-up", &|| start_up::compare("One kernel", "one_kernel", &ours, dpcpp.as_ref())),

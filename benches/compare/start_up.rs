@@ -5,7 +5,7 @@ use crate::samples::{self, Samples};
 use crate::toolchain::Toolchain;
 use std::process::Command;
 use std::time::Instant;
-use test_support::{Bundle, Run, checkout};
+use test_support::{Bundle, Run};
 
 pub fn compare(title: &str, program: &str, ours: &Toolchain, peer: Option<&Toolchain>) {
     let mut results = [Samples::default(), Samples::default()];
@@ -43,7 +43,7 @@ pub fn compare_first_runs(ours: &Toolchain, peer: Option<&Toolchain>) {
     for (program, _) in FIRST_RUNS {
         std::thread::scope(|scope| {
             for toolchain in contestants() {
-                scope.spawn(|| with_onedpl(&mut toolchain.build(program)).succeeds());
+                scope.spawn(|| toolchain.build(program).succeeds());
             }
         });
         for _ in 0..ROUNDS {
@@ -59,11 +59,6 @@ pub fn compare_first_runs(ours: &Toolchain, peer: Option<&Toolchain>) {
     for ((program, speed), (_, target)) in ratios.iter().zip(FIRST_RUNS) {
         samples::print_target(&format!("{program}, time beside DPC++"), 1.0 / speed, target);
     }
-}
-
-fn with_onedpl(build: &mut Command) -> &mut Command {
-    build.args(["-DONEDPL_USE_TBB_BACKEND=0", "-D_GLIBCXX_USE_TBB_PAR_BACKEND=0", "-isystem"]);
-    build.arg(checkout().join("target/tools/onedpl/files/include"))
 }
 
 pub struct Cost {

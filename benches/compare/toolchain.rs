@@ -72,6 +72,10 @@ impl Toolchain {
         };
         let source = checkout().join("benches/programs").join(format!("{program}{suffix}"));
         build.args(flags).arg(source).arg("-o").arg(self.executable(program));
+        if program.starts_with("onedpl") {
+            build.args(["-DONEDPL_USE_TBB_BACKEND=0", "-D_GLIBCXX_USE_TBB_PAR_BACKEND=0"]);
+            build.arg("-isystem").arg(checkout().join("target/tools/onedpl/files/include"));
+        }
         build.args(self.is_for_gpu().then_some("-DFOR_GPU=true"));
         build.args(matches!(self, Self::Simulated).then_some("-DONLY_CHECK=true"));
         Bundle::compile_ahead(&mut build, if self.is_for_gpu() { "cuda" } else { CPU_TARGETS });

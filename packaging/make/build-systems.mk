@@ -24,7 +24,8 @@ setup-mpi: setup
 setup-onedpl: setup
 	@$(MAKE) --no-print-directory $(ONEDPL)
 
-tidy/tests/build_systems/onedpl.cpp tidy/benches/programs/onedpl_algorithms.cpp: \
+tidy/tests/build_systems/onedpl.cpp tidy/benches/programs/onedpl_algorithms.cpp \
+  tidy/benches/programs/onedpl.cpp: \
   TIDY_FLAGS += -isystem $(ONEDPL) -DONEDPL_USE_TBB_BACKEND=0
 
 # It needs the headers that only the compat folder's compilers bring in.

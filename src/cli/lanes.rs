@@ -46,7 +46,7 @@ fn order(traversal: &Traversal) -> impl Iterator<Item = String> {
     let rows = traversal.rows;
     [
         innermost.map(|place| format!("its {place} dimension from the last runs innermost")),
-        (rows > 1).then(|| format!("{rows} rows run together, and share their loads")),
+        (rows > 1).then(|| format!("{rows} rows run together")),
     ]
     .into_iter()
     .flatten()

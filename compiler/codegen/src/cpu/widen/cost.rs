@@ -164,13 +164,12 @@ impl Widening<'_> {
     }
 
     /// Whether the loop `level`, which has these blocks, is faster for one lane after another.
-    pub(super) fn is_better_scalar(&self, level: usize, blocks: &[usize]) -> bool {
-        let uneven = self.uneven_loops();
-        let outside = self.frequency(self.flow.levels[level].parent, &uneven).1;
+    pub(super) fn is_better_scalar(&self, level: usize, blocks: &[usize], uneven: &[bool]) -> bool {
+        let outside = self.frequency(self.flow.levels[level].parent, uneven).1;
         let (mut scalar, mut vector) = (0.0, 0.0);
         for &index in blocks {
             let inner = self.flow.level_of[index];
-            let (runs, straggling) = self.frequency(inner, &uneven);
+            let (runs, straggling) = self.frequency(inner, uneven);
             let is_masked = self.plan.0[inner].diverges;
             for instruction in self.flow.blocks[index].instructions() {
                 let (one, all) = self.costs(instruction, is_masked);
@@ -183,7 +182,7 @@ impl Widening<'_> {
 
     /// For each level, whether it walks memory for as long as each lane's own data says. One lane
     /// may then run on alone, whereas bounds that follow from indices keep lanes close together.
-    fn uneven_loops(&self) -> Vec<bool> {
+    pub(super) fn uneven_loops(&self) -> Vec<bool> {
         let flow = &self.flow;
         let is_linear = |value: Value| self.shapes.of(value).stride().is_some();
         let (mut by_data, mut walks) =

@@ -38,6 +38,7 @@ pub fn choose(widening: &Widening<'_>) -> HashSet<usize> {
                 || Marker::called_by(each).is_some()
         }
     };
+    let uneven = widening.uneven_loops();
     for level in 1..flow.levels.len() {
         if covered.contains(&flow.levels[level].parent) {
             covered.insert(level);
@@ -45,7 +46,7 @@ pub fn choose(widening: &Widening<'_>) -> HashSet<usize> {
         }
         let blocks = blocks_of(flow, level);
         let mut instructions = blocks.iter().flat_map(|&at| flow.blocks[at].instructions());
-        if !instructions.any(needs_lanes) && widening.is_better_scalar(level, &blocks) {
+        if !instructions.any(needs_lanes) && widening.is_better_scalar(level, &blocks, &uneven) {
             chosen.insert(level);
             covered.insert(level);
         }
