@@ -297,8 +297,7 @@ fn compile_kernel(
     let order = if may_wait {
         Order::plain(signature.iteration)
     } else {
-        let may_copy = asked.is_none_or(|asked| asked.tier == Tier::Full);
-        Order::choose(item.function, signature.iteration, &mut strategy, may_copy)
+        Order::choose(item.function, signature.iteration, &mut strategy)
     };
     let strategy = &strategy;
     if strategy.spins {

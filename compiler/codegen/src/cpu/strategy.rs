@@ -209,6 +209,10 @@ impl Strategy {
             && !(self.is_for_stepping || self.has_failed || self.has_large_nest)
     }
 
+    pub fn is_fully_optimised(&self) -> bool {
+        self.tier == Tier::Full
+    }
+
     /// Follows an exchange of x with `axis`.
     pub fn swap_axes(&mut self, axis: usize) {
         self.group_size.swap(0, axis);

@@ -3,7 +3,6 @@
 //! The runtime knows how large a launch is, and this knows how long the kernel is and whether its
 //! work is bounded. A tier is raised where the lower one would save little or might lose much.
 
-use super::order;
 use super::strategy::Strategy;
 use crate::llvm::{Function, Module};
 use crate::portable::arguments::blocks_in_loops;
@@ -42,10 +41,7 @@ pub fn choose(asked: &Version, module: &Module, item: Function, strategy: &Strat
     let has_collectives = || builtins::calls(item).iter().any(|(builtin, _)| builtin.waits());
     let (tier, key) = match asked.tier {
         Tier::Quick if strategy.has_forced_lanes() || !is_bounded() => (Tier::Light, &asked.key),
-        // A version that is called full would never be replaced with a better one.
-        Tier::Light if length <= SHORT && !order::gains_from_copies(item) => {
-            (Tier::Full, &asked.key)
-        }
+        Tier::Light if length <= SHORT => (Tier::Full, &asked.key),
         // Without collectives, code for any size is as fast, and saves compiling it again.
         Tier::Light if !has_collectives() => (Tier::Light, &any_size),
         tier => (tier, &asked.key),

@@ -3,15 +3,24 @@
 //! Each differs from it in one choice. A winner makes suggestions of its own, so the runtime goes on
 //! in a direction for as long as that pays.
 
+use super::order::{Copies, Order};
 use super::strategy::{Strategy, Vectorisation};
 use device_image::version::{Tuning, Variant};
 
 /// Adds to the `tuning` of a fully optimised version, whose regions run as `outcomes` say.
-pub fn suggest(tuning: &mut Tuning, strategy: &Strategy, outcomes: &[Vectorisation]) {
+pub fn suggest(
+    tuning: &mut Tuning,
+    strategy: &Strategy,
+    order: &Order,
+    outcomes: &[Vectorisation],
+) {
     let is_provisional = |each| matches!(each, &Vectorisation::Vector { is_provisional: true, .. });
-    tuning.is_provisional = outcomes.iter().any(is_provisional);
+    tuning.is_provisional = order.copies == Copies::PutOff || outcomes.iter().any(is_provisional);
     if !tuning.is_provisional {
-        tuning.alternatives = alternatives(tuning.version.variant, strategy, outcomes);
+        let own = tuning.version.variant;
+        tuning.alternatives = alternatives(own, strategy, outcomes);
+        let is_tried = order.copies == Copies::Made && strategy.free_widths().is_some();
+        tuning.alternatives.extend(is_tried.then_some(Variant { keeps_loops: true, ..own }));
     }
 }
 

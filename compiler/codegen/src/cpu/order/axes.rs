@@ -12,16 +12,22 @@ const TRIPS: usize = 16;
 /// such accesses cost less than the rest, a short axis would lose more than a contiguous one gains.
 const FAR_ACCESS: usize = 64;
 
-/// The axis that is clearly better than x, among those that `may_lead`.
+/// The axis that is clearly better than x, among those that `may_lead`. `is_x_long` says whether
+/// rows along x could fill vectors.
 pub fn choose(
     item: Function,
     sizes: [Option<u32>; 3],
+    is_x_long: impl Fn() -> bool,
     may_lead: impl Fn(usize) -> bool,
 ) -> Option<usize> {
     let is_used = |axis: &usize| {
-        item.instructions().filter_map(axis_of).any(|(builtin, own)| {
-            own == *axis
-                && matches!(builtin, Builtin::GlobalId | Builtin::LocalId | Builtin::GroupId)
+        item.instructions().any(|each| match axis_of(each) {
+            Some((Builtin::GlobalId | Builtin::LocalId | Builtin::GroupId, own)) => own == *axis,
+            _ => {
+                Builtin::called_by(each) == Some(Builtin::LocalIndex)
+                    && sizes[*axis] != Some(1)
+                    && keeps_local_index(*axis, sizes)
+            }
         })
     };
     let others: Vec<usize> = (1..3).filter(is_used).collect();
@@ -37,8 +43,15 @@ pub fn choose(
         item.instructions().filter(|each| wanted(*each)).map(weight).sum()
     };
     let (x, all) = (Strides::along(item, 0, sizes), weigh(&|_| true));
+    // A kernel that was ported with its x as dimension 0 may have nothing at all along the last.
+    let is_x_useless = !is_used(&0) || !is_x_long();
     let net_gain = |axis: usize| {
         let other = Strides::along(item, axis, sizes);
+        if is_x_useless {
+            let near = weigh(&|each| other.is_near(each));
+            return (near > weigh(&|each| other.is_far(each)) && may_lead(axis))
+                .then_some((near, axis));
+        }
         let gain = weigh(&|each| x.is_far(each) && !other.is_far(each));
         let loss = weigh(&|each| !x.is_far(each) && other.is_far(each));
         // An axis that hardly moves any address may well be a short one.
@@ -49,9 +62,16 @@ pub fn choose(
     others.into_iter().filter_map(net_gain).max().map(|(_, axis)| axis)
 }
 
+/// Whether work-items keep their places in a group, and so their sub-groups, if `axis` becomes x.
+pub fn keeps_local_index(axis: usize, sizes: [Option<u32>; 3]) -> bool {
+    sizes[..axis].iter().all(|size| *size == Some(1))
+}
+
 /// Exchanges x with `axis` in all that `item` asks.
-pub fn swap(item: Function, axis: usize) {
-    expand_local_index(item);
+pub fn swap(item: Function, axis: usize, sizes: [Option<u32>; 3]) {
+    if !keeps_local_index(axis, sizes) {
+        expand_local_index(item);
+    }
     for call in item.instructions() {
         match axis_of(call) {
             Some((_, 0)) => call.set_operand(0, Value::i32(axis as u32)),

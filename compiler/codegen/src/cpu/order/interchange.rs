@@ -31,8 +31,8 @@ const MOST_CARRIED: usize = 6;
 const MOST_LOOPS: usize = 2;
 const LONGEST_KERNEL: usize = 1500;
 
-pub fn has_candidate(item: Function) -> bool {
-    !candidates(item, [None; 3]).is_empty()
+pub fn has_candidate(item: Function, sizes: [Option<u32>; 3]) -> bool {
+    !candidates(item, sizes).is_empty()
 }
 
 /// Says whether `item` has changed. Its barriers then join a batch if it is to run `in_batches`,

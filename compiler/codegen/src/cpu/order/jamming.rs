@@ -27,18 +27,8 @@ const LONGEST_KERNEL: usize = 500;
 const LONGEST_TRANSPOSE: usize = 400;
 const MOST_TRANSPOSED: u64 = 16;
 
-/// Whether `item` might be jammed, once the sizes of its groups and its best axes are known.
-pub fn has_candidate(item: Function) -> bool {
-    let swapped = |[x, y]: [usize; 2]| rows_for(item, [None; 3], [x, y]).is_some();
-    [[0, 1], [1, 0]].into_iter().any(swapped)
-}
-
-/// Gives the most rows that `item` now runs in a call, if it has changed.
-pub fn apply(item: Function, sizes: [Option<u32>; 3]) -> Option<u32> {
-    if sizes[1] != Some(1) && sizes[0].is_some_and(|size| size < MOST_ROWS * 2) {
-        return None;
-    }
-    let rows = rows_for(item, sizes, [0, 1])?;
+/// Makes `item` run up to `rows` rows in a call.
+pub fn apply(item: Function, rows: u32, sizes: [Option<u32>; 3]) {
     axes::expand_local_index(item);
 
     let (plain, entry) = (item.entry().start().split_block().reachable(), item.entry());
@@ -52,7 +42,7 @@ pub fn apply(item: Function, sizes: [Option<u32>; 3]) -> Option<u32> {
         let next = b.new_block();
         b.jump(plain[0]);
         for instruction in plain.iter().flat_map(|block| block.instructions()) {
-            if is_row(instruction, 1, sizes) {
+            if is_row(instruction, sizes) {
                 instruction.replace_uses(moved_down(
                     &Builder::after(instruction),
                     instruction,
@@ -66,36 +56,39 @@ pub fn apply(item: Function, sizes: [Option<u32>; 3]) -> Option<u32> {
     });
     b.ret(None);
     jam(&jammed, rows, sizes, singly);
-    Some(rows)
 }
 
-/// Whether `call` gives an index that differs between neighbours along `axis`.
-fn is_row(call: Value, axis: usize, sizes: [Option<u32>; 3]) -> bool {
-    let own = if sizes[axis] == Some(1) { Builtin::GroupId } else { Builtin::LocalId };
-    [Builtin::GlobalId, own].into_iter().any(|query| axis_of(call) == Some((query, axis)))
+/// Whether `call` gives an index that differs between neighbours along y.
+fn is_row(call: Value, sizes: [Option<u32>; 3]) -> bool {
+    let own = if sizes[1] == Some(1) { Builtin::GroupId } else { Builtin::LocalId };
+    [Builtin::GlobalId, own].into_iter().any(|query| axis_of(call) == Some((query, 1)))
 }
 
 fn moved_down(b: &Builder, index: Value, rows: Value) -> Value {
     b.add(b.copy(index), rows)
 }
 
-fn rows_for(item: Function, sizes: [Option<u32>; 3], [x, y]: [usize; 2]) -> Option<u32> {
+/// How many rows should run together, if several should.
+pub fn rows_for(item: Function, sizes: [Option<u32>; 3]) -> Option<u32> {
+    if sizes[1] != Some(1) && sizes[0].is_some_and(|size| size < MOST_ROWS * 2) {
+        return None;
+    }
     let is_source = |each: &Value| {
-        is_row(*each, y, sizes)
-            || (sizes[y] != Some(1) && Builtin::called_by(*each) == Some(Builtin::LocalIndex))
+        is_row(*each, sizes)
+            || (sizes[1] != Some(1) && Builtin::called_by(*each) == Some(Builtin::LocalIndex))
     };
     let own = dependents(item.instructions().filter(is_source));
     if own.is_empty() || item.instructions().count() > LONGEST_KERNEL {
         return None;
     }
     let loops = SimpleLoop::all(item);
-    let along_x = Strides::along(item, x, sizes);
+    let along_x = Strides::along(item, 0, sizes);
     let most = match loops.is_empty() {
-        true => rows_to_transpose(item, &own, &along_x, &Strides::along(item, y, sizes)),
+        true => rows_to_transpose(item, &own, &along_x, &Strides::along(item, 1, sizes)),
         false => rows_to_share_loads(&loops, &own, &along_x),
     }?;
     let rows =
-        sizes[y].filter(|height| *height > 1).map_or(most, |height| most.min(1 << height.ilog2()));
+        sizes[1].filter(|height| *height > 1).map_or(most, |height| most.min(1 << height.ilog2()));
     may_start_again(item, &own).then_some(rows)
 }
 
@@ -164,7 +157,7 @@ fn may_start_again(item: Function, own: &HashSet<Value>) -> bool {
 /// Makes `blocks` run `rows` rows, or jump to `singly`.
 fn jam(blocks: &[Block], rows: u32, sizes: [Option<u32>; 3], singly: Block) {
     let instructions: Vec<Value> = blocks.iter().flat_map(|block| block.instructions()).collect();
-    let own = dependents(instructions.iter().copied().filter(|each| is_row(*each, 1, sizes)));
+    let own = dependents(instructions.iter().copied().filter(|each| is_row(*each, sizes)));
     let (jumps, values): (Vec<_>, Vec<_>) = instructions
         .into_iter()
         .filter(|each| own.contains(each))
@@ -172,7 +165,7 @@ fn jam(blocks: &[Block], rows: u32, sizes: [Option<u32>; 3], singly: Block) {
     let copy_row = |row: u32| {
         let copy = |&value: &Value| {
             let b = Builder::before(value);
-            match is_row(value, 1, sizes) {
+            match is_row(value, sizes) {
                 true => (value, moved_down(&b, value, Value::i64(row.into()))),
                 false => (value, b.copy(value)),
             }

@@ -8,8 +8,8 @@
 //! - [`jamming`] runs several rows at once, so that they share their loads.
 //! - [`interchange`] puts a loop that strides through memory around the loop over work-items.
 //!
-//! All four go by the [`strides`] of addresses. The last two copy code, so only a version that is
-//! asked to be fully optimised gets them.
+//! All four go by the [`strides`] of addresses. The last two copy code, so only a fully optimised
+//! version gets them, and not while a launch waits for it.
 
 mod axes;
 mod bounds;
@@ -53,8 +53,16 @@ pub struct Order {
     /// Whether those are rows of one group, and not units of the grid.
     pub has_rows_in_group: bool,
     pub has_batches: bool,
-    /// Whether code was copied for it, on an estimate that may be wrong.
-    pub has_copies: bool,
+    pub copies: Copies,
+}
+
+/// What became of the rewrites that copy code.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Copies {
+    None,
+    /// One would probably apply, but a launch is waiting.
+    PutOff,
+    Made,
 }
 
 /// What a rewritten function asks of the loops.
@@ -90,9 +98,19 @@ fn axis_of(call: Value) -> Option<(Builtin, usize)> {
     Some((builtin, usize::try_from(call.operand(0).as_int()?).ok().filter(|axis| *axis < 3)?))
 }
 
-/// Whether `item` would gain from what only a fully optimised version gets.
-pub fn gains_from_copies(item: Function) -> bool {
-    interchange::has_candidate(item) || jamming::has_candidate(item)
+/// Whether `instruction` may print, which should come in the order of the work-items, or asks about
+/// an axis that is not known.
+fn fixes_order(instruction: Value) -> bool {
+    match Builtin::called_by(instruction) {
+        Some(builtin) => builtin.takes_axis() && axis_of(instruction).is_none(),
+        None => is_opaque_call(instruction) && !instruction.calls("llvm.lifetime."),
+    }
+}
+
+/// Whether the work-items of a group have no barrier and no memory in common.
+fn shares_nothing(item: Function) -> bool {
+    !builtins::calls(item).iter().any(|(builtin, _)| builtin.is_collective())
+        && LocalMemory::of(item).is_ok_and(|it| it.fixed.is_empty() && it.dynamic.is_empty())
 }
 
 impl Order {
@@ -105,48 +123,31 @@ impl Order {
             rows: 1,
             has_rows_in_group: false,
             has_batches: false,
-            has_copies: false,
+            copies: Copies::None,
         }
     }
 
     /// Rewrites `item`, which waits for no other group, and fits `strategy` to the result.
-    pub fn choose(
-        item: Function,
-        iteration: Iteration,
-        strategy: &mut Strategy,
-        may_copy: bool,
-    ) -> Self {
+    pub fn choose(item: Function, iteration: Iteration, strategy: &mut Strategy) -> Self {
         let mut order = Self::plain(iteration);
-        let calls = builtins::calls(item);
-        let is_unclear =
-            |(builtin, call): &(Builtin, Value)| builtin.takes_axis() && axis_of(*call).is_none();
-        // What is printed should come in the order of the work-items.
-        let is_observed = |each: Value| {
-            Builtin::called_by(each).is_none()
-                && is_opaque_call(each)
-                && !each.calls("llvm.lifetime.")
-        };
-        if !strategy.may_reorder()
-            || calls.iter().any(is_unclear)
-            || item.instructions().any(is_observed)
-        {
+        if !strategy.may_reorder() || item.instructions().any(fixes_order) {
             return order;
         }
         let is_range = iteration == Iteration::Range;
-        let is_any_order = strategy.sub_groups == SubGroups::Unused;
-        let has_no_memory =
-            |memory: LocalMemory| memory.fixed.is_empty() && memory.dynamic.is_empty();
-        let is_ungrouped = is_any_order
-            && !calls.iter().any(|(builtin, _)| builtin.is_collective())
-            && LocalMemory::of(item).is_ok_and(has_no_memory);
-
-        let mut sizes = if is_range { [Some(1); 3] } else { strategy.group_size };
+        let ignores_sub_groups = strategy.sub_groups == SubGroups::Unused;
+        let is_ungrouped = ignores_sub_groups && shares_nothing(item);
         let can_merge = |axis: usize, sizes: [Option<u32>; 3]| {
             is_ungrouped && merging::sees_only_global_id(item, axis, sizes[axis])
         };
-        let may_lead = |axis: usize| sizes[axis].is_none_or(|n| n >= 4) || can_merge(axis, sizes);
-        if let Some(axis) = axes::choose(item, sizes, |axis| is_any_order && may_lead(axis)) {
-            axes::swap(item, axis);
+
+        let mut sizes = if is_range { [Some(1); 3] } else { strategy.group_size };
+        let is_long =
+            |axis: usize| sizes[axis].is_none_or(|size| size >= 4) || can_merge(axis, sizes);
+        let may_lead = |axis: usize| {
+            (ignores_sub_groups || axes::keeps_local_index(axis, sizes)) && is_long(axis)
+        };
+        if let Some(axis) = axes::choose(item, sizes, || is_long(0), may_lead) {
+            axes::swap(item, axis, sizes);
             order.axes.swap(0, axis);
             sizes.swap(0, axis);
             strategy.swap_axes(axis);
@@ -156,20 +157,22 @@ impl Order {
             order.walk = merging::choose(item, sizes, can_merge);
         }
 
-        let has_variables = item.instructions().any(|each| each.is(Opcode::Alloca));
-        if may_copy && !has_variables && !strategy.variant.keeps_loops {
-            let height = sizes[1].filter(|_| !is_range);
-            if let Some(rows) = is_ungrouped.then(|| jamming::apply(item, sizes)).flatten() {
-                (order.rows, order.has_copies) = (rows, true);
-                order.has_rows_in_group = !is_range && height != Some(1);
-            } else {
-                let in_batches = can_merge && sizes[1..] == [Some(1); 2];
-                if (in_batches || order.walk != Walk::Merged)
-                    && interchange::apply(item, sizes, in_batches)
-                {
-                    (order.has_batches, order.has_copies) = (in_batches, true);
-                    order.walk = if in_batches { Walk::Merged } else { Walk::GroupByGroup };
+        let has_variables = || item.instructions().any(|each| each.is(Opcode::Alloca));
+        if strategy.is_fully_optimised() && !strategy.variant.keeps_loops && !has_variables() {
+            let rows = is_ungrouped.then(|| jamming::rows_for(item, sizes)).flatten();
+            let in_batches = can_merge && sizes[1..] == [Some(1); 2];
+            let has_barriers = in_batches || order.walk != Walk::Merged;
+            if strategy.is_awaited {
+                if rows.is_some() || (has_barriers && interchange::has_candidate(item, sizes)) {
+                    order.copies = Copies::PutOff;
                 }
+            } else if let Some(rows) = rows {
+                jamming::apply(item, rows, sizes);
+                (order.rows, order.copies) = (rows, Copies::Made);
+                order.has_rows_in_group = sizes[1] != Some(1);
+            } else if has_barriers && interchange::apply(item, sizes, in_batches) {
+                (order.has_batches, order.copies) = (in_batches, Copies::Made);
+                order.walk = if in_batches { Walk::Merged } else { Walk::GroupByGroup };
             }
         }
         if order.walk == Walk::Merged && !is_range {

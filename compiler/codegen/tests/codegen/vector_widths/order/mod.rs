@@ -113,6 +113,11 @@ fn rows_that_share_loads() {
 }
 
 #[test]
+fn rows_that_are_transposed() {
+    agree(Form::Transpose, 0..5, &[("jam rows", |kernel| kernel.traversal.rows > 1)]);
+}
+
+#[test]
 fn loops_that_stride() {
     agree(Form::Strides, 0..5, &[("interchange a loop", |kernel| kernel.remarks.len() > 1)]);
 }

@@ -15,6 +15,8 @@ pub enum Form {
     Tiles,
     /// The same with a loop like that of a matrix product.
     Product,
+    /// The same with an access down a column.
+    Transpose,
     /// Grid-stride and group-stride loops, and loops down a column.
     Strides,
     /// Steps between barriers in which only the first work-items act.
@@ -41,7 +43,7 @@ pub fn kernel(random: &mut Rng, form: Form) -> Kernel {
     let sub_group_size = (form == Form::SubGroups).then(|| 4 << random.u32(..4));
     let mut writer = Writer { random, is_range };
     let body = match form {
-        Form::Tiles | Form::Product => writer.tiles(form == Form::Product),
+        Form::Tiles | Form::Product | Form::Transpose => writer.tiles(form),
         Form::Strides => writer.strides(),
         Form::Trees => writer.in_groups(Writer::tree_step),
         Form::SubGroups => {
@@ -74,17 +76,21 @@ impl Writer<'_> {
         let sizes: &[[u64; 3]] = match form {
             _ if self.is_range => &[[1, 1, 1]],
             Form::Tiles => &[[16, 4, 1], [1, 32, 1], [5, 3, 2], [32, 1, 1], [3, 1, 1], [8, 8, 2]],
-            Form::Product => &[[16, 4, 1], [8, 6, 1], [32, 1, 1], [1, 16, 1], [16, 9, 1]],
+            Form::Product | Form::Transpose => {
+                &[[16, 4, 1], [8, 6, 1], [32, 1, 1], [1, 16, 1], [16, 9, 1]]
+            }
             Form::Strides => &[[64, 1, 1], [32, 1, 1], [77, 1, 1], [128, 1, 1], [16, 4, 1]],
-            Form::Trees => &[[128, 1, 1], [77, 1, 1], [32, 4, 1], [16, 1, 1]],
-            Form::SubGroups => &[[64, 1, 1], [128, 1, 1], [32, 3, 1], [8, 4, 1]],
+            Form::Trees => &[[128, 1, 1], [77, 1, 1], [32, 4, 1], [1, 64, 1], [16, 1, 1]],
+            Form::SubGroups => &[[64, 1, 1], [128, 1, 1], [32, 3, 1], [1, 1, 64], [8, 4, 1]],
         };
         let first = self.pick(sizes);
         let mut grid = |group_size: [u64; 3]| {
             let extent = match form {
-                Form::Tiles | Form::Product => [50, 45, 3].map(|most| self.random.u64(1..=most)),
+                Form::Tiles | Form::Product | Form::Transpose => {
+                    [50, 45, 3].map(|most| self.random.u64(1..=most))
+                }
                 Form::Strides => [self.pick(&[40, 300, 700, 1100, 4500]), 1, 1],
-                _ => [200, 1, 1],
+                _ => [200 / (group_size[1] * group_size[2]), 1, 1],
             };
             let count = [0, 1, 2].map(|axis| (extent[axis] / group_size[axis]).max(1));
             let fits = form != Form::Strides || group_size[1] == 1;
@@ -124,15 +130,15 @@ impl Writer<'_> {
         (0..3).map(&mut statement).collect::<String>() + "b += data[e];"
     }
 
-    fn tiles(&mut self, has_loop: bool) -> String {
+    fn tiles(&mut self, form: Form) -> String {
         let mut axes = [0, 1, 2];
-        self.random.shuffle(&mut axes[..if has_loop { 2 } else { 3 }]);
+        self.random.shuffle(&mut axes[..if form == Form::Tiles { 3 } else { 2 }]);
         let [column, row, plane] = axes.map(|axis| self.global_id(axis));
         let [width, height, _] = axes.map(|axis| format!("(I)__olsycl_global_size({axis})"));
         let guard = self.pick(&["1", "row < height - 2 && column < width - 3", "row % 7 != w % 7"]);
         let middle = match () {
-            () if has_loop => self.product(),
-            () if self.random.u32(..4) == 0 => self
+            () if form == Form::Product => self.product(),
+            () if form == Form::Transpose => self
                 .pick(&[
                     "a = data[column * height + row];",
                     "p[40000 + (plane * width + column) * height + row] = data[e];",
