@@ -164,6 +164,10 @@ impl Access {
 pub struct Code {
     /// The memory that the code knows where to find.
     pub sources: Vec<Source>,
+    /// Those among them that it may write, by their indices.
+    pub written: Vec<usize>,
+    /// Whether it also writes through pointers whose origin it does not know.
+    pub writes_elsewhere: bool,
     /// The variables that it declares.
     pub private: Vec<Variable>,
     /// The variables of its whole module.

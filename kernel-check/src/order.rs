@@ -5,8 +5,8 @@
 //! window can only hide a mistake, and never invents one.
 
 use crate::lock;
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex};
 
 const WINDOW_LENGTH: usize = 64;
@@ -16,6 +16,10 @@ pub struct Command {
     pub(crate) number: u64,
     /// The earlier commands that it does not follow, in rising order.
     unordered: Vec<u64>,
+    /// Whether a later one does not follow it.
+    is_overtaken: AtomicBool,
+    /// Whether it has been in the window.
+    is_entered: AtomicBool,
 }
 
 /// A ticket of a queue, which is known by any number of its own.
@@ -58,6 +62,14 @@ impl Command {
         !self.is_or_follows(other) && !other.is_or_follows(self)
     }
 
+    /// Whether any command is unordered with it, or yet may be.
+    pub(crate) fn may_have_rivals(&self) -> bool {
+        let window = lock(&WINDOW);
+        let is_listed = || window.0.iter().any(|entry| entry.command.number == self.number);
+        let is_open = !self.is_entered.load(Relaxed) || is_listed();
+        is_open || !self.unordered.is_empty() || self.is_overtaken.load(Relaxed)
+    }
+
     /// Notes that it ends with this ticket of a queue, and whether it follows all before it there.
     pub fn enter(self: Arc<Self>, queue: usize, ticket: u64, is_in_order: bool) {
         lock(&WINDOW).enter(Entry { queue, ticket, is_in_order, command: self });
@@ -89,16 +101,25 @@ impl Window {
     fn begin(&self, after: &[Point]) -> Arc<Command> {
         let before: Vec<_> = after.iter().flat_map(|point| self.commands_at(*point)).collect();
         let is_free = |it: &&Entry| !before.iter().rev().any(|c| c.is_or_follows(&it.command));
-        let mut unordered: Vec<u64> =
-            self.0.iter().filter(is_free).map(|entry| entry.command.number).collect();
+        let mut unordered = Vec::new();
+        for Entry { command, .. } in self.0.iter().filter(is_free) {
+            command.is_overtaken.store(true, Relaxed);
+            unordered.push(command.number);
+        }
         unordered.sort_unstable();
-        Arc::new(Command { number: next_number(), unordered })
+        Arc::new(Command {
+            number: next_number(),
+            unordered,
+            is_overtaken: false.into(),
+            is_entered: false.into(),
+        })
     }
 
     fn enter(&mut self, entry: Entry) {
         if self.0.len() == WINDOW_LENGTH {
             self.0.remove(0);
         }
+        entry.command.is_entered.store(true, Relaxed);
         self.0.push(entry);
     }
 

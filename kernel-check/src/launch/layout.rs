@@ -9,6 +9,7 @@ use crate::memory::{Capturer, Kind, Region};
 use crate::pages::ALIGN;
 use crate::report::Failure;
 use crate::stamp::ANY_TARGET;
+use device_image::checked::Code;
 use std::sync::Arc;
 
 pub struct Layout {
@@ -120,6 +121,29 @@ impl Layout {
         }
         layout.targets.iter_mut().zip(1..ANY_TARGET).for_each(|(it, number)| it.number = number);
         Ok(layout)
+    }
+
+    /// Drops the cells of what the kernel only reads, in which its work-items cannot race. With
+    /// `has_rivals`, other commands still may.
+    pub fn spare_reads(&mut self, code: &Code, has_rivals: bool) {
+        let cells_of = |target: &Target| match &target.home {
+            Home::Global(global) => global.cells.as_ref().map(Arc::as_ptr),
+            _ => None,
+        };
+        let written = || code.written.iter().map(|source| &self.targets[self.bound[*source]]);
+        if code.writes_elsewhere || written().any(|it| matches!(it.home, Home::Unknown)) {
+            return;
+        }
+        let kept: Vec<_> = written().map(cells_of).collect();
+        for target in &mut self.targets {
+            let is_contested = has_rivals && target.region().is_some_and(|it| it.is_programs());
+            if !is_contested
+                && !kept.contains(&cells_of(target))
+                && let Home::Global(global) = &mut target.home
+            {
+                global.cells = None;
+            }
+        }
     }
 
     fn bind(&mut self, slot: &Slot, dynamic_bytes: usize) {

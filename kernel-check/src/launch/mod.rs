@@ -92,8 +92,11 @@ impl<'a> Launch<'a> {
                 Deed::Moved(moved) => rival_transfers.push(moved),
             }
         }
+        let has_rivals = command.is_some_and(|command| command.may_have_rivals());
         let command = command.map(|command| command.number);
-        let layout = Layout::new(kernel, &Given { arguments, local_bytes, buffers, era, command })?;
+        let mut layout =
+            Layout::new(kernel, &Given { arguments, local_bytes, buffers, era, command })?;
+        layout.spare_reads(&kernel.code, has_rivals);
         let private = kernel.code.private.iter().map(|variable| {
             let what =
                 if variable.extents.is_empty() { "a private variable" } else { "a private array" };

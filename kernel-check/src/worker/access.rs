@@ -39,6 +39,16 @@ impl Span<'_> {
     /// # Safety
     /// The span was admitted.
     #[inline(always)]
+    unsafe fn is_written(self) -> bool {
+        let states = self.states();
+        // SAFETY: each byte has a state if any has.
+        states.is_null()
+            || (0..self.size).fold(WRITTEN, |all, at| all & unsafe { *states.add(at) }) == WRITTEN
+    }
+
+    /// # Safety
+    /// The span was admitted.
+    #[inline(always)]
     unsafe fn mark_written(self) {
         if !self.object.states.is_null() {
             // SAFETY: each byte has a state.
@@ -50,7 +60,7 @@ impl Span<'_> {
 /// # Safety
 /// `from` has `N` bytes.
 #[inline(always)]
-unsafe fn read<const N: usize>(from: *const u8) -> u64 {
+pub unsafe fn read<const N: usize>(from: *const u8) -> u64 {
     let mut bytes = [0; 8];
     // SAFETY: as the caller promises.
     unsafe { from.copy_to_nonoverlapping(bytes.as_mut_ptr(), N) };
@@ -69,8 +79,11 @@ impl Worker<'_> {
     ) -> Option<Span<'a>> {
         let offset = address.wrapping_sub(object.start);
         let room = if writes { object.writable } else { object.readable };
-        let unusual = address as u64 & Access::MISALIGNMENT | Access::VOLATILE | Access::ATOMIC;
-        if offset < room && size <= room - offset && !access.has(unusual) {
+        if access.has(Access::VOLATILE | Access::ATOMIC) {
+            self.synchronise(access, !writes || access.has(Access::READS));
+        }
+        let is_aligned = !access.has(address as u64 & Access::MISALIGNMENT);
+        if offset < room && size <= room - offset && is_aligned {
             return Some(Span { object, offset, size });
         }
         let object = self.admit_slowly(object, address, size, access, writes)?;
@@ -86,9 +99,6 @@ impl Worker<'_> {
         access: Access,
         writes: bool,
     ) -> Option<&'a Object> {
-        if access.has(Access::VOLATILE | Access::ATOMIC) {
-            self.synchronise(access, !writes || access.has(Access::READS));
-        }
         if matches!(object.target().home, Home::Unknown) {
             // SAFETY: objects live as long as the worker, or as the frame that declared them.
             object = self.locate(address, writes).map_or(object, |found| unsafe { &*found });
@@ -156,9 +166,7 @@ impl Worker<'_> {
         self.note_read(span, access);
         // SAFETY: the span was admitted, and each of its bytes has a state.
         unsafe {
-            let states = span.states();
-            let is_written = states.is_null() || read::<N>(states) == u64::MAX >> (64 - 8 * N);
-            let taint = if is_written { 0 } else { self.taint_of(span, access) };
+            let taint = if span.is_written() { 0 } else { self.taint_of(span, access) };
             Tainted { bits: read::<N>(span.data()), taint }
         }
     }
@@ -204,10 +212,7 @@ impl Worker<'_> {
         unsafe {
             let value = |byte| Some(source.data().add(byte).read());
             self.write(span, to.2, value, || source.data().copy_to(span.data(), size));
-            let states = source.states();
-            if states.is_null()
-                || (0..size).fold(WRITTEN, |all, at| all & *states.add(at)) == WRITTEN
-            {
+            if source.is_written() {
                 span.mark_written();
             } else {
                 self.copy_taints((span, to.2), (source, from.2));
@@ -244,13 +249,17 @@ impl Worker<'_> {
         };
         // SAFETY: the span was admitted.
         unsafe {
-            let mut taint = if access.has(Access::READS) { self.taint_of(span, access) } else { 0 };
+            let is_written = span.is_written();
+            let is_tainted = access.has(Access::READS) && !is_written;
+            let mut taint = if is_tainted { self.taint_of(span, access) } else { 0 };
             if taint != 0 && access.has(Access::UPDATES) {
                 self.use_taint(std::mem::take(&mut taint), access.place());
             }
             if writes {
                 self.write(span, access, |_| None, || ());
-                span.mark_written();
+                if !is_written {
+                    span.mark_written();
+                }
             } else {
                 self.note_read(span, access);
             }

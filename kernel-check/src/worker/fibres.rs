@@ -164,6 +164,7 @@ impl<'a> Shared<'a> {
 
 impl Worker<'_> {
     /// Now and then lets the other work-items run, since this one may be waiting for them.
+    #[inline]
     pub fn poll(&mut self) {
         let item = &mut self.items[self.current];
         item.polls = item.polls.wrapping_add(1);

@@ -51,10 +51,39 @@ unsafe extern "C" fn load<const N: usize>(
     address: usize,
     access: Access,
 ) -> Tainted {
+    match unsafe { worker(context).load_quickly::<N>(object(from), address, access) } {
+        Some(bits) => Tainted { bits, taint: 0 },
+        None => unsafe { load_slowly::<N>(context, from, address, access) },
+    }
+}
+
+#[inline(never)]
+unsafe extern "C" fn load_slowly<const N: usize>(
+    context: *mut Context,
+    from: *const c_void,
+    address: usize,
+    access: Access,
+) -> Tainted {
     unsafe { worker(context).load::<N>(object(from), address, access) }
 }
 
 unsafe extern "C" fn store<const N: usize>(
+    context: *mut Context,
+    to: *const c_void,
+    address: usize,
+    access: Access,
+    bits: u64,
+    taint: u64,
+) {
+    let quickly =
+        || unsafe { worker(context).store_quickly::<N>(object(to), address, access, bits) };
+    if taint != 0 || quickly().is_none() {
+        unsafe { store_slowly::<N>(context, to, address, access, bits, taint) }
+    }
+}
+
+#[inline(never)]
+unsafe extern "C" fn store_slowly<const N: usize>(
     context: *mut Context,
     to: *const c_void,
     address: usize,

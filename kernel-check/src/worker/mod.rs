@@ -2,12 +2,13 @@
 //!
 //! [`fibres`] runs the work-items, on [`stacks`], and [`waits`] ends their barriers and collectives.
 //! Their code calls [`hooks`]. [`access`] checks each address against its [`objects`], and has
-//! [`races`] and [`taints`] look at the shadow.
+//! [`races`] and [`taints`] look at the shadow. [`quick`] does all that for the commonest cases.
 
 mod access;
 mod fibres;
 mod hooks;
 mod objects;
+mod quick;
 mod races;
 mod stacks;
 mod taints;

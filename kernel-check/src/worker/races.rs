@@ -33,15 +33,28 @@ const _: () = assert!(Access::ATOMIC == Stamp::ATOMIC);
 impl Clock {
     /// Whether an earlier access needs a closer look.
     #[inline(always)]
-    fn doubts(&self, earlier: Stamp, watched: Serials) -> bool {
+    pub fn doubts(&self, earlier: Stamp, watched: Serials) -> bool {
         let serial = earlier.serial();
         watched.contains(serial)
             && serial != self.stamp.serial()
             && !(earlier.time() < self.barrier && self.group.contains(serial))
     }
 
+    /// Notes a read, unless the cell has one that nothing has been ordered after. So the first of
+    /// several readers stays, and shared data costs no stores.
     #[inline(always)]
-    fn stamp_for(&self, access: Access) -> u64 {
+    pub fn stamp_read(&self, cell: &Cell, watched: Serials, access: Access, bytes: u64) {
+        let read = Stamp(cell.read.load(Relaxed));
+        let is_past = read.time() < self.synced && self.group.contains(read.serial());
+        if !watched.contains(read.serial()) || is_past {
+            cell.read.store(self.stamp_for(access) | bytes, Relaxed);
+        } else if bytes != Stamp::BYTES && read.serial() == self.stamp.serial() {
+            cell.read.store(Stamp(self.stamp_for(access) | bytes).over(read), Relaxed);
+        }
+    }
+
+    #[inline(always)]
+    pub fn stamp_for(&self, access: Access) -> u64 {
         self.stamp.at(access.place()).0 | access.0 & Access::ATOMIC
     }
 }
@@ -51,12 +64,9 @@ impl<'a> Span<'a> {
     #[inline(always)]
     fn each_cell(self, mut visit: impl FnMut(&'a Cell, usize, u64)) {
         let start = self.object.phase + self.offset;
-        // SAFETY: an admitted span of an object with cells has one for each of its words.
-        let mut visit = |word, bytes| visit(unsafe { &*self.object.cells.add(word) }, word, bytes);
-        match (self.size, start % WORD) {
-            (WORD, 0) => visit(start / WORD, Stamp::BYTES),
-            (8, 0) => (0..2).for_each(|next| visit(start / WORD + next, Stamp::BYTES)),
-            _ => words(start..start + self.size).for_each(|(word, bytes)| visit(word, bytes)),
+        for (word, bytes) in words(start..start + self.size) {
+            // SAFETY: an admitted span of an object with cells has one for each of its words.
+            visit(unsafe { &*self.object.cells.add(word) }, word, bytes);
         }
     }
 
@@ -73,26 +83,14 @@ impl Worker<'_> {
         if span.object.cells.is_null() {
             return;
         }
-        let (own, watched) = (self.clock.stamp_for(access), span.object.watched);
-        span.each_cell(
-            #[inline(always)]
-            |cell, word, bytes| {
-                let (write, read) =
-                    (Stamp(cell.write.load(Relaxed)), Stamp(cell.read.load(Relaxed)));
-                if self.clock.doubts(write, watched) {
-                    self.check_read(span, access, (word, bytes), write);
-                }
-                // The first of several readers stays, so that shared data costs no stores.
-                let Clock { sub_group, synced, .. } = self.clock;
-                let stays = self.clock.doubts(read, watched)
-                    && self.serials.contains(read.serial())
-                    && !(read.time() < synced && sub_group.contains(read.serial()))
-                    && read.0 & !own & Stamp::ATOMIC == 0;
-                if !stays {
-                    cell.read.store(Stamp(own | bytes).over(read), Relaxed);
-                }
-            },
-        );
+        let watched = span.object.watched;
+        span.each_cell(|cell, word, bytes| {
+            let write = Stamp(cell.write.load(Relaxed));
+            if self.clock.doubts(write, watched) {
+                self.check_read(span, access, (word, bytes), write);
+            }
+            self.clock.stamp_read(cell, watched, access, bytes);
+        });
     }
 
     #[cold]
@@ -126,29 +124,25 @@ impl Worker<'_> {
             return carry_out();
         }
         let (mut own, watched) = (self.clock.stamp_for(access), span.object.watched);
-        span.each_cell(
-            #[inline(always)]
-            |cell, word, bytes| {
-                let earlier = [Stamp(cell.write.load(Acquire)), Stamp(cell.read.load(Relaxed))];
-                if earlier.iter().any(|stamp| self.clock.doubts(*stamp, watched)) {
-                    let value = value;
-                    // SAFETY: as the caller promises.
-                    own |=
-                        unsafe { self.check_write(span, access, (word, bytes), earlier, &value) };
-                }
-            },
-        );
+        span.each_cell(|cell, word, bytes| {
+            let earlier = [Stamp(cell.write.load(Acquire)), Stamp(cell.read.load(Relaxed))];
+            if earlier
+                .iter()
+                .any(|it| self.clock.doubts(*it, watched) && it.0 & own & Stamp::ATOMIC == 0)
+            {
+                let value = value;
+                // SAFETY: as the caller promises.
+                own |= unsafe { self.check_write(span, access, (word, bytes), earlier, &value) };
+            }
+        });
         // Whoever sees the stamp must see the value too.
         carry_out();
-        span.each_cell(
-            #[inline(always)]
-            |cell, _, bytes| {
-                let stamp = Stamp(own | bytes);
-                let is_whole = bytes == Stamp::BYTES;
-                let merged = || stamp.over(Stamp(cell.write.load(Relaxed)));
-                cell.write.store(if is_whole { stamp.0 } else { merged() }, Release);
-            },
-        );
+        span.each_cell(|cell, _, bytes| {
+            let stamp = Stamp(own | bytes);
+            let is_whole = bytes == Stamp::BYTES;
+            let merged = || stamp.over(Stamp(cell.write.load(Relaxed)));
+            cell.write.store(if is_whole { stamp.0 } else { merged() }, Release);
+        });
     }
 
     /// Gives [`Stamp::REPEATED`] if another work-item has stored the same value, which is no race.
@@ -245,6 +239,7 @@ impl Worker<'_> {
     }
 
     /// Precedes an atomic access, a volatile one or a fence.
+    #[inline]
     pub fn synchronise(&mut self, access: Access, reads: bool) {
         self.poll();
         let (index, item) = (self.index(), &mut self.items[self.current]);

@@ -296,10 +296,11 @@ impl Queue {
     #[inline]
     pub fn wait_in(&self, scope: Scope, ticket: Ticket) -> Result<()> {
         self.state.refuse_self_wait(ticket.0)?;
-        self.settle_unobserved(ticket);
+        // Told first, the checker need not remember what these commands read.
         if check::is_on() {
             self.observe_wait(scope, ticket.0);
         }
+        self.settle_unobserved(ticket);
         self.state.runner.progress.faults.take(ticket.0, scope).map_or(Ok(()), Err)
     }
 
@@ -318,8 +319,8 @@ impl Queue {
     /// of those commands' own host function, it returns at once.
     #[inline]
     pub fn settle(&self, ticket: Ticket) {
-        self.settle_unobserved(ticket);
         self.observe(ticket.0);
+        self.settle_unobserved(ticket);
     }
 
     #[inline]

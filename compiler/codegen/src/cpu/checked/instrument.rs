@@ -245,6 +245,12 @@ impl Rewriter<'_> {
         self.objects.of(address, self.tables)
     }
 
+    fn written_object(&mut self, b: &Builder, address: Value, user: Value) -> Value {
+        let object = self.object(b, address, user);
+        self.objects.note_write(object);
+        object
+    }
+
     /// The offset, size and access of each piece in which the runtime moves a `ty`.
     fn pieces(&mut self, instruction: Value, ty: Type, flags: u64) -> Vec<(u64, u64, Value)> {
         let (mut pieces, mut offset) = (Vec::new(), 0);
@@ -289,7 +295,7 @@ impl Rewriter<'_> {
 
     fn store(&mut self, b: &Builder, store: Value) {
         let (value, address) = (store.operand(0), store.operand(1));
-        let (object, taint) = (self.object(b, address, store), self.taints.of(b, value));
+        let (object, taint) = (self.written_object(b, address, store), self.taints.of(b, value));
         let whole = (!is_word(value.ty())).then(|| b.local(value.ty()));
         if let Some(whole) = whole {
             b.zero_bytes(whole, value.ty().size());
@@ -311,7 +317,8 @@ impl Rewriter<'_> {
     /// the taint of that.
     fn admit(&mut self, b: &Builder, user: Value, operand: usize, ty: Type, flags: u64) -> Value {
         let address = user.operand(operand);
-        let object = self.object(b, address, user);
+        let find = if flags & Access::WRITES == 0 { Self::object } else { Self::written_object };
+        let object = find(self, b, address, user);
         let arguments =
             [object, address, self.access(user, ty.align(), flags), Value::i64(ty.size())];
         let (admitted, taint) = self.runtime.call_tainted(b, hook!(admit), &arguments);
@@ -382,8 +389,11 @@ impl Rewriter<'_> {
     fn transfer(&mut self, b: &Builder, call: Value) {
         let [to, from, size] = [0, 1, 2].map(|at| call.operand(at));
         self.decide(b, size, call);
-        let mut arguments =
-            vec![self.object(b, to, call), to, self.access(call, call.argument_align(0), 0)];
+        let mut arguments = vec![
+            self.written_object(b, to, call),
+            to,
+            self.access(call, call.argument_align(0), 0),
+        ];
         let is_fill = call.calls("llvm.memset");
         if is_fill {
             arguments.push(from);

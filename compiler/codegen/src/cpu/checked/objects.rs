@@ -10,7 +10,7 @@ use crate::portable::address::{self, base_and_offset};
 use crate::portable::local_memory::{END_ON_CPU, LocalMemory};
 use device_image::checked::{Binding, Context, OBJECT_BYTES, Source, Variable};
 use kernel_desc::readable_name;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::mem::offset_of;
 
 pub struct Objects {
@@ -21,15 +21,20 @@ pub struct Objects {
     known: HashMap<Value, Value>,
     /// Phis of pointers, each with the phi of their objects that still lacks its inputs.
     open: Vec<(Value, Value)>,
+    /// The objects of sources, each with its index.
+    bound: HashMap<Value, usize>,
+    /// The objects that are written through.
+    written: Vec<Value>,
 }
 
 impl Objects {
     pub fn new(runtime: Runtime, arguments: Option<Value>) -> Self {
-        Self { runtime, arguments, known: HashMap::new(), open: Vec::new() }
+        let (known, open, bound, written) = Default::default();
+        Self { runtime, arguments, known, open, bound, written }
     }
 
     /// The object and the address of a source.
-    fn bind(&self, source: Source, tables: &mut Tables) -> (Value, Value) {
+    fn bind(&mut self, source: Source, tables: &mut Tables) -> (Value, Value) {
         let sources = &mut tables.code.sources;
         let is_shared = |known: &Source| *known == source && !matches!(known, Source::Local(_));
         let index = sources.iter().position(is_shared).unwrap_or_else(|| {
@@ -40,10 +45,9 @@ impl Objects {
         let all = b.load(Type::pointer(), self.runtime.field(b, offset_of!(Context, bindings)));
         let field =
             |ty, offset| b.load(ty, b.offset(all, (index * size_of::<Binding>() + offset) as u64));
-        (
-            field(Type::int(64), offset_of!(Binding, object)),
-            field(Type::pointer(), offset_of!(Binding, address)),
-        )
+        let object = field(Type::int(64), offset_of!(Binding, object));
+        self.bound.insert(object, index);
+        (object, field(Type::pointer(), offset_of!(Binding, address)))
     }
 
     /// Has a kernel get its work-group variables from the runtime.
@@ -118,11 +122,10 @@ impl Objects {
     }
 
     pub fn of(&mut self, mut pointer: Value, tables: &mut Tables) -> Value {
-        let is_derived = |pointer: Value| {
-            matches!(pointer.opcode(), Some(Opcode::Gep | Opcode::AddrSpaceCast | Opcode::Freeze))
-        };
-        while !self.known.contains_key(&pointer) && is_derived(pointer) {
-            pointer = pointer.operand(0);
+        while let Some(source) =
+            derived_from(pointer).filter(|_| !self.known.contains_key(&pointer))
+        {
+            pointer = source;
         }
         if let Some(object) = self.known.get(&pointer) {
             return *object;
@@ -143,7 +146,7 @@ impl Objects {
         object
     }
 
-    fn of_root(&self, pointer: Value, tables: &mut Tables) -> Value {
+    fn of_root(&mut self, pointer: Value, tables: &mut Tables) -> Value {
         let read = if pointer.is(Opcode::IntToPtr) { pointer.operand(0) } else { pointer };
         let is_address = read.is(Opcode::Load) && read.ty().size() == 8;
         if let Some(offset) = is_address.then(|| self.argument_offset(read.operand(0))).flatten() {
@@ -155,12 +158,33 @@ impl Objects {
         self.runtime.call(b, hook!(resolve), Type::int(64), &[pointer, is_variable])
     }
 
+    pub fn note_write(&mut self, object: Value) {
+        self.written.push(object);
+    }
+
     pub fn finish(&mut self, tables: &mut Tables) {
         while let Some((pointer, phi)) = self.open.pop() {
             for (value, from) in pointer.incoming() {
                 phi.add_incoming(self.of(value, tables), from);
             }
         }
+        let roots: HashSet<Value> =
+            self.written.iter().flat_map(|it| address::origins(*it)).collect();
+        // A private variable's object is its address, and only the runtime's answers are calls.
+        tables.code.writes_elsewhere |= roots.iter().any(|root| root.is(Opcode::Call));
+        tables.code.written =
+            roots.iter().filter_map(|root| self.bound.get(root).copied()).collect();
+        tables.code.written.sort_unstable();
+    }
+}
+
+fn derived_from(pointer: Value) -> Option<Value> {
+    let operand = || pointer.operand(0);
+    match pointer.opcode()? {
+        Opcode::Gep | Opcode::AddrSpaceCast | Opcode::Freeze => Some(operand()),
+        // LLVM copies a struct's pointers as numbers.
+        Opcode::IntToPtr => operand().is(Opcode::PtrToInt).then(|| operand().operand(0)),
+        _ => None,
     }
 }
 
