@@ -128,7 +128,7 @@ fn races() {
 
 #[test]
 fn unwritten_memory() {
-    judge_all("unwritten.hpp", 12);
+    judge_all("unwritten.hpp", 13);
 }
 
 #[test]
@@ -138,7 +138,7 @@ fn partial_barriers() {
 
 #[test]
 fn host_mistakes() {
-    judge_all("host.hpp", 9);
+    judge_all("host.hpp", 10);
 }
 
 #[test]

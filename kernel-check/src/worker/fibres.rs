@@ -153,6 +153,7 @@ impl<'a> Shared<'a> {
     }
 
     /// Has the running work-item wait for others.
+    #[inline(always)]
     pub fn wait(self, arrival: Arrival) -> Tainted {
         let index = self.get().current;
         let item = &mut self.get().items[index];

@@ -64,7 +64,9 @@ impl TrackedQueue {
     #[inline(always)]
     pub fn turn<'a>(&'a self, uses: &'a [Use<'a>]) -> Option<Turn<'a>> {
         let (lineage, edges) = (&self.lineage, self.lineage.lock());
-        let is_free = !self.is_recording() && uses.iter().all(|each| each.is_leased_to(lineage));
+        // The checker learns of a launch's buffers only from a submit.
+        let is_plain = !self.is_recording() && !offload_rt::check::is_on();
+        let is_free = is_plain && uses.iter().all(|each| each.is_leased_to(lineage));
         is_free.then_some(Turn { lineage, edges, uses })
     }
 

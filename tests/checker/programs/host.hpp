@@ -60,6 +60,15 @@ CASE(one_of_two_events) {
    }).wait();
 }
 
+CASE(overwrites_input) {
+  // error: a fill writes a shared allocation of 256 bytes (`in` in kernel `overwrites_input`), of
+  // which kernel `overwrites_input` reads byte 0, *
+  const Shared<> a(q), b(q);
+  q.parallel_for<overwrites_input>(N, [in = a.data, out = b.data](id<1> i) { out[i] = in[i]; });
+  q.fill(a.data, 1, N);
+  q.wait();
+}
+
 CASE(waits_for_another) {
   // error: a fill writes a shared allocation of 256 bytes, of which an earlier fill writes byte 0,
   // *

@@ -102,6 +102,16 @@ CASE(through_collective) {
       });
 }
 
+CASE(returned_in_struct) {
+  // error: kernel `returned_in_struct`, work-item (0), reads `points[0]`, which was never written,
+  // *
+  const Shared<float> a(q);
+  const sycl::float2 *const points = sycl::malloc_device<sycl::float2>(N, q);
+  q.parallel_for<returned_in_struct>(N, [=, out = a.data](int i) {
+     out[i] = sycl::length(points[i] * 2.0F);
+   }).wait();
+}
+
 CASE(no_init) {
   // error: kernel `no_init`, work-item (0), reads `sums[0]`, which was never written, *
   std::vector<int> host(N);

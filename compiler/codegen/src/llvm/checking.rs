@@ -42,6 +42,29 @@ impl Value {
         self.address().is_some() && ffi!(LLVMGetVolatile(self.0)) != 0
     }
 
+    /// The indices of an `extractvalue` or an `insertvalue`.
+    fn indices(self) -> Vec<u32> {
+        let (first, count) = (ffi!(LLVMGetIndices(self.0)), ffi!(LLVMGetNumIndices(self.0)));
+        // SAFETY: the instruction has that many.
+        unsafe { std::slice::from_raw_parts(first, count as usize) }.to_vec()
+    }
+
+    /// The value that an `extractvalue` finds, if that was inserted by itself, however deep.
+    pub fn inserted_value(self) -> Option<Value> {
+        let (mut whole, mut path) = (self.operand(0), self.indices());
+        while !path.is_empty() {
+            let is_part = matches!(whole.opcode()?, Opcode::ExtractValue | Opcode::InsertValue);
+            let own = is_part.then(|| whole.indices())?;
+            (whole, path) = match path.strip_prefix(&own[..]) {
+                _ if whole.is(Opcode::ExtractValue) => (whole.operand(0), [own, path].concat()),
+                Some(rest) => (whole.operand(1), rest.to_vec()),
+                None if own.starts_with(&path) => return None,
+                None => (whole.operand(0), path),
+            };
+        }
+        Some(whole)
+    }
+
     /// Lets a `getelementptr` instruction leave its object.
     pub fn allow_overrun(self) {
         debug_assert!(self.is(Opcode::Gep));

@@ -34,7 +34,7 @@ use kernel_desc::{ArgKind, Signature, readable_name};
 const NO_SPECULATION: &str = "sanitize_thread";
 /// Neither of these moves, widens or merges accesses.
 const UNROLL: &str = "sroa,sccp,loop(loop-unroll-full),sroa,early-cse,simplifycfg";
-const TIDY: &str = "scalarizer<load-store>,sroa,early-cse,adce,simplifycfg";
+const TIDY: &str = "adce,scalarizer<load-store>,sroa,early-cse,adce,simplifycfg";
 const FINISH: &str = "always-inline,globaldce,function(sroa,early-cse,adce,simplifycfg)";
 
 pub fn compile(
@@ -135,6 +135,11 @@ fn with_addresses(signature: &Signature) -> Signature {
 /// Puts in registers what need not be checked.
 fn tidy(function: Function) {
     function.run_passes(UNROLL, None);
+    // Objects and taints are not followed through structs. LLVM would undo those in `instcombine`,
+    // which also rewrites accesses.
+    for member in function.instructions().filter(|each| each.is(Opcode::ExtractValue)) {
+        member.inserted_value().inspect(|value| member.replace_uses(*value));
+    }
     arrays::release_sound(function);
     function.run_passes(TIDY, None);
     arrays::release_all(function);
