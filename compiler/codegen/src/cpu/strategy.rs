@@ -96,6 +96,8 @@ pub struct Strategy {
     pub has_large_nest: bool,
     /// Whether this is a first version, which a launch waits for.
     pub is_awaited: bool,
+    /// Whether one call of its function runs several rows, whose sums take a register each.
+    pub is_jammed: bool,
 }
 
 impl Strategy {
@@ -174,6 +176,7 @@ impl Strategy {
             spins,
             has_large_nest: false,
             is_awaited: false,
+            is_jammed: false,
         })
     }
 
@@ -301,7 +304,8 @@ impl Strategy {
         let fitting =
             |width: u32| self.row.map_or(width, |row| width.min(1 << row.trailing_zeros()));
         let best = |is_thorough| {
-            let width = widening.best_width(is_thorough);
+            let most = if self.is_jammed { widening.width_for_sums() } else { MOST_LANES };
+            let width = widening.best_width(is_thorough).min(most);
             fitting(width).max(width.min(widening.width()))
         };
         let estimated = best(self.is_thorough());

@@ -168,6 +168,7 @@ impl Order {
                 }
             } else if let Some(rows) = rows {
                 jamming::apply(item, rows, sizes);
+                strategy.is_jammed = true;
                 (order.rows, order.copies) = (rows, Copies::Made);
                 order.has_rows_in_group = sizes[1] != Some(1);
             } else if has_barriers && interchange::apply(item, sizes, in_batches) {

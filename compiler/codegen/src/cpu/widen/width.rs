@@ -70,13 +70,28 @@ impl Widening<'_> {
         (registers * width).min(most).max(width)
     }
 
+    /// The most lanes at which what each loop carries leaves a quarter of the registers free.
+    pub fn width_for_sums(&self) -> u32 {
+        let carried = |header: usize| -> u64 {
+            let phis = self.flow.blocks[header].phis().into_iter();
+            let vectors = phis.filter(|phi| self.shapes.of(*phi).stride().is_none());
+            vectors.map(|phi| phi.ty().size().div_ceil(4)).sum()
+        };
+        let most = self.flow.levels[TOP + 1..].iter().map(|level| carried(level.header)).max();
+        let each = self.registers() * 3 / 4 / most.unwrap_or(0).max(1) as i64;
+        self.width() << each.max(1).ilog2()
+    }
+
+    fn registers(&self) -> i64 {
+        if self.unit.has_mask_registers { 32 } else { 16 }
+    }
+
     fn has_loops(&self) -> bool {
         self.flow.levels.len() > TOP + 1
     }
 
     /// Whether the processor has a register for each of the most vectors that are needed at once.
     fn fits_the_registers(&self) -> bool {
-        let registers = if self.unit.has_mask_registers { 32 } else { 16 };
         let order: Vec<Value> = self.flow.blocks.iter().flat_map(|it| it.instructions()).collect();
         let places: HashMap<Value, usize> = order.iter().copied().zip(0..).collect();
         let mut changes = vec![0; order.len()];
@@ -92,7 +107,7 @@ impl Widening<'_> {
         let mut live = 0;
         changes.into_iter().all(|change| {
             live += change;
-            live <= registers
+            live <= self.registers()
         })
     }
 
