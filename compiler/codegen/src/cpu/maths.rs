@@ -38,6 +38,7 @@ pub fn relax(module: &Module, machine: &Machine) {
         let avoids_divider = machine.has_avx512() && ulps == ANY_ERROR && !is_double;
         let prefix = match name {
             "divide" | "recip" | "sqrt" if avoids_divider => "quick_",
+            "rsqrt" if machine.has_quick_divider() && (ulps != ANY_ERROR || is_double) => "",
             _ => form(name, is_double, ulps),
         };
         (machine.has_fused_multiply_add() && is_ours && !is_left && !prefix.is_empty())

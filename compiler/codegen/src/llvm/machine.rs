@@ -130,6 +130,13 @@ impl Machine {
         cfg!(target_arch = "x86_64") && ffi!(olsyclHasFeature(self.raw, c"+avx2".as_ptr()))
     }
 
+    /// Whether its divider is as quick as a refined estimate, as that of AMD's processors with AVX2 is.
+    pub fn has_quick_divider(&self) -> bool {
+        let is_amd =
+            cfg!(target_arch = "x86_64") && ffi!(olsyclHasFeature(self.raw, c"+sse4a".as_ptr()));
+        is_amd && !self.has_avx512()
+    }
+
     /// Whether it has AVX-512, also for narrower registers.
     pub fn has_avx512(&self) -> bool {
         cfg!(target_arch = "x86_64") && ffi!(olsyclHasFeature(self.raw, c"+avx512vl".as_ptr()))

@@ -132,6 +132,9 @@ fn maths_is_within_sycls_bounds() {
             true => 0.0 * x,
             false => x,
         };
+        for is_float in [true, false] {
+            measure("cpu_rsqrt", is_float, 2.0, &|[x, _]| x.sqrt().recip());
+        }
         measure("quick_recip", true, 8.0, &|[x, _]| usual(x).recip());
         measure("quick_rsqrt", true, 8.0, &|[x, _]| usual(x).sqrt().recip());
         measure("quick_sqrt", true, 8.0, &|[x, _]| usual(x).sqrt());

@@ -69,6 +69,7 @@ static float usual(float x) {
   float olsycl_quick_##name##f(float);                                                             \
   FOR_TYPE(float, float_quick_##name, olsycl_quick_##name##f(usual(x)))
 
+UNARY(cpu_rsqrt)
 ESTIMATED(recip)
 ESTIMATED(rsqrt)
 ESTIMATED(sqrt)
