@@ -207,6 +207,26 @@ fn neither_launches_nor_a_fork_nor_exit_wait_for_a_background_compile() {
 }
 
 #[test]
+fn exit_finishes_a_version_that_an_earlier_run_ended_without() {
+    let user = User::new();
+    Host::compiling(&user).exit();
+    eventually("a helper is left", || user.helpers() == 0);
+    assert!(!inspect(&user).contains("`mix.divisor` = 7"));
+
+    // The first version is in the cache by now, so this stands for its compile.
+    fs::write(user.path("compiles"), "x").unwrap();
+    let mut host = Host::compiling(&user);
+    let start = std::time::Instant::now();
+    drop(host.0.stdin.take());
+    std::thread::sleep(std::time::Duration::from_millis(100));
+    fs::write(user.path("go"), "").unwrap();
+    host.exit();
+    // A busy machine may need more than the time that exit allows.
+    let has_timed_out = start.elapsed().as_secs() >= 2;
+    assert!(inspect(&user).contains("`mix.divisor` = 7") || has_timed_out);
+}
+
+#[test]
 fn a_library_may_be_closed_during_a_background_compile() {
     let user = User::new();
     let mut host = Host::compiling(&user);

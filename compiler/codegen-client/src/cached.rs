@@ -12,6 +12,7 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 /// A run loads all of these.
 const HOT: VersionList = VersionList { name: b"versions", most: 5 };
 const LOSERS: VersionList = VersionList { name: b"losers", most: 32 };
+const WANTED: VersionList = VersionList { name: b"wanted", most: 16 };
 
 /// The answer to a job.
 #[derive(Debug)]
@@ -61,6 +62,16 @@ pub fn losers(images: &[Arc<LazyImage>], kernel: &str) -> Vec<(Target, Version)>
 /// Adds the version that `job` made of its one kernel to [`losers`].
 pub fn remember_loser(images: &[Arc<LazyImage>], job: &Compile) {
     LOSERS.add(images, job, |other| *other == job.version);
+}
+
+/// The versions of `kernel` that runs have asked for in the background, each with its target.
+pub fn wanted(images: &[Arc<LazyImage>], kernel: &str) -> Vec<(Target, Version)> {
+    WANTED.read(images, kernel)
+}
+
+/// Adds the version that `job` is to make of its one kernel to [`wanted`].
+pub fn remember_wanted(images: &[Arc<LazyImage>], job: &Compile) {
+    WANTED.add(images, job, |other| *other == job.version);
 }
 
 /// A record of some of a kernel's versions.

@@ -30,7 +30,8 @@ mod trust;
 
 pub use cache::{CacheEntry, CacheError, CacheKind, cache_dir, check_cache};
 pub use cached::{
-    JobResult, compile, find_compiled, import, losers, remember, remember_loser, remembered,
+    JobResult, compile, find_compiled, import, losers, remember, remember_loser, remember_wanted,
+    remembered, wanted,
 };
 pub use helper::{CodegenError, run};
 pub use install::{Install, MissingPart};

@@ -47,6 +47,7 @@ pub(crate) fn hook(device: &'static Device) {
         }
         let is_done = finish();
         crate::versions::stop_loading();
+        crate::versions::finish_overdue();
         if let Some(save) = BEFORE_SHUTDOWN.get().filter(|_| is_done) {
             save();
         }

@@ -9,7 +9,7 @@ use codegen_client::JobResult;
 use device_image::job::Compile;
 use device_image::version::Version;
 use device_image::{Kernel, Target};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub(super) struct KernelCompiler {
     pub source: Arc<ProgramImages>,
@@ -17,6 +17,8 @@ pub(super) struct KernelCompiler {
     pub target: Target,
     /// As old as the kernel, since a version may run launches that were submitted before it existed.
     pub serial: u64,
+    /// What earlier runs wanted, read before this one adds to it.
+    pub wanted: OnceLock<Vec<(Target, Version)>>,
 }
 
 impl KernelCompiler {
@@ -89,6 +91,17 @@ impl Compiler for KernelCompiler {
             codegen_client::remember_loser(self.source.images(), &job);
         }
         Ok(Box::new(move || self.load(&answer, span, "try")))
+    }
+
+    fn want(&self, version: &Version) -> bool {
+        let (images, job) = (self.source.images(), self.job(version.clone()));
+        let earlier = self.wanted.get_or_init(|| codegen_client::wanted(images, &job.kernels[0]));
+        codegen_client::remember_wanted(images, &job);
+        earlier.contains(&(job.target, job.version))
+    }
+
+    fn fill_cache(&self, version: Version) {
+        _ = codegen_client::compile(self.source.images(), &self.job(version));
     }
 
     fn losers(&self) -> Vec<Version> {

@@ -155,8 +155,13 @@ impl Program {
             None => {
                 let (driver, traits) = (device.driver()?, code::traits(device, &kernel)?);
                 let (source, target) = (Arc::clone(source), driver.target());
-                let compiler =
-                    KernelCompiler { source, kernel, target, serial: reclaim::new_serial() };
+                let compiler = KernelCompiler {
+                    source,
+                    kernel,
+                    target,
+                    serial: reclaim::new_serial(),
+                    wanted: Default::default(),
+                };
                 let versions = Versions::new(Arc::new(compiler), traits);
                 let limits = driver.common_limits();
                 let limits = limits

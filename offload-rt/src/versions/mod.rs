@@ -7,11 +7,13 @@
 
 mod background;
 mod keys;
+mod overdue;
 mod profile;
 mod trials;
 
 pub(crate) use background::stop_loading;
 pub(crate) use keys::first_version;
+pub(crate) use overdue::finish_overdue;
 
 use crate::backend::{Function, LaunchShape, Stream};
 use crate::settings::Policy;
@@ -56,6 +58,12 @@ pub(crate) trait Compiler: Send + Sync {
 
     /// Compiles a version that has yet to prove itself.
     fn compile_rival(&self, version: Version) -> Result<Unloaded<'_>>;
+
+    /// Has the cache note that this run wants `version`. Says whether an earlier run did too.
+    fn want(&self, version: &Version) -> bool;
+
+    /// Compiles a version for a later run to try.
+    fn fill_cache(&self, version: Version);
 
     /// The versions that lost a trial in earlier runs.
     fn losers(&self) -> Vec<Version>;
@@ -330,11 +338,15 @@ impl Versions {
             // The last version must serve all the launches that have none of their own.
             version = keys::for_any_size(Tier::Full, &version.key);
         }
-        let (versions, compiler) = (Arc::downgrade(self), Arc::clone(&self.compiler));
+        let job = overdue::Job { compiler: Arc::clone(&self.compiler), version, is_rival: false };
+        job.want(&ran.tuning);
+        let versions = Arc::downgrade(self);
         let sub_group_size = ran.function.footprint().sub_group_size;
         // After any failure `is_compiling` stays set, and the kernel stays as it is.
         profile.is_compiling = background::start(move || {
-            let Ok(load) = compiler.specialise(version) else { return };
+            let load = job.compiler.specialise(job.version.clone());
+            job.strike_off();
+            let Ok(load) = load else { return };
             background::while_loading_is_safe(|| {
                 // Code that fell back on scalars has other sub-groups, and would round otherwise.
                 if let Some(versions) = versions.upgrade()
@@ -361,9 +373,11 @@ impl Versions {
             return;
         };
         let (versions, compiler) = (Arc::downgrade(self), Arc::clone(&self.compiler));
-        let wanted = version.clone();
+        let job = overdue::Job { compiler, version: version.clone(), is_rival: true };
+        job.want(&ran.tuning);
         profile.is_compiling = background::start(move || {
-            let load = compiler.compile_rival(wanted);
+            let load = job.compiler.compile_rival(job.version.clone());
+            job.strike_off();
             background::while_loading_is_safe(|| {
                 let Some(versions) = versions.upgrade() else { return };
                 let rival = load.and_then(|load| load());
