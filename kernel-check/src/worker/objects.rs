@@ -229,10 +229,10 @@ impl Worker<'_> {
     /// An object for the whole of the region that `address` belongs to, unless that is a buffer's.
     fn in_region(&mut self, address: usize) -> Option<&Object> {
         let launch = self.launch;
-        let is_known = |(_, it): &(&usize, &Box<Found>)| {
+        let is_known = |it: &Found| {
             it.object.target().region().is_some_and(|region| region.reach.contains(&address))
         };
-        let known = self.objects.found.range(..=address).next_back().filter(is_known);
+        let known = self.objects.found.range(..=address).next_back().filter(|(_, it)| is_known(it));
         if let Some((&key, _)) = known {
             return Some(&self.objects.found[&key].object);
         }

@@ -130,9 +130,9 @@ impl Worker<'_> {
                 .iter()
                 .any(|it| self.clock.doubts(*it, watched) && it.0 & own & Stamp::ATOMIC == 0)
             {
-                let value = value;
                 // SAFETY: as the caller promises.
-                own |= unsafe { self.check_write(span, access, (word, bytes), earlier, &value) };
+                own |=
+                    unsafe { self.check_write(span, access, (word, bytes), earlier, &{ value }) };
             }
         });
         // Whoever sees the stamp must see the value too.

@@ -36,8 +36,7 @@ fn submit(
     after: &[SyncPoint],
     body: impl FnOnce() + Send + 'static,
 ) -> SyncPoint {
-    let mut work =
-        Work { body: Some(Box::new(body)), is_for_host: on == On::Host, ..Work::default() };
+    let mut work = Work { body: Some(Box::new(body)), is_for_host: on == On::Host };
     queue.end_of(&queue.schedule(&mut after.to_vec(), &mut work, Order::AsSubmitted).unwrap())
 }
 

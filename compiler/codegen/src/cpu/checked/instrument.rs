@@ -374,7 +374,7 @@ impl Rewriter<'_> {
 
     /// Checks the pointers through which a maths function gives further results.
     fn admit_results(&mut self, b: &Builder, call: Value, name: &str) {
-        let ty = match maths::double_name(name).as_deref() {
+        let ty = match maths::double_name(name) {
             Some("sincos" | "modf") => call.operand(0).ty(),
             Some("frexp" | "remquo" | "lgamma_r") => Type::int(32),
             _ => return,

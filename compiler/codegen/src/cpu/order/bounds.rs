@@ -68,7 +68,7 @@ impl<'a> Test<'a> {
     }
 
     /// Whether a counter that a loop compares for equality with its limit is still below that.
-    pub fn is_before_limit(mut self, comparison: Value) -> Option<Value> {
+    pub fn before_limit(mut self, comparison: Value) -> Option<Value> {
         let [counter, limit] = [0, 1].map(|index| self.span(comparison.operand(index)));
         let is_before = self.b.compare(Compare::Below, counter?.first, limit?.first);
         Some(if is_before.is_constant() { is_before } else { self.b.freeze(is_before) })

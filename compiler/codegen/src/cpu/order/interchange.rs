@@ -186,7 +186,7 @@ fn interchange(
     let late = Test::new(scope, b, Value::i64(fewest - 2));
     let is_counted = again.is_comparison(if is_again { Compare::NotEqual } else { Compare::Equal });
     let mut is_long = match is_uniform && is_counted {
-        true => late.is_before_limit(again)?,
+        true => late.before_limit(again)?,
         false => late.for_all(again, is_again)?,
     };
     if is_long.as_int() == Some(0) {

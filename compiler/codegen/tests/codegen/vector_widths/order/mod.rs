@@ -79,10 +79,8 @@ fn check(form: Form, seed: u64) -> Vec<CompiledKernel> {
             let found = result(&memory, shift, |pointers| {
                 let arguments = pointers.map(|pointer| (pointer as u64).to_le_bytes());
                 // SAFETY: see above.
-                assert!(
-                    unsafe { code.launch(NAME, grid, arguments.as_flattened()) },
-                    "seed {seed}"
-                );
+                let has_run = unsafe { code.launch(NAME, grid, arguments.as_flattened()) };
+                assert!(has_run, "seed {seed}");
             });
             assert!(found == wanted, "seed {seed}, version {index}, {grid:?}, {shift}:\n{text}");
         }
@@ -90,8 +88,11 @@ fn check(form: Form, seed: u64) -> Vec<CompiledKernel> {
     compiled
 }
 
+/// What a transformation does, and how to tell that a version has had it.
+type Sign<'a> = (&'a str, fn(&CompiledKernel) -> bool);
+
 /// Also checks that each of `signs` shows in some version.
-fn agree(form: Form, default_seeds: Range<u64>, signs: &[(&str, fn(&CompiledKernel) -> bool)]) {
+fn agree(form: Form, default_seeds: Range<u64>, signs: &[Sign]) {
     let all: Vec<_> = common::seeds(default_seeds).flat_map(|seed| check(form, seed)).collect();
     for (what, sign) in signs {
         let count = all.iter().filter(|kernel| sign(kernel)).count();
