@@ -64,11 +64,15 @@ impl BufferShadow {
         writes: u64,
         accesses: &[BufferAccess],
     ) -> Result<Vec<BufferUse>, Failure> {
+        // To discard only skips a transfer, so on a GPU too, kernels' results stay. oneDPL's sort
+        // counts on that.
+        let is_on_device = writes > 0 && writes == self.writes;
         if writes != self.writes {
             self.states = None;
         }
         self.writes = writes + accesses.iter().filter(|access| access.writes).count() as u64;
         if let Some(first) = accesses.first()
+            && !is_on_device
             && accesses.iter().all(|access| access.discards)
             && (self.states.is_none() || first.span.len() == self.bytes)
         {

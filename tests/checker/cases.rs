@@ -143,7 +143,7 @@ fn host_mistakes() {
 
 #[test]
 fn correct_programs_get_no_report_on_any_number_of_threads() {
-    judge_all("correct.hpp", 8);
+    judge_all("correct.hpp", 10);
     for case in cases_in("correct.hpp") {
         assert_eq!(
             checked(&OPTIMISED, &case.name, "all").env("OLSYCL_NUM_THREADS", "4").succeeds(),

@@ -34,7 +34,8 @@ pub fn short_name(name: &str) -> String {
         let first = parts.iter().rposition(is_function).map_or(0, |last| last + 1);
         return if first < parts.len() { parts[first..].join("::") } else { name.into() };
     }
-    let outer = parts.iter().take_while(|part| !is_lambda(part)).last();
+    let outer = parts.iter().take_while(|part| !is_lambda(part));
+    let outer = outer.filter(|part| !part.starts_with("operator(")).last();
     // A template's name follows its result's type.
     let plain = outer.and_then(|part| {
         split(part, " ").into_iter().rfind(|word| *word != "const")?.split(['(', '<']).next()
@@ -57,6 +58,10 @@ mod tests {
             (format!("Array<int> run<float>(a::b)::{group}::{{lambda(int)#1}}"), "lambda in run"),
             ("main::{lambda(sycl::_V1::id<1>)#2}".into(), "lambda in main"),
             (format!("{WRAPPERS}reduction_kernel<f(int)::$_0, Work<1> >"), "lambda in f"),
+            (
+                format!("dpl::submitter<int>::operator()<char>(int) const::{group}::$_1"),
+                "lambda in submitter",
+            ),
             ("::".into(), "::"),
         ] {
             assert_eq!(short_name(&name), short);

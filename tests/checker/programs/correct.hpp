@@ -48,6 +48,31 @@ CASE(ordered_by_atomics) {
   with_tile<ordered_by_atomics>(q, body, 8);
 }
 
+CASE(total_used_by_its_writer) {
+  with_tile<total_used_by_its_writer>(
+      q, TILE_KERNEL {
+        const std::size_t i = it.get_local_id(0);
+        tile[i] = 1;
+        for (std::size_t half = it.get_local_range(0) / 2; half > 0; half /= 2) {
+          it.barrier();
+          if (i < half)
+            tile[i] += tile[i + half];
+        }
+        const int total = tile[0];
+        if (i == 0)
+          *out = total;
+      });
+}
+
+CASE(no_init_after_a_kernel) {
+  sycl::buffer<int> buffer(N);
+  for (const bool is_first : {true, false})
+    q.submit([&](sycl::handler &h) {
+      const sycl::accessor values(buffer, h, sycl::no_init);
+      h.parallel_for(N, [=](id<1> i) { values[i] = is_first ? 1 : values[i] * 2; });
+    });
+}
+
 CASE(benign_sharing) {
   const Shared<> a(q);
   const Shared<char> b(q, 4096);

@@ -42,6 +42,10 @@ impl Value {
         self.address().is_some() && ffi!(LLVMGetVolatile(self.0)) != 0
     }
 
+    pub fn set_volatile(self, is_volatile: bool) {
+        ffi!(LLVMSetVolatile(self.0, is_volatile.into()));
+    }
+
     /// The indices of an `extractvalue` or an `insertvalue`.
     fn indices(self) -> Vec<u32> {
         let (first, count) = (ffi!(LLVMGetIndices(self.0)), ffi!(LLVMGetNumIndices(self.0)));

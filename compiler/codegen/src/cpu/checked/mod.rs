@@ -22,7 +22,7 @@ use crate::link;
 use crate::llvm::{Builder, Function, Module, Opcode, Output, Type, Value, frames};
 use crate::portable::builtins::{self, Builtin};
 use crate::portable::references::References;
-use crate::portable::{LOCAL_SPACE, address_spaces, divergence, flatten, nvvm, rounding};
+use crate::portable::{LOCAL_SPACE, address, address_spaces, divergence, flatten, nvvm, rounding};
 use crate::program::Program;
 use calls::Tables;
 use device_image::CompiledKernel;
@@ -143,7 +143,23 @@ fn tidy(function: Function) {
     arrays::release_sound(function);
     function.run_passes(TIDY, None);
     arrays::release_all(function);
+    sink_local_reads(function);
     function.remove(NO_SPECULATION);
+}
+
+/// Moves each read of work-group memory to the branch that uses it. A tree reduction often ends with
+/// all work-items reading a total that only its writer uses.
+fn sink_local_reads(function: Function) {
+    let is_local = |origin: &Value| origin.ty().space() == Some(LOCAL_SPACE);
+    let loads = function.instructions().filter(|it| it.is(Opcode::Load) && it.is_plain_access());
+    let (local, others): (Vec<_>, Vec<_>) =
+        loads.partition(|load| address::origins(load.operand(0)).iter().all(is_local));
+    if !local.is_empty() {
+        // The pass leaves volatile loads where they are, and frees no instruction.
+        others.iter().for_each(|load| load.set_volatile(true));
+        function.run_passes("sink", None);
+        others.iter().for_each(|load| load.set_volatile(false));
+    }
 }
 
 /// Rewrites the program's `own` functions, and completes the descriptions of its kernels.
