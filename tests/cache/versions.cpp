@@ -173,6 +173,11 @@ struct launcher {
 
 int main(int count, char **) {
   launcher launch;
+  if (count > 2) {
+    launch.groups(1, 1);
+    launch.groups(1, 96);
+    return 0;
+  }
   if (count > 1) {
     // More values than a kernel may have versions.
     for (int divisor = 1; divisor <= 20; ++divisor)

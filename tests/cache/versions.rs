@@ -109,6 +109,15 @@ fn a_kernel_has_a_bounded_number_of_versions() {
 }
 
 #[test]
+fn groups_of_one_start_with_a_version_of_their_own() {
+    let user = User::new();
+    traced(&user, &PROGRAM).args(["groups", "of-one"]).succeeds();
+    let versions = versions(&user);
+    let waited = Vec::from_iter(versions.lines().filter(|line| line.starts_with("compile Groups")));
+    assert!(waited.len() == 2 && waited[0].contains("groups of 1x1x1"), "{versions}");
+}
+
+#[test]
 fn an_unknown_tier_is_refused() {
     let message = User::new().program().env("OLSYCL_TIER", "fast").fails();
     assert_mentions(&message, &["OLSYCL_TIER is \"fast\"", "quick, light, full or specialised"]);
