@@ -30,6 +30,7 @@ const GAIN_BY_ROWS: f64 = 1.0;
 const GAIN_IN_LOOP: f64 = 1.0;
 /// This much is worth keeping a launch waiting for.
 const LARGE_GAIN: f64 = 2.5;
+const GAIN_WITH_FIELDS: f64 = 0.5;
 
 /// A call that stands in a copy for something that only vector code can do.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -142,10 +143,24 @@ impl<'a> Widening<'a> {
         if !chosen.iter().any(|(_, each)| kind == Kind::Whole || *each == Assumption::OneRow) {
             return Err(0.0);
         }
+        // Fields cost far more under masks or in separate blocks than the count of instructions says.
+        let frees_fields =
+            chosen.iter().any(|(each, _)| each.is(Opcode::Br)) || self.frees_loop_of_fields(&hoped);
+        let least =
+            if frees_fields && kind == Kind::Whole { least.min(GAIN_WITH_FIELDS) } else { least };
         match self.gain(&hoped, kind == Kind::Whole) {
             gain if gain < least => Err(gain),
             _ => Ok(self.sibling(rewrite::copy(&hoped, &chosen, kind).ok_or(0.0)?)),
         }
+    }
+
+    /// Whether lanes leave a loop together in `hoped` but not here, and that loop has a group.
+    fn frees_loop_of_fields(&self, hoped: &Widening<'_>) -> bool {
+        self.flow.blocks.iter().zip(&self.flow.level_of).any(|(block, &level)| {
+            self.plan.0[level].diverges
+                && !hoped.plan.0[level].diverges
+                && block.instructions().iter().any(|each| hoped.groups.with(*each).is_some())
+        })
     }
 
     /// How many vector instructions `hoped` saves for each that this has.
