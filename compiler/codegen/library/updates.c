@@ -10,7 +10,6 @@
 enum {
   SLOTS = 4096,
   LINE = 64,
-  KINDS = 32,
   // How far apart the slots of one line are for different kinds of update.
   KIND_STEP = 197,
   // With this many conflicts for each slot in use, the table probably holds the wrong lines.
@@ -49,13 +48,13 @@ struct Table {
 _Static_assert(offsetof(Table, held) <= 64 << 10, "`ZEROED_UPDATE_BYTES` covers the tags");
 _Static_assert(sizeof(Table) <= 640 << 10, "`TABLE_BYTES` covers the table");
 
-// `key` numbers a line or an element.
+// `key` numbers a line or an element, and there are fewer kinds than `LINE`.
 static size_t slot_of(uintptr_t key, unsigned kind) { return (key + kind * KIND_STEP) % SLOTS; }
-static uint64_t tag_of(uintptr_t key, unsigned kind) { return key * KINDS + kind + 1; }
-static uintptr_t key_in(const Table *table, size_t slot) { return table->tags[slot] / KINDS; }
+static uint64_t tag_of(uintptr_t key, unsigned kind) { return key * LINE + LINE - 1 - kind; }
+static uintptr_t key_in(const Table *table, size_t slot) { return table->tags[slot] / LINE; }
 
 static bool holds(const Table *table, uintptr_t key, unsigned kind) {
-  return __builtin_expect(table->tags[slot_of(key, kind)] == tag_of(key, kind), true);
+  return table->tags[slot_of(key, kind)] == tag_of(key, kind);
 }
 
 __attribute__((noinline)) static void apply_all(Table *table) {
@@ -92,7 +91,7 @@ void olsycl_end_updates(Table *table, uint64_t updates, uint64_t units) {
 }
 
 static char *in_line(Table *table, uintptr_t address, unsigned kind) {
-  return table->slots[slot_of(address / LINE, kind)].line + address % LINE;
+  return (char *)table->slots + (address + kind * KIND_STEP * LINE) % sizeof table->slots;
 }
 
 static char *in_lines(Table *table, uintptr_t address, size_t bytes, unsigned kind) {
@@ -131,7 +130,7 @@ static char *in_lines(Table *table, uintptr_t address, size_t bytes, unsigned ki
     *(T *)in_line(table, (uintptr_t)address, kind) = value;                                        \
   }                                                                                                \
   void olsycl_defer_##name(Table *table, T *address, T value) {                                    \
-    if (holds(table, (uintptr_t)address / LINE, kind)) {                                           \
+    if (__builtin_expect(holds(table, (uintptr_t)address / LINE, kind), true)) {                   \
       T *const own = (T *)in_line(table, (uintptr_t)address, kind);                                \
       *own = combine(*own, value);                                                                 \
     } else {                                                                                       \
@@ -169,7 +168,7 @@ COMBINED(19, fmax64, double, __builtin_nan(""), __builtin_fmax, __atomic_fetch_m
 // The next `bytes` of an element's list, if it has one with room.
 static char *append(Table *table, uintptr_t key, size_t bytes, unsigned kind) {
   List *const list = &table->slots[slot_of(key, kind)].list;
-  if (!holds(table, key, kind) || __builtin_expect(list->end - list->next < (ptrdiff_t)bytes, 0)) {
+  if (!holds(table, key, kind) || list->end - list->next < (ptrdiff_t)bytes) {
     return NULL;
   }
   list->next += bytes;
@@ -232,7 +231,7 @@ static bool make_room(Table *table, uintptr_t key, unsigned kind, Apply *apply) 
   }                                                                                                \
   void olsycl_defer_##name(Table *table, T *address, T value) {                                    \
     T *const place = olsycl_reserve_##name(table, address, sizeof(T));                             \
-    if (place != NULL) {                                                                           \
+    if (__builtin_expect(place != NULL, true)) {                                                   \
       *place = value;                                                                              \
     } else {                                                                                       \
       miss_##name(table, address, value);                                                          \

@@ -282,13 +282,25 @@ fn implies_first_item(test: Value, is_one_row: bool) -> bool {
     }
 }
 
+/// The compare-and-swap whose outcome `test` tells: by its flag, or by comparing what it saw with what
+/// it expected.
+pub fn tested_swap(test: Value) -> Option<Value> {
+    let swap_of = |part: Value| {
+        part.is(Opcode::ExtractValue).then(|| part.operand(0)).filter(|it| it.is(Opcode::CmpXchg))
+    };
+    if !test.is_comparison(Compare::Equal) && !test.is_comparison(Compare::NotEqual) {
+        return swap_of(test);
+    }
+    (0..2).find_map(|side| {
+        swap_of(test.operand(side)).filter(|swap| swap.operand(1) == test.operand(1 - side))
+    })
+}
+
 /// Whether `test` is that of a compare-and-swap retry loop, which expects the value that it last
 /// read. That fails only because another work-item succeeded, so it makes progress. A lock expects
 /// a fixed value instead.
 pub fn is_retry(test: Value) -> bool {
-    let is_swap = |value: &Value| value.is(Opcode::CmpXchg);
-    let swap = test.is(Opcode::ExtractValue).then(|| test.operand(0)).filter(is_swap);
-    swap.is_some_and(|swap| {
+    tested_swap(test).is_some_and(|swap| {
         let (mut pending, mut seen) = (vec![swap.operand(1)], HashSet::new());
         while let Some(value) = pending.pop() {
             match value.opcode() {

@@ -16,6 +16,7 @@ fn stacks_are_bounded_and_waits_are_found() {
         ("recurses", unbounded.clone(), true),
         ("allocates", unbounded, false),
         ("counts", 1..1024, false),
+        ("adds_by_swapping", 1..1024, false),
         ("polls_volatile", 1..2048, true),
         ("polls_beside_fence", 1..2048, true),
         ("polls_in_helper", 1..2048, true),

@@ -44,6 +44,15 @@ __gpu_kernel void counts(int *out) {
   }
 }
 
+__gpu_kernel void adds_by_swapping(unsigned *sum, float addend) {
+  unsigned old = *sum, assumed;
+  do {
+    assumed = old;
+    const unsigned next = __builtin_bit_cast(unsigned, __builtin_bit_cast(float, old) + addend);
+    __atomic_compare_exchange_n(sum, &old, next, 0, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  } while (assumed != old);
+}
+
 __gpu_kernel void polls_volatile(volatile int *flag) {
   while (*flag == 0) {
   }

@@ -1,8 +1,8 @@
 //! Turns a compare-and-swap loop that only adds to memory, or takes a minimum or a maximum, into one
 //! update. Programs from GPUs that lacked such instructions are full of those.
 
-use crate::cpu::polling::is_retry;
-use crate::llvm::{Block, Builder, Function, Opcode, Ordering, Type, Update, Value};
+use crate::cpu::polling::{is_retry, tested_swap};
+use crate::llvm::{Block, Builder, Compare, Function, Opcode, Ordering, Type, Update, Value};
 
 pub fn replace(item: Function) {
     let swaps = item.instructions().filter(|each| each.is(Opcode::CmpXchg) && !each.is_volatile());
@@ -28,10 +28,13 @@ fn without_casts(value: Value) -> Value {
 /// Whether `block` repeats itself until `swap` succeeds.
 fn retries(block: Block, swap: Value) -> bool {
     block.terminator().condition().is_some_and(|test| {
-        matches!(block.successors()[..], [exit, again] if exit != block && again == block)
-            && test.ty() == Type::int(1)
+        let on_success = usize::from(test.is_comparison(Compare::NotEqual));
+        let ways = block.successors();
+        test.ty() == Type::int(1)
+            && tested_swap(test) == Some(swap)
             && is_retry(test)
-            && test.operand(0) == swap
+            && ways[on_success] != block
+            && ways[1 - on_success] == block
     })
 }
 

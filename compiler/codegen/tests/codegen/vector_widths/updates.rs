@@ -38,6 +38,14 @@ impl Writer<'_> {
                       DEVICE(done = __atomic_compare_exchange(at, &old, &sum, false, 0, 0));
                       if (done) break; }} }}"
             ),
+            ("add", 2) => format!(
+                "{{ const T by = {value};
+                    Bits *at = (Bits *)&{place}, old = *at, assumed;
+                    do {{ assumed = old;
+                      const Bits sum = __builtin_bit_cast(Bits, by + __builtin_bit_cast(T, old));
+                      DEVICE(__atomic_compare_exchange_n(at, &old, sum, false, 0, 0));
+                    }} while (assumed != old); }}"
+            ),
             _ => format!("DEVICE(__atomic_fetch_{operation}(&{place}, (T)({value}), 0));"),
         }
     }
@@ -99,8 +107,11 @@ fn kernel(random: &mut Rng, is_range: bool) -> (String, usize) {
              const unsigned size = local_size() * local_size(1);"
         }
     };
+    let is_long = ty.ends_with("long") || ty == "double";
+    let bits = if is_long { "unsigned long" } else { "unsigned" };
     let text = format!(
         "using T = {ty};
+         using Bits = {bits};
          #define DEVICE(call) (__olsycl_atomic_scope(1), call, __olsycl_atomic_scope(0))
          static void body(unsigned *data, T *p, T *q) {{ {start}
            const int x = global_id();
@@ -109,7 +120,7 @@ fn kernel(random: &mut Rng, is_range: bool) -> (String, usize) {
          struct K {{ unsigned *data; T *p, *q; }};
          [[clang::sycl_kernel_entry_point(K)]] void entry(K k) {{ body(k.data, k.p, k.q); }}\n"
     );
-    (text, if ty.ends_with("long") || ty == "double" { 2 } else { 1 })
+    (text, if is_long { 2 } else { 1 })
 }
 
 fn launches(random: &mut Rng, is_range: bool, words: usize) -> Vec<Launch> {
