@@ -212,7 +212,11 @@ mod tests {
             let args = [4096u64, input].map(u64::to_ne_bytes).concat();
             let accesses = [&writes[..], std::slice::from_ref(&read)].concat();
             let traffic = Traffic::of(&accesses, 1, (&shape, [0, 1, 2]), &args);
-            assert_eq!(Streams::of(&traffic.outputs, &shape).bits, streams.into(), "{writes:?}");
+            assert_eq!(
+                Streams::of(&traffic.outputs, &shape).bits,
+                u64::from(streams),
+                "{writes:?}"
+            );
         }
     }
 
