@@ -1,5 +1,6 @@
 // The CPU runs queued kernels block by block, streams large outputs and combines atomic updates. No
 // result shows it, whatever overlaps. All of it runs on the CPU.
+// ENV: OLSYCL_NUM_THREADS=2
 #include "check.hpp"
 #include "latch.hpp"
 #include "shared_array.hpp"
@@ -17,7 +18,7 @@ const property_list in_order = {property::queue::in_order()};
 
 template <class T> using counter = atomic_ref<T, memory_order::relaxed, memory_scope::device>;
 
-// Each array is larger than the second-level caches of a few threads.
+// Each array is larger than the second-level caches of the two threads.
 constexpr int width = 1000, count = 1200 * width, pitch = count + 2 * width;
 
 // One of several element-wise kernels, as its effect on element `i`.

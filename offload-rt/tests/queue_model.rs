@@ -115,6 +115,10 @@ impl Runner for Recorder {
         assert_eq!(self.count(), ticket);
     }
 
+    fn is_large(_: &Command) -> bool {
+        true
+    }
+
     fn patience(&self, command: &Command, _: &[u8]) -> Option<Duration> {
         matches!(command, Command::Plain).then_some(Duration::ZERO)
     }

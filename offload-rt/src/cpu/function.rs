@@ -29,7 +29,7 @@ pub(super) const LIMITS: KernelLimits = KernelLimits {
 
 /// Memory, and not arithmetic, limits a kernel that runs at most this many instructions for each
 /// byte that it touches, or that takes at most a nanosecond for each.
-const STEPS_PER_BYTE: u64 = 8;
+const STEPS_PER_BYTE: u64 = 12;
 
 thread_local! {
     static SCRATCH: Cell<Option<HeapBlock>> = const { Cell::new(None) };
@@ -57,7 +57,11 @@ pub(super) struct CpuFunction {
 
 impl CpuFunction {
     pub fn new(entry: Entry, compiled: &CompiledKernel) -> Self {
-        let spans = compiled.accesses.iter().flatten().filter_map(|access| access.span.as_ref());
+        let accesses = compiled.accesses.as_deref().unwrap_or_default();
+        let is_also_written =
+            |read: &Access| accesses.contains(&Access { writes: true, ..read.clone() });
+        let distinct = accesses.iter().filter(|each| each.writes || !is_also_written(each));
+        let spans = distinct.filter_map(|access| access.span.as_ref());
         let item_bytes = spans.fold(0, |sum, span| span.bytes.unsigned_abs().saturating_add(sum));
         let streams = compiled.memory.streams;
         let streamed_items =
@@ -88,7 +92,7 @@ impl CpuFunction {
         // Once for the launch. The pool's threads never leave the default modes, and the watchdog's
         // inherit them from here.
         float_mode::with_default(|| {
-            if self.deferral.is_some() || shape.items() >= self.streamed_items {
+            if shape.items() >= self.streamed_items || self.deferral_for(shape).is_some() {
                 // SAFETY: as the caller promises.
                 return unsafe { self.run_with_options(shape, args, find) };
             }
@@ -108,9 +112,7 @@ impl CpuFunction {
         args: &[u8],
         find: FindObject,
     ) -> Result<()> {
-        let is_long = |_: &&Deferral| self.divider.expected_nanos(shape.items()) >= SPREAD_NS;
-        let tables = self.deferral.as_ref().filter(is_long);
-        let tables = tables.and_then(|deferral| deferral.begin(shape, args, find));
+        let tables = self.deferral_for(shape).and_then(|it| it.begin(shape, args, find));
         let is_large = self.streams != 0 && caches::overflow_with(self.traffic(shape));
         let traffic = is_large.then(|| self.locate(shape, args));
         let traffic = traffic.filter(|it| !it.outputs.is_empty()).unwrap_or_default();
@@ -134,7 +136,13 @@ impl CpuFunction {
         })
     }
 
-    /// About how many bytes a launch touches, if no two accesses touch the same.
+    /// A launch that one thread runs gains too little from a table.
+    #[inline]
+    fn deferral_for(&self, shape: &LaunchShape) -> Option<&Deferral> {
+        self.deferral.as_ref().filter(|_| self.divider.expected_nanos(shape.items()) >= SPREAD_NS)
+    }
+
+    /// About how many bytes a launch touches, if its pointers reach different memory.
     pub fn traffic(&self, shape: &LaunchShape) -> u64 {
         self.item_bytes.saturating_mul(shape.items())
     }

@@ -6,7 +6,7 @@ use crate::{Kernel, Result, now_ns};
 use std::time::Duration;
 
 /// Fewer work-items have so little data that it stays in the caches anyway.
-const FEWEST_ITEMS: u64 = 1 << 14;
+pub(super) const FEWEST_ITEMS: u64 = 1 << 14;
 
 /// A launch that has passed the checks, with its arguments.
 pub(super) type Pending<'a> = (&'a Kernel, &'a LaunchShape, &'a [u8]);
@@ -14,7 +14,7 @@ pub(super) type Pending<'a> = (&'a Kernel, &'a LaunchShape, &'a [u8]);
 impl Executor {
     /// How long a launch may wait for others, if it could start a chain. On the timeline each launch
     /// has its own slice, so none does.
-    #[inline(always)]
+    #[inline]
     pub(super) fn patience_of(&self, (kernel, shape, args): Pending<'_>) -> Option<Duration> {
         (shape.items() >= FEWEST_ITEMS && self.track.is_none()).then_some(())?;
         kernel.for_chain(shape, args)?.function.patience(shape)

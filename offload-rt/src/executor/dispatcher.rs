@@ -47,6 +47,9 @@ pub(crate) trait Runner: Send + Sync + 'static {
     /// Runs `command`, with the bytes that it was submitted with, aligned to 8.
     fn run(&self, ticket: u64, command: Self::Command, payload: &[u8]);
 
+    /// A quick test that every command with any [`patience`](Self::patience) passes.
+    fn is_large(command: &Self::Command) -> bool;
+
     /// How long `command` may wait for later ones, if it might run together with them.
     fn patience(&self, command: &Self::Command, payload: &[u8]) -> Option<Duration>;
 
@@ -86,7 +89,6 @@ impl<C> Batch<C> {
         Some((command, payload))
     }
 
-    #[inline(always)]
     fn iter(&self) -> impl Iterator<Item = (&C, &[u8])> + Clone {
         self.commands.iter().scan(self.next_payload, |next, (command, length)| {
             let payload = &bytemuck::cast_slice(&self.payloads[*next..])[..*length];
@@ -301,10 +303,9 @@ impl<R: Runner> Dispatcher<R> {
             if batch.commands.front().is_some_and(is_barred) {
                 return;
             }
-            let patience =
-                batch.iter().next().and_then(|(it, bytes)| self.runner.patience(it, bytes));
+            let is_large = batch.commands.front().is_some_and(|(command, _)| R::is_large(command));
             let last = (!on_own_thread).then_some(ticket);
-            match patience.map_or(0, |patience| self.run_chain(batch, last, patience)) {
+            match if is_large { self.run_chain(batch, last) } else { 0 } {
                 0 => {
                     let Some((command, payload)) = batch.pop() else { return };
                     issued += 1;
@@ -324,12 +325,9 @@ impl<R: Runner> Dispatcher<R> {
     /// Offers the runner the next commands, up to the `last` that the caller waits for, and says how
     /// many it ran. The queue's own thread first lets a submitter finish a series.
     #[inline(never)]
-    fn run_chain(
-        &self,
-        batch: &mut Batch<R::Command>,
-        last: Option<u64>,
-        patience: Duration,
-    ) -> u64 {
+    fn run_chain(&self, batch: &mut Batch<R::Command>, last: Option<u64>) -> u64 {
+        let patience = batch.iter().next().and_then(|(it, bytes)| self.runner.patience(it, bytes));
+        let Some(patience) = patience else { return 0 };
         let issued = self.issued();
         let wanted = || Some(self.wanted.load(SeqCst)).filter(|wanted| *wanted > issued);
         let awaited = || last.into_iter().chain(wanted()).min().unwrap_or(u64::MAX);

@@ -24,7 +24,7 @@ use crate::host_work::{Kind, Liveness, Task};
 use crate::timeline::{self, Activity, Span, Track};
 use crate::transfer::{BlockingGpuTransfer, Transfer};
 use crate::{Device, Error, Kernel, Result, failure};
-use chains::Pending;
+use chains::{FEWEST_ITEMS, Pending};
 use dispatcher::{Dispatcher, LONGEST_CHAIN, Runner};
 use progress::Progress;
 use std::cell::Cell;
@@ -379,7 +379,6 @@ impl Executor {
     }
 }
 
-#[inline(always)]
 fn launch_in<'a>(command: &'a Command, payload: &'a [u8]) -> Option<Pending<'a>> {
     if let Command::Launch(kernel, shape) = command { Some((kernel, shape, payload)) } else { None }
 }
@@ -410,6 +409,10 @@ impl Runner for Executor {
     }
 
     #[inline(always)]
+    fn is_large((command, _): &Self::Command) -> bool {
+        matches!(command, Command::Launch(_, shape) if shape.items() >= FEWEST_ITEMS)
+    }
+
     fn patience(&self, (command, _): &Self::Command, payload: &[u8]) -> Option<Duration> {
         self.patience_of(launch_in(command, payload)?)
     }

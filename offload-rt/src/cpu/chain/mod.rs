@@ -16,6 +16,8 @@ use std::ptr::null_mut;
 use std::sync::OnceLock;
 use std::time::Duration;
 
+/// A launch starts a chain only if its data would fill this many second-level caches for each thread.
+const NEAR_CACHES: u64 = 2;
 /// A block has this much data for each launch. So little stays in the nearest cache, and each launch
 /// can prefetch its part of the next block without waiting for memory.
 const BYTES_PER_CALL: u64 = 1536;
@@ -34,7 +36,7 @@ const MOST_PATIENCE: Duration = Duration::from_micros(20);
 /// How long a launch may wait for another to join it, if it would gain from one.
 pub(super) fn patience(function: &CpuFunction, shape: &LaunchShape) -> Option<Duration> {
     let bytes = function.traffic(shape) / thread_count() as u64;
-    (bytes >= caches::near_bytes() / 2 && function.chain_accesses(shape).is_some())
+    (bytes > NEAR_CACHES * caches::near_bytes() && function.chain_accesses(shape).is_some())
         .then(|| Duration::from_nanos(bytes / BYTES_PER_NS_OF_PATIENCE).min(MOST_PATIENCE))
 }
 
@@ -77,7 +79,7 @@ fn longest(members: &[Member<'_>], axis: Option<usize>, find: FindObject) -> Pla
         plan.add(member.accesses, member.shape, member.args, find)?;
         let (link, bytes) = (plan.links.last()?, plan.slice_bytes(count));
         (bytes <= near / 2 && link.slices >= CHUNKS_PER_THREAD * threads).then_some(())?;
-        if link.gains && bytes.saturating_mul(link.slices) > near * threads {
+        if link.gains {
             length = count;
         }
         (count - length < MOST_WITHOUT_GAIN).then_some(())
