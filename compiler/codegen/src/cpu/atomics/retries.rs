@@ -9,7 +9,7 @@ pub fn replace(item: Function) {
     if swaps.filter_map(replace_loop).count() == 0 {
         return;
     }
-    item.run_passes("instcombine<no-verify-fixpoint>,simplifycfg,adce", None);
+    item.run_passes("early-cse,instcombine<no-verify-fixpoint>,simplifycfg,adce", None);
     // LLVM keeps the loads that started the loops, if they are atomic.
     let is_spare = |each: &Value| is_relaxed_load(*each) && !each.is_used();
     item.instructions().filter(is_spare).for_each(Value::discard);
