@@ -54,6 +54,10 @@ impl<T: Plain> DeviceGlobal<T> {
     fn elements(&self, device: Device) -> Result<&Elements> {
         self.storage.get(device, || {
             let mut elements = Elements::allocate::<T>(device, MemoryKind::Device, self.len)?;
+            if offload_rt::check::is_on() {
+                // It is never freed, which is no leak.
+                offload_rt::check::exempt(elements.part.address());
+            }
             // Launches do not borrow it.
             elements.part = elements.part.aliased();
             let mut bytes = self.initial.to_vec();

@@ -21,10 +21,21 @@ impl RuntimeMemory {
         bytes: usize,
         align: usize,
     ) -> Result<Self> {
-        let address = traced::alloc(device, kind, bytes.max(1), align.max(ALIGN))? as usize;
+        let memory = Self::for_program(device, kind, bytes, align)?;
         if offload_rt::check::is_on() {
-            offload_rt::check::exempt(address);
+            offload_rt::check::exempt(memory.address);
         }
+        Ok(memory)
+    }
+
+    /// As `new`, and the checker treats it as USM.
+    pub fn for_program(
+        device: &'static offload_rt::Device,
+        kind: MemoryKind,
+        bytes: usize,
+        align: usize,
+    ) -> Result<Self> {
+        let address = traced::alloc(device, kind, bytes.max(1), align.max(ALIGN))? as usize;
         Ok(Self { address, bytes })
     }
 

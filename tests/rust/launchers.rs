@@ -53,6 +53,15 @@ fn the_program_is_clean_under_valgrind() {
 }
 
 #[test]
+fn the_checker_sees_the_programs_memory() {
+    LazyLock::force(&BUILT);
+    let mut run = command(program("rust-user"));
+    run.env("OLSYCL_DEVICES", "cpu").env("OLSYCL_PREFIX", test_support::stage());
+    let output = run.env("OLSYCL_CHECK", "all").arg("--overrun").fails();
+    assert_mentions(&output, &["the correct launches passed", "`data` has 4 elements"]);
+}
+
+#[test]
 fn kernels_without_launchers_are_explained() {
     let unnamed = "gets no launcher, since it shares its name with another";
     assert_eq!(BUILT.matches(unnamed).count(), 2, "{}", *BUILT);

@@ -10,18 +10,22 @@ pub struct Checked {
     /// How many accessors that may write it there have been.
     pub writes: u64,
     shadow: Option<Box<BufferShadow>>,
+    /// Whether the checker knows its memory as an allocation instead.
+    pub is_usm: bool,
 }
 
 impl Checked {
     pub fn new(has_values: bool) -> Self {
-        Self { has_values, writes: 0, shadow: None }
+        Self { has_values, writes: 0, shadow: None, is_usm: false }
     }
 }
 
 impl StorageState {
     /// Describes all the accesses that one launch on the CPU makes of this buffer.
     pub fn checked_uses(&mut self, accesses: &[BufferAccess]) -> Result<Vec<BufferUse>> {
-        let Checked { has_values, writes, shadow } = &mut self.checked;
+        let Checked { has_values, writes, shadow, is_usm: false } = &mut self.checked else {
+            return Ok(Vec::new());
+        };
         let shadow = match shadow {
             Some(shadow) => shadow,
             None => shadow.insert(

@@ -30,7 +30,9 @@ impl Buffer {
     /// [`want_origin`](super::Requirement::want_origin), so that it gets no other.
     pub fn fixed(memory: RuntimeMemory, layout: Layout) -> Self {
         let buffer = Self::owning(0, layout, None);
-        lock(&buffer.view.storage.state).copies = Copies::only(memory);
+        let mut state = lock(&buffer.view.storage.state);
+        (state.copies, state.checked.is_usm) = (Copies::only(memory), true);
+        drop(state);
         buffer
     }
 

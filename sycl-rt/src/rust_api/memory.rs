@@ -31,7 +31,7 @@ impl Mode {
     }
 }
 
-/// A command's use of a part that is not empty.
+/// A command's use of a part.
 #[derive(Clone, Copy)]
 pub struct Use<'a> {
     pub part: &'a Part,
@@ -139,7 +139,7 @@ pub struct Part {
 impl Part {
     /// A new allocation that never moves. Its bytes are uninitialised.
     pub fn allocate(device: &'static Device, kind: MemoryKind, layout: Layout) -> Result<Self> {
-        let memory = RuntimeMemory::new(device, kind, layout.size(), layout.align())?;
+        let memory = RuntimeMemory::for_program(device, kind, layout.size(), layout.align())?;
         let address = memory.address;
         Ok(Self::whole(Buffer::fixed(memory, layout), address, layout, false))
     }
@@ -162,7 +162,9 @@ impl Part {
         let (buffer, bytes) = (Shared::new(buffer), layout.size());
         let (lease, state) = Default::default();
         let allocation = Arc::new(Allocation { lease, buffer, bytes, is_movable, state });
-        Self { allocation, span: 0..bytes, address, is_leasable: true, is_lent: is_movable }
+        // The checker learns of a movable buffer from each command group.
+        let is_leasable = !(is_movable && offload_rt::check::is_on());
+        Self { allocation, span: 0..bytes, address, is_leasable, is_lent: is_movable }
     }
 
     /// Its bytes within `span`.

@@ -20,6 +20,9 @@ use olsycl::{Device, ErrorKind, Queue, Result};
 type Scenario = fn(&Queue) -> Result<()>;
 
 fn main() -> Result<()> {
+    if std::env::args().any(|argument| argument == "--overrun") {
+        return memory::overrun(&Queue::new(Device::best()?)?);
+    }
     let scenarios = [
         types::SCENARIOS,
         memory::SCENARIOS,

@@ -100,3 +100,20 @@ fn threads_share_what_they_read(queue: &Queue) -> Result<()> {
     }
     Ok(())
 }
+
+/// For `OLSYCL_CHECK=all`, which stops the last launch before it does harm.
+pub fn overrun(queue: &Queue) -> Result<()> {
+    let (from, mut to) =
+        (Buffer::with_range([1, 1], vec![1])?, Buffer::with_range([1, 1], vec![0])?);
+    let mut data = DeviceMemory::<i32>::zeroed(queue.device(), 4)?;
+    for _ in 0..2 {
+        unsafe {
+            Transpose { from: from.accessor(), to: to.accessor_mut() }.launch(queue, [1, 1])?
+        };
+        unsafe { ScaleInt { data: &mut data, factor: 2 }.launch(queue, 4)? };
+    }
+    queue.wait()?;
+    println!("the correct launches passed");
+    unsafe { ScaleInt { data: &mut data, factor: 2 }.launch(queue, 5)? };
+    queue.wait()
+}
