@@ -57,7 +57,7 @@ pub(crate) struct Extras {
 }
 
 impl<'a, 'launch> Packer<'a, 'launch> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(object: &'launch mut [u8], device: Device) -> Self {
         let (uses, buffers) = (SmallVec::new(), SmallVec::new());
         Self { object, local_bytes: 0, device, reaches_all: false, uses, buffers, extras: None }
@@ -65,17 +65,13 @@ impl<'a, 'launch> Packer<'a, 'launch> {
 
     #[inline(always)]
     pub(crate) fn add_use(&mut self, part: &'a Part, mode: Mode) {
-        if part.bytes() > 0 {
-            self.uses.push(Use { part, mode });
-        }
+        self.uses.push(Use { part, mode });
     }
 
     /// The launch puts the address of the device's copy at `at`.
     #[inline]
     pub(crate) fn add_buffer(&mut self, part: &'a Part, mode: Mode, at: usize) {
-        if part.bytes() > 0 {
-            self.buffers.push((self.uses.len() as u32, at as u32));
-        }
+        self.buffers.push((self.uses.len() as u32, at as u32));
         self.add_use(part, mode);
     }
 

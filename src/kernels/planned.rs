@@ -114,6 +114,7 @@ impl PlannedKernel {
         let mut packer = Packer::new(object.zeroes(size.max(buffer_size)), queue.device());
         pack(&mut packer).map_err(|refusal| self.refused(&refusal))?;
         if self.is_direct
+            && !matches!(space.items, [0, _, _] | [_, 0, _] | [_, _, 0])
             && packer.extras.is_none()
             && let Some(turn) = queue.runtime.turn(&packer.uses)
         {
@@ -130,15 +131,16 @@ impl PlannedKernel {
             return launched.map_err(Error::runtime);
         }
         // SAFETY: as the caller promises.
-        unsafe { self.submit(queue, space, &mut packer) }
+        unsafe { self.submit(queue, space, packer) }
     }
 
     /// Launches it as a command group, which may have dependencies and extras.
     ///
     /// # Safety
     /// As for [`launch`](Self::launch), which has checked `space`.
+    #[cold]
     #[inline(never)]
-    unsafe fn submit(&self, queue: &Queue, space: IndexSpace, packer: &mut Packer) -> Result<()> {
+    unsafe fn submit(&self, queue: &Queue, space: IndexSpace, mut packer: Packer) -> Result<()> {
         let extras = packer.extras.take().unwrap_or_default();
         let (mut geometry, mut groups) = (space.geometry().expect("it was checked"), 0);
         if let Some([_, at]) = extras.division {
@@ -155,7 +157,7 @@ impl PlannedKernel {
         // Any new version is compiled here, where no lock is held.
         self.kernel.check_launch(geometry, packer.local_bytes).map_err(Error::runtime)?;
 
-        let Packer { object, uses, buffers, local_bytes, .. } = packer;
+        let Packer { object, uses, buffers, local_bytes, .. } = &mut packer;
         let submitted = queue.runtime.submit(uses, |request| {
             Packer::place_buffers(object, buffers, |index| request.addresses[index]);
             let mut write = |at: usize, address: u64| {

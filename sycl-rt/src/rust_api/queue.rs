@@ -255,6 +255,8 @@ impl Turn<'_> {
         self.uses[index].part.allocation.lease.address.load(Relaxed)
     }
 
+    /// The launch must have work-items, since it would otherwise get no ticket of its own.
+    ///
     /// # Safety
     /// As for [`offload_rt::Queue::launch`].
     #[inline(always)]
@@ -266,19 +268,15 @@ impl Turn<'_> {
         local_bytes: u64,
     ) -> offload_rt::Result<()> {
         let Self { lineage, mut edges, uses } = self;
-        // An empty launch gets no ticket.
-        let before = lineage.lane.last();
         // SAFETY: as the caller promises.
         let ticket = unsafe { traced::launch(&lineage.lane, kernel, args, geometry, local_bytes) }?;
-        if ticket > before {
-            for Use { part, mode } in uses {
-                let lease = &part.allocation.lease;
-                if *mode != Mode::Overwrite {
-                    edges.add_own(ticket, Ticket(lease.last_write.load(Relaxed)));
-                }
-                let last = if *mode == Mode::Read { &lease.last_read } else { &lease.last_write };
-                last.store(ticket.0, Relaxed);
+        for Use { part, mode } in uses {
+            let lease = &part.allocation.lease;
+            if *mode != Mode::Overwrite {
+                edges.add_own(ticket, Ticket(lease.last_write.load(Relaxed)));
             }
+            let last = if *mode == Mode::Read { &lease.last_read } else { &lease.last_write };
+            last.store(ticket.0, Relaxed);
         }
         lineage.unlock(edges);
         Ok(())

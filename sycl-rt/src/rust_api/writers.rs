@@ -32,11 +32,15 @@ impl Writers {
                 self.0.insert(end, (span.end, source));
             }
         }
+        let writer = writer.filter(|_| !span.is_empty());
         self.0.extend(writer.map(|writer| (span.end, (span.start, writer))));
     }
 
     fn ends_of_overlapping(&self, span: &Range<usize>) -> Vec<usize> {
-        let runs = self.0.range(span.start + 1..).take_while(|(_, (start, _))| *start < span.end);
+        let runs = self
+            .0
+            .range(span.start + 1..)
+            .take_while(|(_, (start, _))| span.start.max(*start) < span.end);
         runs.map(|(end, _)| *end).collect()
     }
 }

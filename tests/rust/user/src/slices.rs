@@ -20,6 +20,12 @@ fn views(queue: &Queue) -> Result<()> {
     assert_refused(overlap, Argument, "over some of themselves");
     assert_eq!(memory.to_vec()?, [2, 4, 10, 8]);
 
+    let (mut nothing, all) = memory.split_at_mut(0)?;
+    unsafe { Add { from: &all, to: &mut nothing }.launch(queue, 0)? };
+    let (terms, mut sums) = (Buffer::from(vec![]), Buffer::from(vec![]));
+    let inputs = Inputs { terms: [terms.accessor(); 2], bias: &nothing };
+    unsafe { Combine { inputs, sums: sums.accessor_mut() }.launch(queue, 0)? };
+    assert!(sums.into_vec()?.is_empty());
     assert!(memory.slice(4..)?.to_vec()?.is_empty());
     assert_refused(memory.slice(5..), Argument, "do not fit");
     assert_refused(memory.slice(..=usize::MAX), Argument, "do not fit");
