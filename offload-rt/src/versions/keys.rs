@@ -8,6 +8,8 @@ use device_image::version::{ALIGNMENT, Field, Key, Tier, Tuning, Version};
 
 /// Up to this many work-items, quick code loses less than it saves in compiling.
 const SMALL_LAUNCH: u64 = 1 << 14;
+/// From this many on, each work-item may have a long loop, which is far slower in groups of any size.
+const SIZED_LAUNCH: u64 = 1 << 12;
 /// As many pointers as the code generator puts in a key.
 const MOST_APART: usize = 8;
 
@@ -40,8 +42,11 @@ pub(crate) fn first_version(shape: Option<&LaunchShape>, traits: Traits, loaded:
         // Groups of one need no vector code, which can take many times as long to compile.
         let is_single = shape.is_some_and(|shape| group_size(shape) == [1; 3]);
         // A kernel that meets a second size may meet many.
-        let is_sized =
-            tier == Tier::Full || (loaded == 0 && (is_single || (is_large && tier == Tier::Light)));
+        let is_worth_it = match traits.policy {
+            Policy::Adaptive => shape.is_some_and(|shape| shape.items() >= SIZED_LAUNCH),
+            _ => is_large && tier == Tier::Light,
+        };
+        let is_sized = tier == Tier::Full || (loaded == 0 && (is_single || is_worth_it));
         key.group_size = shape.filter(|_| is_sized).map(group_size);
     }
     Version::new(tier, key)

@@ -39,8 +39,14 @@ pub fn choose(asked: &Version, module: &Module, item: Function, strategy: &Strat
             && References::of(module).bottom_up().1.is_empty()
     };
     let has_collectives = || builtins::calls(item).iter().any(|(builtin, _)| builtin.waits());
+    // Groups of one need no vector code.
+    let is_single = asked.key.group_size == Some([1; 3]);
+    let quick_key = |gains| if is_single || gains { &asked.key } else { &any_size };
     let (tier, key) = match asked.tier {
-        Tier::Quick if strategy.has_forced_lanes() || !is_bounded() => (Tier::Light, &asked.key),
+        Tier::Quick if strategy.has_forced_lanes() || !is_bounded() => {
+            (Tier::Light, quick_key(has_collectives()))
+        }
+        Tier::Quick => (Tier::Quick, quick_key(false)),
         Tier::Light if length <= SHORT => (Tier::Full, &asked.key),
         // Without collectives, code for any size is as fast, and saves compiling it again.
         Tier::Light if !has_collectives() => (Tier::Light, &any_size),

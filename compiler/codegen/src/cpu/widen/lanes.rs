@@ -72,16 +72,14 @@ pub fn repeat(lanes: Lanes<'_>, model: Value, operands: &[Wide]) -> Value {
     if !is_harmless && (lanes.mask.is_some() || lanes.width > MOST_COPIES) {
         return in_a_loop(lanes, model, operands);
     }
-    let run = |lane| for_lane(lanes, model, operands, lane);
+    let run = |lane| {
+        let own: Vec<_> = operands.iter().map(|operand| lanes.pick(*operand, lane)).collect();
+        lanes.b.like(model, &own, model.ty())
+    };
     match model.is_used() {
         true => lanes.collect(model.ty(), run),
         false => lanes.each(run),
     }
-}
-
-fn for_lane(lanes: Lanes<'_>, model: Value, operands: &[Wide], lane: Value) -> Value {
-    let own: Vec<_> = operands.iter().map(|operand| lanes.pick(*operand, lane)).collect();
-    lanes.b.like(model, &own, model.ty())
 }
 
 /// As [`repeat`], with one copy of `model`.
@@ -90,8 +88,25 @@ pub fn in_a_loop(lanes: Lanes<'_>, model: Value, operands: &[Wide]) -> Value {
     let wide = (ty != Type::void()).then(|| lanes.widen(ty));
     let results = wide.map(|wide| b.local(wide));
     results.zip(wide).map(|(results, wide)| b.store(wide.poison(), results));
+    // To pick a lane by a variable, LLVM would store the whole vector again in each turn.
+    let store = |(operand, scalar): (&Wide, Value)| {
+        let all =
+            operand.all.filter(|_| operand.sure().is_none() && scalar.ty() != Type::int(1))?;
+        let memory = b.local(all.ty());
+        b.store(all, memory);
+        Some(memory)
+    };
+    let stored: Vec<_> = operands.iter().zip(model.operands()).map(store).collect();
     let result = lanes.each_active(|lane| {
-        let result = for_lane(lanes, model, operands, lane);
+        let pick = |(operand, memory): (&Wide, &Option<Value>)| match *memory {
+            Some(memory) => {
+                let element = memory.allocated_type().member(0).0;
+                b.load(element, b.element(element, memory, lane))
+            }
+            None => lanes.pick(*operand, lane),
+        };
+        let own: Vec<_> = operands.iter().zip(&stored).map(pick).collect();
+        let result = b.like(model, &own, ty);
         match results {
             // Vectors of truth values are packed in memory.
             Some(all) if ty == Type::int(1) => {
