@@ -327,7 +327,7 @@ impl Kernel {
             return Ok(None);
         }
         if !self.is_range || matches!(geometry, Geometry::Groups { .. }) {
-            self.check_groups(size).map_err(|error| self.launch_error(error))?;
+            self.check_groups(&size).map_err(|error| self.launch_error(error))?;
         }
         if volume(count).zip(volume(size)).and_then(|(a, b)| a.checked_mul(b)).is_none() {
             return Err(self.launch_error(failure!(
@@ -358,22 +358,24 @@ impl Kernel {
         Ok(())
     }
 
+    // By reference, since loading a copy of what was just stored stalls the processor.
     #[inline]
-    fn check_groups(&self, size: [u64; 3]) -> Result<()> {
+    fn check_groups(&self, size: &[u64; 3]) -> Result<()> {
         let (device, info, most) = (self.device, self.device.info(), self.limits.max_group_size);
-        let exceeds = |sizes: [u64; 3], limits: [u64; 3]| (0..3).any(|i| sizes[i] > limits[i]);
-        if let Some(required) = self.required_size.filter(|required| *required != size) {
+        let exceeds = |limits: [u64; 3]| (0..3).any(|i| size[i] > limits[i]);
+        let volume = volume([size[0], size[1], size[2]]);
+        if let Some(required) = self.required_size.as_ref().filter(|required| *required != size) {
             Err(failure!(
                 InvalidGeometry,
                 "it requires a work-group size of {required:?} (x first), but was given {size:?}"
             ))
-        } else if volume(size).is_none_or(|items| items == 0 || items > most.into()) {
+        } else if volume.is_none_or(|items| items == 0 || items > most.into()) {
             Err(failure!(
                 InvalidGeometry,
                 "the work-group size is {size:?} (x first), but its groups on {device} have from \
                  1 to {most} work-items"
             ))
-        } else if exceeds(size, info.max_group_extent.map(u64::from)) {
+        } else if exceeds(info.max_group_extent.map(u64::from)) {
             Err(failure!(
                 InvalidGeometry,
                 "the work-group size is {size:?} (x first), and {device} allows at most {:?}",

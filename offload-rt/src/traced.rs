@@ -179,6 +179,10 @@ pub unsafe fn fill(queue: &Queue, to: *mut u8, pattern: &[u8], size: usize) -> R
 /// [`Queue::wait_in`], as `olSyncQueue`.
 #[inline]
 pub fn wait(queue: &Queue, scope: Scope, ticket: Ticket) -> Result<()> {
+    // As in `launch`.
+    if !*ENABLED {
+        return queue.wait_in(scope, ticket);
+    }
     traced("olSyncQueue", queue.wait_in(scope, ticket), |line, _| {
         line.field("Queue", from_ref(queue))
     })

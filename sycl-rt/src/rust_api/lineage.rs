@@ -92,6 +92,8 @@ impl Source {
 #[derive(Default)]
 pub struct Edges {
     own: VecDeque<(Ticket, Ticket)>,
+    /// Those that follow `own`. A submit adds to a `Vec` faster.
+    newest: Vec<(Ticket, Ticket)>,
     foreign: VecDeque<(Ticket, Source)>,
     /// Their weight after the last batch. Waiting until it has doubled keeps the cost linear.
     left: usize,
@@ -102,7 +104,7 @@ impl Edges {
     #[inline]
     pub fn add_own(&mut self, command: Ticket, source: Ticket) {
         if source.0 != 0 {
-            self.own.push_back((command, source));
+            self.newest.push((command, source));
         }
     }
 
@@ -115,7 +117,7 @@ impl Edges {
 
     #[inline]
     fn weight(&self) -> usize {
-        self.own.len() + FOREIGN_WEIGHT * self.foreign.len()
+        self.own.len() + self.newest.len() + FOREIGN_WEIGHT * self.foreign.len()
     }
 }
 
@@ -193,7 +195,8 @@ impl Lineage {
     /// Stops at the first source on another lane that has yet to be judged.
     fn judge_or_name_source(&self, last: Ticket) -> Option<(Arc<Self>, Ticket)> {
         self.lane.settle(last);
-        let Edges { own, foreign, left } = &mut *self.lock();
+        let Edges { own, newest, foreign, left } = &mut *self.lock();
+        own.extend(newest.drain(..));
         *left = 0;
         loop {
             let next = foreign.front().filter(|(command, _)| *command <= last);
