@@ -41,7 +41,9 @@ impl Graph {
             let suffices = |given: &Use| given.mode != Mode::Read || used.mode == Mode::Read;
             borrows.iter().any(|given| given.part.covers(used.part) && suffices(given))
         };
-        let Some(used) = self.recorded.uses().find(|it| it.part.is_lent && !is_borrowed(it)) else {
+        // A write comes first, as its borrow serves for reads too.
+        let lacking = self.recorded.uses().filter(|it| it.part.is_lent && !is_borrowed(it));
+        let Some(used) = lacking.min_by_key(|it| it.mode == Mode::Read) else {
             return Ok(());
         };
         let (verb, accessor, reference) = match used.mode {

@@ -6,6 +6,8 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
+const REDUCTION: &str = "a reduction's variable";
+
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Name {
     /// As the source spells it.
@@ -40,6 +42,16 @@ impl fmt::Display for Label {
     }
 }
 
+impl Name {
+    /// The path is that of a capture, or of a member of the kernel object that SYCL's headers make.
+    pub fn of_capture(path: &str) -> Self {
+        match path {
+            "states.variable.target" => Self::Description(REDUCTION.into()),
+            _ => Self::Path(path.into()),
+        }
+    }
+}
+
 impl Label {
     pub fn new(name: Name, element: usize) -> Self {
         Self { name, element, dimensions: Vec::new() }
@@ -63,6 +75,14 @@ impl Label {
             element: element as usize,
             dimensions: variable.extents.iter().map(whole).collect(),
         }
+    }
+
+    pub fn is_reduction(&self) -> bool {
+        matches!(&self.name, Name::Description(text) if **text == *REDUCTION)
+    }
+
+    pub fn is_this(&self) -> bool {
+        matches!(&self.name, Name::Path(path) if path.rsplit('.').next() == Some("this"))
     }
 
     /// The subscripts of the element that holds the byte at `distance`, fastest first.

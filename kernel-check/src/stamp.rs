@@ -37,6 +37,8 @@ impl Stamp {
     pub const ATOMIC: u64 = 1 << 4;
     /// Set if several work-items have stored this same value.
     pub const REPEATED: u64 = 1 << 5;
+    /// In a cell's `read`, that flag marks a plain write whose place an atomic one has taken.
+    pub const DISPLACED: u64 = Self::REPEATED;
     const PLACES: u32 = 1 << 10;
     /// Later times are stamped as this one, which any wait then orders.
     const LAST_TIME: u32 = 0xffff;

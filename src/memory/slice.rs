@@ -111,10 +111,11 @@ impl<T> DeviceSlice<T> {
     pub(super) fn locate(&self, start: usize, count: usize) -> Result<Range<usize>> {
         let len = self.len();
         let end = start.checked_add(count).filter(|end| *end <= len).ok_or_else(|| {
-            failure!(
-                Argument,
-                "{count} elements from element {start} on do not fit in memory that holds {len}"
-            )
+            let subject = match count {
+                1 => format!("element {start} does"),
+                _ => format!("{count} elements from element {start} on do"),
+            };
+            failure!(Argument, "{subject} not fit in memory that holds {len}")
         })?;
         Ok(start * size_of::<T>()..end * size_of::<T>())
     }

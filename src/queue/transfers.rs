@@ -27,10 +27,8 @@ impl Queue {
     pub fn copy<T: Plain>(&self, from: &DeviceSlice<T>, to: &mut DeviceSlice<T>) -> Result<()> {
         if from.len() != to.len() {
             let (from, to) = (from.len(), to.len());
-            return Err(failure!(
-                Argument,
-                "cannot copy {from} elements to memory that holds {to}"
-            ));
+            let noun = if from == 1 { "element" } else { "elements" };
+            return Err(failure!(Argument, "cannot copy {from} {noun} to memory that holds {to}"));
         }
         let (from, to) = (&from.elements().part, &to.elements().part);
         let distance = to.address().abs_diff(from.address());

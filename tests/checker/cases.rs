@@ -172,3 +172,12 @@ fn keep_going_fails_the_run_and_not_the_launch() {
     let output = checked(&OPTIMISED, "past_end", "all,keep-going").fails();
     assert!(output.contains("`in[64]`") && !output.contains("errc::kernel"), "{output}");
 }
+
+#[test]
+fn a_missing_install_is_not_blamed_on_targets() {
+    let empty = test_support::tempdir().unwrap();
+    let mut run = checked(&OPTIMISED, "past_end", "all");
+    run.env("OLSYCL_PREFIX", empty.path()).env("OLSYCL_CACHE_DIR", empty.path());
+    let (output, _) = run.outcome();
+    assert!(output.contains("install LLVM") && !output.contains("--targets"), "{output}");
+}

@@ -1,5 +1,6 @@
 //! The Rust API, `olsycl-derive` and `olsycl-build`, as their users meet them.
 
+mod advice;
 mod build_script;
 mod crates;
 mod derive;

@@ -123,7 +123,7 @@ impl<'a> Arguments<'a> {
         let parameter = self.parameter_at(offset);
         let given = || parameter?.1.described?.0.name.clone();
         match path.or_else(given).filter(|path| !path.is_empty()) {
-            Some(path) => Name::Path(path.into()),
+            Some(path) => Name::of_capture(&path),
             None => {
                 Name::Description(format!("argument {}", parameter.map_or(0, |it| it.0)).into())
             }

@@ -34,6 +34,10 @@ struct Finding {
 #[derive(Default)]
 pub struct Findings(BTreeMap<Topic, Finding>);
 
+/// The kinds of finding for a wait that only part of a group reaches.
+pub const WORK_GROUP: &str = "work-group";
+pub const SUB_GROUP: &str = "sub-group";
+
 impl Findings {
     /// `index` is the work-item's.
     pub fn add(&mut self, topic: Topic, index: u64, text: impl FnOnce() -> String) {
@@ -165,6 +169,12 @@ impl<'a> Launch<'a> {
     /// Prints what is new among `findings`, and says whether there are any.
     pub fn report(&self, mut findings: Findings) -> bool {
         self.rival_transfers.iter().for_each(|moved| self.compare_with(moved, &mut findings));
+        // A work-group's collective waits for each sub-group too.
+        let topics = findings.0.keys().filter(|topic| topic.kind == WORK_GROUP);
+        let collectives: Vec<_> = topics.map(|topic| topic.places).collect();
+        findings
+            .0
+            .retain(|topic, _| topic.kind != SUB_GROUP || !collectives.contains(&topic.places));
         let mut all: Vec<_> = findings.0.into_iter().collect();
         // One mistake may cause the next, so they are listed as they happened.
         all.sort_by_key(|(_, it)| (it.index / self.group_items as u64, it.turn));

@@ -17,6 +17,7 @@ use crate::report::{self, Failure, counted};
 use crate::settings::Switch;
 use crate::{lock, order};
 use device_image::checked::Variable;
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, Weak};
@@ -135,11 +136,16 @@ impl Drop for Registration {
 pub fn report_leaks() {
     let mut leaks = if Switch::Leaks.is_on() { Region::all() } else { Vec::new() };
     leaks.retain(|it| it.storage.is_some() && it.is_programs() && !it.is_freed_for(Some(u64::MAX)));
-    leaks.sort_by_cached_key(|leak| (std::cmp::Reverse(leak.size), leak.describe()));
-    let (shown, rest) = leaks.split_at(leaks.len().min(MOST_LEAKS_SHOWN));
-    shown.iter().for_each(|it| report::warning(format_args!("{} was never freed", it.describe())));
+    let mut leaks = Vec::from_iter(leaks.iter().map(|leak| (Reverse(leak.size), leak.describe())));
+    leaks.sort_unstable();
+    let mut alike = leaks.chunk_by(PartialEq::eq);
+    for same in alike.by_ref().take(MOST_LEAKS_SHOWN) {
+        let times = if same.len() > 1 { format!(" ({} times)", same.len()) } else { String::new() };
+        report::warning(format_args!("{} was never freed{times}", same[0].1));
+    }
+    let rest = Vec::from_iter(alike.flatten().map(|(Reverse(size), _)| *size));
     if !rest.is_empty() {
-        let bytes = counted(rest.iter().map(|leak| leak.size).sum(), "byte");
+        let bytes = counted(rest.iter().sum(), "byte");
         report::warning(format_args!("nor were {} more, of {bytes} in all", rest.len()));
     }
 }

@@ -137,6 +137,12 @@ impl Worker<'_> {
                 "unknown" => describe_stray(object, address, verb),
                 "outside" => {
                     let start = object.distance(object.start);
+                    // A pointer into the middle of an allocation may have a negative index.
+                    if object.distance(first) < start
+                        && (start == 0 || !label.dimensions.is_empty())
+                    {
+                        return format!("{verb} {element}, which is before its start");
+                    }
                     let extent = label.extent(start..start.saturating_add_unsigned(target.size));
                     format!("{verb} {element}, but {extent}")
                 }
@@ -282,6 +288,10 @@ fn describe_stray(object: &Object, address: usize, verb: &str) -> String {
              {ADVICE}"
         ),
         0 => format!("{verb} {element}, but {name} is null"),
+        _ if target.label.is_this() => format!(
+            "{verb} a member through {name}, which points to plain host memory; capture `*this`, or \
+             copy the member to a local variable"
+        ),
         _ => format!("{verb} {element}, but {name} points to plain host memory; {ADVICE}"),
     }
 }

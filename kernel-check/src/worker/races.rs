@@ -48,7 +48,9 @@ impl Clock {
         let is_past = read.time() < self.synced && self.group.contains(read.serial());
         if !watched.contains(read.serial()) || is_past {
             cell.read.store(self.stamp_for(access) | bytes, Relaxed);
-        } else if bytes != Stamp::BYTES && read.serial() == self.stamp.serial() {
+        } else if (bytes != Stamp::BYTES || read.has(Stamp::ATOMIC))
+            && read.serial() == self.stamp.serial()
+        {
             cell.read.store(Stamp(self.stamp_for(access) | bytes).over(read), Relaxed);
         }
     }
@@ -88,6 +90,15 @@ impl Worker<'_> {
             let write = Stamp(cell.write.load(Relaxed));
             if self.clock.doubts(write, watched) {
                 self.check_read(span, access, (word, bytes), write);
+            }
+            // The latest write may be an atomic one too, so a displaced one must be seen, and stay.
+            let other = Stamp(cell.read.load(Relaxed));
+            let is_displaced = other.has(Stamp::DISPLACED) && self.serials.contains(other.serial());
+            if access.has(Access::ATOMIC) && is_displaced && watched.contains(other.serial()) {
+                if self.clock.doubts(other, watched) && self.races_with(other, access, bytes) {
+                    self.report_race(span, (access, false), (word, bytes), (other, true));
+                }
+                return;
             }
             self.clock.stamp_read(cell, watched, access, bytes);
         });
@@ -138,11 +149,27 @@ impl Worker<'_> {
         // Whoever sees the stamp must see the value too.
         carry_out();
         span.each_cell(|cell, _, bytes| {
+            if access.has(Access::ATOMIC) {
+                self.keep_plain_write(cell, watched);
+            }
             let stamp = Stamp(own | bytes);
             let is_whole = bytes == Stamp::BYTES;
             let merged = || stamp.over(Stamp(cell.write.load(Relaxed)));
             cell.write.store(if is_whole { stamp.0 } else { merged() }, Release);
         });
+    }
+
+    /// Precedes the stamp of an atomic write. A plain write that is ordered before this one may still
+    /// race with other atomics, so it takes the read's place, unless that is plain and later.
+    fn keep_plain_write(&self, cell: &Cell, watched: Serials) {
+        let [write, read] = [&cell.write, &cell.read].map(|it| Stamp(it.load(Relaxed)));
+        let is_plain = |it: Stamp| {
+            let serial = it.serial();
+            !it.has(Stamp::ATOMIC) && watched.contains(serial) && self.serials.contains(serial)
+        };
+        if is_plain(write) && !(is_plain(read) && read.time() > write.time()) {
+            cell.read.store(write.0 | Stamp::DISPLACED, Relaxed);
+        }
     }
 
     /// Gives [`Stamp::REPEATED`] if another work-item has stored the same value, which is no race.
@@ -174,7 +201,8 @@ impl Worker<'_> {
         }
         if with_write || races(self, read) {
             let earlier = if with_write { write } else { read };
-            self.report_race(span, (access, true), (word, bytes), (earlier, with_write));
+            let wrote = with_write || read.has(Stamp::DISPLACED);
+            self.report_race(span, (access, true), (word, bytes), (earlier, wrote));
         }
         0
     }
@@ -207,9 +235,11 @@ impl Worker<'_> {
         (earlier, wrote): (Stamp, bool),
     ) {
         let (launch, label, serial) = (self.launch, &span.object.target().label, earlier.serial());
+        let manner = |is_atomic| if is_atomic { "atomically " } else { "" };
         let element = || {
             let byte = span.bytes_in(word, bytes & earlier.0).next().unwrap_or(0);
-            format!("{} {}", verb(writes), label.at(span.distance(byte)))
+            let manner = manner(access.has(Access::ATOMIC) && !access.has(Access::VOLATILE));
+            format!("{manner}{} {}", verb(writes), label.at(span.distance(byte)))
         };
         if let Some(rival) = launch.rivals.iter().find(|rival| rival.serials.contains(serial)) {
             return self.find((UNORDERED, [access.place(), 0], Some(label)), || {
@@ -228,9 +258,10 @@ impl Worker<'_> {
         places.sort_unstable();
         self.find_at(place, ("race", places, Some(label)), || {
             format!(
-                "{}, which {} {}{}, and no barrier or atomic orders the two{}",
+                "{}, which {} {}{}{}, and no barrier or atomic orders the two{}",
                 element(),
                 launch.work_item((serial - launch.own.serials.start).into()),
+                manner(earlier.has(Stamp::ATOMIC)),
                 verb(wrote),
                 launch.kernel.at(earlier.place()),
                 if expects_lockstep { "; a sub-group does not run in step" } else { "" }

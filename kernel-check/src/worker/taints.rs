@@ -122,6 +122,12 @@ impl Worker<'_> {
         let source = launch.layout.targets.iter().find(|it| it.number == origin.source());
         let running = std::mem::replace(&mut self.current, reader);
         self.find(("unwritten", [origin.place, 0], Some(label)), || {
+            if label.is_reduction() {
+                return format!(
+                    "reads {label}, which was never written; set it first, or pass \
+                     initialize_to_identity"
+                );
+            }
             let what = match source.filter(|it| it.number != ANY_TARGET) {
                 _ if origin.state == UNWRITTEN => "which was never written".into(),
                 Some(it) => {

@@ -1,6 +1,7 @@
 //! Ends the waits of a group's work-items, and reports those that only some of them reach.
 
 use super::{State, Worker};
+use crate::launch::{SUB_GROUP, WORK_GROUP};
 use crate::settings::Switch;
 use device_image::checked::{TAINT_COMPUTED, Tainted};
 use std::ops::Range;
@@ -85,7 +86,7 @@ impl Worker<'_> {
 
     fn exchange(&mut self, lanes: &Range<usize>, item: usize, (present, absent): (u32, u32)) {
         if let Some(lane) = lanes_of(absent).next() {
-            self.report_absence(item, lanes.start + lane, "sub-group");
+            self.report_absence(item, lanes.start + lane, SUB_GROUP);
         }
         let orders = self.items[item].arrival.kind != ACTIVE;
         let items = &mut self.items[lanes.clone()];
@@ -128,7 +129,7 @@ impl Worker<'_> {
         let site = self.items[first].arrival.site;
         let is_absent = |item: &usize| self.arrival(*item).is_none_or(|it| it.site != site);
         if let Some(absent) = all.clone().find(is_absent).filter(|_| kind != FINISH) {
-            self.report_absence(first, absent, "work-group");
+            self.report_absence(first, absent, WORK_GROUP);
         }
         let (mut time, mut count, mut has_acquired) = (0, 0, false);
         for item in &self.items {

@@ -15,7 +15,7 @@ CASE(past_end) {
 }
 
 CASE(before_start) {
-  // error: kernel `before_start`, work-item (0), writes `out[-1]`, but `out` has 64 elements
+  // error: kernel `before_start`, work-item (0), writes `out[-1]`, which is before its start
   const Shared<double> a(q);
   q.parallel_for<before_start>(N, [out = a.data](int i) { out[i - 1] = 1; }).wait(); // HERE
 }
@@ -269,4 +269,21 @@ CASE(reported_once) {
   } catch (const sycl::exception &) {
     launch();
   }
+}
+
+struct captured_this;
+
+struct Scaler {
+  void launch(queue &q, int *out) const {
+    q.parallel_for<captured_this>(N, [out, this](id<1> i) { out[i] = factor; }).wait();
+  }
+
+  int factor = 3;
+};
+
+CASE(member_of_host_object) {
+  // error: kernel `captured_this`, work-item (0), reads a member through `this`, which points to
+  // plain host memory; capture `*this`, or copy the member to a local variable
+  const Shared<> a(q);
+  Scaler().launch(q, a.data);
 }

@@ -58,3 +58,13 @@ CASE(partial_shuffle) {
      it.barrier();
    }).wait();
 }
+
+CASE(partial_reduce) {
+  // error: kernel `partial_reduce`, work-item (0), waits at * of its work-group, but work-item (50)
+  // has returned
+  const Shared<> a(q);
+  q.parallel_for<partial_reduce>(one_group, [out = a.data](nd_item<1> it) {
+     if (const std::size_t i = it.get_local_id(0); i < 50)
+       out[i] = sycl::reduce_over_group(it.get_group(), out[i], sycl::plus<>()); // HERE
+   }).wait();
+}

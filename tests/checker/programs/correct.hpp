@@ -182,3 +182,29 @@ CASE(buffer_written_elsewhere) {
   });
   assert(sycl::host_accessor(sums)[0] == 6 * N);
 }
+
+CASE(reset_before_atomics) {
+  const auto body = TILE_KERNEL {
+    const std::size_t i = it.get_local_id(0), group = it.get_group(0);
+    for (int round = 0; round < 2; ++round) {
+      if (i == 7)
+        tile[0] = out[1 + group] = 0;
+      it.barrier();
+      Atomic<int>(tile[0]) += 1;
+      Atomic<int>(out[1 + group]) += Atomic<int>(tile[0]).load() > 0 ? 1 : 0;
+      it.barrier();
+      assert(tile[0] == N && out[1 + group] == N);
+      it.barrier();
+    }
+    // A release publishes the reset to the other groups.
+    const Atomic<int> is_ready(out[N]);
+    if (group == 0 && i == 0) {
+      *out = 0;
+      Atomic<int>(*out) += 1;
+      is_ready.store(1, sycl::memory_order::release);
+    }
+    if (is_ready.load(sycl::memory_order::acquire) == 1)
+      Atomic<int>(*out) += 1;
+  };
+  with_tile<reset_before_atomics>(q, body, 8);
+}

@@ -94,8 +94,9 @@ CASE(two_queues) {
 
 CASE(never_freed) {
   // warning: a device allocation of 256 bytes (`kept` in kernel `never_freed`) was never freed
-  // warning: a host allocation of 3 bytes was never freed
+  // warning: a host allocation of 3 bytes was never freed (12 times)
   int *const kept = sycl::malloc_device<int>(N, q);
-  static_cast<void>(sycl::malloc_host(3, q));
+  for (int round = 0; round < 12; ++round)
+    static_cast<void>(sycl::malloc_host(3, q));
   q.parallel_for<never_freed>(N, [=](id<1> i) { kept[i] = 1; }).wait();
 }

@@ -132,7 +132,7 @@ CASE(transpose_in_place) {
 
 CASE(atomic_and_plain) {
   // error: kernel `atomic_and_plain`, work-item (63), reads `count[0]`, which work-item (62)
-  // writes, *
+  // atomically writes, *
   const Shared<> a(q);
   q.parallel_for<atomic_and_plain>(N, [count = a.data](int i) {
      if (i == N - 1)
@@ -182,5 +182,54 @@ CASE(hierarchical_sum) {
        *out = sum;
      };
      h.parallel_for_work_group<hierarchical_sum>(sycl::range(1), sycl::range(N), body);
+   }).wait();
+}
+
+CASE(reset_then_add) {
+  // error: kernel `reset_then_add`, work-item (1), atomically writes `sum[0]`, which work-item (0)
+  // writes, *
+  const Shared<> a(q);
+  q.parallel_for<reset_then_add>(N, [sum = a.data](int i) {
+     if (i == 0)
+       *sum = 0;
+     Atomic<int>(*sum) += 1; // HERE
+   }).wait();
+}
+
+CASE(reset_before_one_groups_barrier) {
+  // error: kernel `reset_before_one_groups_barrier`, work-item (64), atomically reads `out[0]`,
+  // which work-item (0) writes, *
+  const auto body = TILE_KERNEL {
+    if (it.get_global_id(0) == 0)
+      *out = 0;
+    it.barrier();
+    const Atomic<int> sum(*out);
+    if (it.get_group(0) == 0)
+      sum += 1;
+    tile[it.get_local_id(0)] = sum.load(); // HERE
+  };
+  with_tile<reset_before_one_groups_barrier>(q, body, 2);
+}
+
+CASE(read_then_add) {
+  // error: kernel `read_then_add`, work-item (1), atomically writes `data[0]`, which work-item (0)
+  // reads, *
+  const Shared<> a(q);
+  q.parallel_for<read_then_add>(N, [data = a.data](int i) {
+     if (i == 0)
+       data[1] = data[0];
+     Atomic<int>(data[0]) += 1; // HERE
+   }).wait();
+}
+
+CASE(plain_read_between_atomics) {
+  // error: kernel `plain_read_between_atomics`, work-item (1), atomically writes `data[0]`, which
+  // work-item (0) reads, *
+  const Shared<> a(q);
+  q.parallel_for<plain_read_between_atomics>(N, [data = a.data](int i) {
+     const Atomic<int> count(data[0]);
+     if (i == 0 && count.load() == 0)
+       data[1] = *static_cast<volatile int *>(data); // LLVM would reuse the atomic's result.
+     count += 1;                                     // HERE
    }).wait();
 }

@@ -135,3 +135,21 @@ CASE(buffer_half_written) {
      h.parallel_for<buffer_half_written>(N, [=](id<1> i) { values[i] += 1; }); // HERE
    }).wait();
 }
+
+CASE(reduction_into_fresh) {
+  // error: kernel `reduction_into_fresh`, work-item (*), reads a reduction's variable, which was
+  // never written; set it first, or pass initialize_to_identity
+  const auto sum = sycl::reduction(sycl::malloc_device<int>(1, q), sycl::plus<>());
+  q.parallel_for<reduction_into_fresh>(N, sum, [](id<1>, auto &total) { total += 1; }).wait();
+}
+
+CASE(second_reduction_into_buffer) {
+  // error: kernel `second_reduction_into_buffer`, work-item (*), reads a reduction's variable, *
+  const Shared<> a(q);
+  sycl::buffer<int> buffer(1);
+  q.submit([&](sycl::handler &h) {
+     h.parallel_for<second_reduction_into_buffer>(N, sycl::reduction(a.data, sycl::plus<>()),
+                                                  sycl::reduction(buffer, h, sycl::plus<>()),
+                                                  [](id<1>, auto &, auto &total) { total += 1; });
+   }).wait();
+}

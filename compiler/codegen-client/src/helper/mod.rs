@@ -30,15 +30,21 @@ pub enum CodegenError {
     /// The helper, or the LLVM that it needs, is not there.
     #[error(
         "cannot run the code generator {}: {reason}; install LLVM {MAJOR} and olsycl on this machine \
-         and name it with PATH or OLSYCL_PREFIX, or compile and link the program with --targets \
-         that name this device",
-        helper.display()
+         and name it with PATH or OLSYCL_PREFIX{}",
+        helper.display(),
+        if *is_checked {
+            ", as OLSYCL_CHECK=all compiles each kernel anew"
+        } else {
+            ", or compile and link the program with --targets that name this device"
+        }
     )]
     Unavailable {
         /// Where the helper should be.
         helper: PathBuf,
         /// What the system said.
         reason: String,
+        /// Whether the job was for the checker, which no code compiled ahead of time can serve.
+        is_checked: bool,
     },
     /// An input is not what the job takes.
     #[error("{0}")]
@@ -97,8 +103,12 @@ fn blame(job: &Compile, inputs: &[&[u8]], message: &str) -> Option<BTreeMap<Stri
 }
 
 fn run_once(request: &Request<'_>) -> Result<Image, CodegenError> {
-    let unavailable =
-        |reason| CodegenError::Unavailable { helper: Install::current().helper(), reason };
+    let is_checked = matches!(&request.job, Job::Compile(job) if job.is_checked);
+    let unavailable = |reason| CodegenError::Unavailable {
+        helper: Install::current().helper(),
+        reason,
+        is_checked,
+    };
     let target = match &request.job {
         Job::Compile(job) => Some(&job.target),
         // These read what others wrote, and are rare, so their workers are not kept.
