@@ -78,6 +78,7 @@ mod tests {
         let (failed, tickets) = (FailedTickets::default(), (0..4 * MAX_FAULTS as u64).step_by(2));
         tickets.clone().for_each(|ticket| failed.add(ticket..=ticket, &()));
         assert!(tickets.clone().all(|ticket| failed.reason(ticket).is_some()));
-        assert_eq!((lock(&failed.runs).len(), failed.reason(1)), (MAX_FAULTS, None));
+        assert_eq!(lock(&failed.runs).len(), MAX_FAULTS);
+        assert_eq!(failed.reason(1), None);
     }
 }
