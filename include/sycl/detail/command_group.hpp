@@ -30,7 +30,7 @@ public:
     std::uint64_t axes[3] = {};
     for (int axis = 0; axis < Dimensions; ++axis)
       axes[axis] = offset[Dimensions - 1 - axis];
-    olsycl_command_set_offset(command_, axes);
+    olsycl_command_set_offset(command_, axes[0], axes[1], axes[2]);
   }
 
   // The largest work-group in which this device can run `kernel`, which is compiled for it.

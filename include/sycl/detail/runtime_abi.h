@@ -314,7 +314,7 @@ olsycl_status olsycl_command_launch_id(struct olsycl_command *, struct olsycl_ob
                                        uint32_t dimensions, const struct olsycl_geometry *);
 
 // detail::command_group explains these.
-void olsycl_command_set_offset(struct olsycl_command *, const uint64_t offset[3]);
+void olsycl_command_set_offset(struct olsycl_command *, uint64_t x, uint64_t y, uint64_t z);
 olsycl_status olsycl_command_launch(struct olsycl_command *, struct olsycl_kernel *,
                                     const void *object, const struct olsycl_geometry *);
 olsycl_status olsycl_command_group_limit(struct olsycl_command *, struct olsycl_kernel *,

@@ -180,8 +180,8 @@ unsafe extern "C" fn olsycl_command_launch(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn olsycl_command_set_offset(command: &mut Command, offset: &[u64; 3]) {
-    command.offset = Some(*offset);
+extern "C" fn olsycl_command_set_offset(command: &mut Command, x: u64, y: u64, z: u64) {
+    command.offset = Some([x, y, z]);
 }
 
 #[unsafe(no_mangle)]

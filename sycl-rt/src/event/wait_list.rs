@@ -87,7 +87,9 @@ impl WaitLists {
 
     /// Keeps the lists of a queue that has ended until nothing in them is unfinished.
     pub fn outlive_queue(self: &Arc<Self>, scheduler: &Arc<Scheduler>) {
-        let pending = Vec::from_iter(lock(&self.0).iter().flat_map(Run::pending));
+        let mut pending = Vec::from_iter(lock(&self.0).iter().flat_map(Run::pending));
+        // A held command can keep them itself, and then exit has no more tasks to wait for.
+        pending.retain(|end| end.node().inspect(|node| node.keep(Arc::clone(self) as _)).is_none());
         if !pending.is_empty() {
             let mut kept = Some(Arc::clone(self));
             // If this fails, the lists only end early.

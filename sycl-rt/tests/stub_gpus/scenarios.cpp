@@ -46,12 +46,20 @@ void stale_only(queue &gpu) {
   CHECK(output == ints({2, 2, 2, 7}));
 }
 
+// Two pairs, each where a sub-buffer may start.
+constexpr size_t second_pair = 32;
+ints pairs_apart(int a, int b, int c, int d) {
+  ints all(second_pair + 2);
+  all[0] = a, all[1] = b, all[second_pair] = c, all[second_pair + 1] = d;
+  return all;
+}
+
 void travels(queue &first, queue &second, queue &cpu) {
   const ints ones(4, 1);
-  ints values = {1, 2, 3, 4}, seen(4), seen_by_task;
+  ints values = pairs_apart(1, 2, 3, 4), seen(values.size()), seen_by_task;
   {
     buffer whole(values), addend(ones);
-    buffer<int> left(whole, 0, 2), right(whole, 2, 2);
+    buffer<int> left(whole, 0, 2), right(whole, second_pair, 2);
     first.fill(accessor(left, 1, 1), 20);
     second.fill(accessor(right, 1, 1), 40);
     {
@@ -73,9 +81,10 @@ void travels(queue &first, queue &second, queue &cpu) {
     first.fill(accessor(right), 6);
   }
   first.wait();
-  CHECK(seen == ints({20, 20, 31, 40}) && seen_by_task == ints({120, 5, 31, 40}));
-  CHECK(values == ints({120, 5, 6, 6}) && ones[0] == 1);
+  CHECK(seen == pairs_apart(20, 20, 31, 40) && seen_by_task == pairs_apart(120, 5, 31, 40));
+  CHECK(values == pairs_apart(120, 5, 6, 6) && ones[0] == 1);
 
+  values = seen = ints(4);
   std::mutex mutex;
   buffer guarded(values, {property::buffer::use_mutex(mutex)});
   first.fill(accessor(guarded), 8).wait();
@@ -91,7 +100,7 @@ void travels(queue &first, queue &second, queue &cpu) {
   buffer<int> line(8);
   auto pairs = buffer<int>(line, 1, 4).reinterpret<int2>();
   first.fill(accessor(line), 1);
-  first.fill(accessor(pairs, 1, 1), int2(2, 3));
+  host_accessor{pairs}[1] = int2(2, 3);
   CHECK_EQ(host_accessor(pairs)[0].x(), 1);
   second.fill(accessor(line, 1), 4);
   CHECK(contents(line) == ints({4, 1, 1, 2, 3, 1, 1, 1}));

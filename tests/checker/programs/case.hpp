@@ -36,7 +36,7 @@ template <class T = int> struct Shared {
   }
   Shared(const Shared &) = delete;
   Shared &operator=(const Shared &) = delete;
-  ~Shared() { sycl::free(data, context); }
+  ~Shared() { sycl::free(static_cast<void *>(data), context); }
 
   T *data;
   sycl::context context;
