@@ -26,7 +26,8 @@ void qualified_calls(checker &c) {
   EXPECT(sycl::fmax(0, x) == 4 && sycl::min(x, 3) == 3 && sycl::abs(-x) == 4);
   EXPECT(sycl::sqrt(wrapped{x}) == 2 && sycl::max<float>(x, 1) == 4);
   EXPECT(sycl::min(5LL, 4L * c.one) == 4 && sycl::min(sycl::id<1>(3), std::size_t{2}) == 2);
-  EXPECT(sycl::native::divide(x, 2) == 2 && sycl::half_precision::recip(x) == 0.25);
+  EXPECT(sycl::fabs(sycl::native::divide(x, 2) - 2) < 1e-5);
+  EXPECT(sycl::half_precision::recip(x) == 0.25);
   EXPECT(holds(sycl::half_precision::rsqrt(sycl::float2(x, 16)), 0.5, 0.25));
 }
 

@@ -105,7 +105,7 @@ fn sizes_at_the_edges() {
                 (vec![], vec![[1, 2, 3]; 5])
             );
             assert_refused(queue.copy(&odd, &mut empty), ErrorKind::Argument, "5 elements");
-            assert_refused(odd.write(usize::MAX, &[[0; 3]]), ErrorKind::Argument, "do not fit");
+            assert_refused(odd.write(usize::MAX, &[[0; 3]]), ErrorKind::Argument, "does not fit");
             assert_refused(zeroed(usize::MAX), ErrorKind::OutOfResources, "cannot allocate");
             assert_refused(zeroed(1 << 60), ErrorKind::OutOfResources, "");
         }

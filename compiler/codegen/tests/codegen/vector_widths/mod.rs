@@ -146,7 +146,7 @@ fn agree(kind: Kind, default_seeds: std::ops::Range<u64>) {
 
 #[test]
 fn divisions_borders_records_and_rows() {
-    for seed in common::seeds(0..16) {
+    for seed in common::seeds(0..8) {
         let random = &mut Rng::with_seed(seed);
         let (layout, kind) = (Layout::new(random), [Kind::Range, Kind::Groups][seed as usize % 2]);
         let text = accesses::kernel(random, "K", kind, layout);

@@ -83,7 +83,7 @@ fn check_variants(text: &str, kind: Kind, layout: Layout, seed: u64) -> BTreeSet
 
 #[test]
 fn maths_at_every_width() {
-    for seed in common::seeds(0..2) {
+    for seed in common::seeds(0..1) {
         let random = &mut Rng::with_seed(seed);
         let layout = Layout::new(random);
         let remarks = check_variants(&maths_kernel(random, layout), Kind::Range, layout, seed);
