@@ -76,8 +76,18 @@ void invalid_nd_ranges(queue &q) {
   check_positions<1>(q, {8, 4});
 }
 
+void saved_groups_keep_their_identity(queue &q) {
+  group<2> *const saved = malloc_shared<group<2>>(4, q);
+  q.parallel_for(nd_range<2>({2, 2}, {1, 2}), [=](nd_item<2> it) {
+     saved[it.get_global_linear_id()] = it.get_group();
+   }).wait();
+  CHECK(saved[0] == saved[1] && saved[1] != saved[2] && saved[2] == saved[3]);
+  free(saved, q);
+}
+
 int main() {
   queue q;
   positions(q);
   invalid_nd_ranges(q);
+  saved_groups_keep_their_identity(q);
 }

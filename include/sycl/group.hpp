@@ -103,13 +103,14 @@ public:
   }
 
   friend bool operator==(const group &lhs, const group &rhs) noexcept {
-    return lhs.local_range_ == rhs.local_range_;
+    return lhs.id_ == rhs.id_ && lhs.local_range_ == rhs.local_range_;
   }
   friend bool operator!=(const group &lhs, const group &rhs) noexcept { return !(lhs == rhs); }
 
 private:
   friend detail::internals;
-  group(detail::internals, const range_type &local_range) noexcept : local_range_(local_range) {}
+  group(detail::internals, const range_type &local_range) noexcept
+      : local_range_(local_range), id_(get_group_id()) {}
 
   // The code generator has every real work-item run this, and knows it by its direct call of the
   // builtin. There are more of those than `local_range_` says if the launch gave no size.
@@ -149,6 +150,9 @@ private:
   }
 
   range_type local_range_;
+  // It tells apart copies that outlive their work-group. Nothing else may read it, and it comes
+  // last, because a group from 0.1.0's code ends before it.
+  id_type id_;
 };
 
 // The tag keeps it from being linked with 0.1.0's class, which held every work-item's value.
