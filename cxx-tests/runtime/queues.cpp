@@ -72,6 +72,40 @@ void wait_lists_name_unfinished_events(const device &d) {
   free(go, lasting);
 }
 
+void wait_lists_follow_accessors(queue &q) {
+  queue in_order(q.get_context(), q.get_device(), property::queue::in_order{});
+  constexpr std::size_t part = 256;
+  buffer<int> whole(2 * part), unrelated(1);
+  buffer<int> low(whole, 0, part), high(whole, part, part);
+  const auto use = [](queue &on, buffer<int> &numbers, auto mode, const event &after = {}) {
+    return on.submit([&](handler &h) {
+      h.depends_on(after);
+      const accessor used(numbers, h, mode);
+      h.host_task([=] { static_cast<void>(used); });
+    });
+  };
+  latch start;
+  const event gate = start.block(q);
+  const event first = use(q, whole, read_write, gate);
+  const event elsewhere = use(q, unrelated, read_write, gate);
+  const event reader = use(in_order, whole, read_only);
+  const event other_reader = use(q, high, read_only, first);
+  const event low_writer = use(q, low, read_write);
+  const event writer = use(q, whole, read_write, elsewhere);
+  const event last = use(q, low, read_only);
+
+  CHECK(first.get_wait_list() == std::vector{gate});
+  CHECK(reader.get_wait_list() == std::vector{first});
+  CHECK(other_reader.get_wait_list() == std::vector{first});
+  CHECK(low_writer.get_wait_list() == std::vector{first, reader});
+  CHECK(writer.get_wait_list() == std::vector{elsewhere, first, reader, other_reader, low_writer});
+  CHECK(last.get_wait_list() == std::vector{writer});
+
+  start.open();
+  last.wait();
+  CHECK(writer.get_wait_list().empty() && last.get_wait_list().empty());
+}
+
 // As a library's futures do, it makes a temporary of what it stands for.
 template <class Events> struct stands_for {
   Events events;
@@ -251,6 +285,7 @@ int main() {
   // The simulator may run a kernel during its launch.
   if (!check::is_simulated())
     wait_lists_name_unfinished_events(q.get_device());
+  wait_lists_follow_accessors(q);
   a_blocked_host_task_holds_only_its_dependents(q);
   host_tasks_are_destroyed_by_the_wait(q);
   profiled_times_are_in_order(q);

@@ -8,6 +8,13 @@
 
 namespace sycl {
 inline namespace _V1 {
+namespace detail {
+
+// Only a program that can ask for a wait list has this, and it is initialised as the program loads.
+template <class Event>
+inline const bool wants_dependencies = (olsycl_event_want_dependencies(), true);
+
+} // namespace detail
 
 class event {
 public:
@@ -20,6 +27,7 @@ public:
   bool is_host() const { return false; }
 
   template <class Event = event> std::vector<Event> get_wait_list() const {
+    static_cast<void>(&detail::wants_dependencies<Event>);
     std::vector<Event> found;
     const detail::callback collect([&found](void *argument) {
       const auto &lent = *static_cast<const olsycl_event *>(argument);

@@ -14,12 +14,14 @@
 
 mod checked;
 mod copies;
+mod footprint;
 mod history;
 mod owned;
 mod requirement;
 mod shutdown;
 mod storage;
 
+pub use footprint::Footprint;
 pub use requirement::{FixedCopies, LockedBuffers, Mutexes, Requirement};
 pub use storage::Access;
 

@@ -6,7 +6,8 @@
 
 use super::Buffer;
 use super::copies::Slot;
-use super::history::overlaps;
+use super::footprint::Footprint;
+use super::history::{is_within, overlaps};
 use super::storage::{Access, Storage, StorageState};
 use super::view_in;
 use crate::device::MemorySpace;
@@ -98,8 +99,7 @@ impl Requirement {
 
     /// Whether it has every byte of `other`, which has the same storage.
     pub fn covers(&self, other: &Self) -> bool {
-        let (own, other) = (&self.buffer.view.span, &other.buffer.view.span);
-        own.start <= other.start && other.end <= own.end
+        is_within(&other.buffer.view.span, &self.buffer.view.span)
     }
 
     fn storage(&self) -> *const Storage {
@@ -326,6 +326,14 @@ impl<'a> LockedBuffers<'a> {
                 node.keep(Arc::clone(&buffer.view) as _);
             }
         }
+    }
+
+    pub fn footprints(&self) -> impl Iterator<Item = Footprint> {
+        self.entries.iter().map(|&LockedRequirement { requirement, .. }| Footprint {
+            storage_id: requirement.storage_id(),
+            span: requirement.buffer.view.span.clone(),
+            writes: requirement.writes(),
+        })
     }
 
     /// The mutexes of the buffers that have `property::buffer::use_mutex`.

@@ -3,7 +3,7 @@
 use super::{Status, status, write_result};
 use crate::context::Context;
 use crate::device::Device;
-use crate::event::{Event, EventSource, not_profiled};
+use crate::event::{BufferUses, Event, EventSource, not_profiled};
 use crate::queue::Queue;
 use crate::shared::{Borrowed, CallbackFn, Exception, Shared};
 use std::ffi::c_int;
@@ -117,6 +117,11 @@ extern "C" fn olsycl_event_time(
     out: &mut MaybeUninit<u64>,
 ) -> Status {
     write_result(out, || event.source.ok_or_else(not_profiled)?.time(moment as usize))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn olsycl_event_want_dependencies() {
+    BufferUses::want();
 }
 
 #[unsafe(no_mangle)]

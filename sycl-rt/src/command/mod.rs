@@ -16,7 +16,7 @@ use crate::buffer::{Access, Buffer, Requirement, address_in, direct_handle};
 use crate::context::Context;
 use crate::device::Device;
 use crate::error::{Error, Result, failure};
-use crate::event::{Event, EventSource, WaitList};
+use crate::event::{BufferUses, Event, EventSource, WaitList};
 use crate::graph::Executable;
 use crate::kernels::{GlobalRecord, KernelId, PreparedKernel};
 use crate::memory::ScratchMemory;
@@ -45,6 +45,7 @@ pub struct Command {
     order: Order,
     after: Vec<SyncPoint>,
     wait_list: WaitList,
+    buffer_uses: Option<Arc<BufferUses>>,
     requirements: Vec<Requirement>,
     /// The kernel's accessors: where each one's address goes in the arguments, and its handle.
     bindings: Vec<(usize, u64)>,
@@ -93,6 +94,7 @@ impl Command {
             order: Order::AsSubmitted,
             after: Vec::new(),
             wait_list: WaitList::new(),
+            buffer_uses: None,
             requirements: Vec::new(),
             bindings: Vec::new(),
             kernel: None,
@@ -115,6 +117,7 @@ impl Command {
         (self.has_action, self.is_on_host, self.order) = (false, false, Order::AsSubmitted);
         self.after.clear();
         self.wait_list.clear();
+        self.buffer_uses = None;
         self.requirements.clear();
         self.bindings.clear();
         (self.kernel, self.offset, self.scratch_bytes) = (None, None, 0);

@@ -4,7 +4,7 @@ use super::Command;
 use crate::buffer::{LockedBuffers, Mutexes, Requirement};
 use crate::device::MemorySpace;
 use crate::error::{Result, failure};
-use crate::event::{Event, EventSource};
+use crate::event::{BufferUses, Event, EventSource};
 use crate::queue::Queue;
 use crate::schedule::{HostBlocker, Node, Order, Scheduled, SyncPoint};
 use crate::shared::Shared;
@@ -148,8 +148,8 @@ impl Command {
             })
         };
         let event = Event { source, ticket };
-        if !self.wait_list.is_empty() {
-            self.queue.wait_lists.record(&event, &mut self.wait_list);
+        if !self.wait_list.is_empty() || self.buffer_uses.is_some() {
+            self.queue.wait_lists.record(&event, &mut self.wait_list, self.buffer_uses.take());
         }
         Ok(event)
     }
@@ -274,6 +274,7 @@ impl Command {
         buffers.add_conflicts(scheduler, in_order_with, &mut self.after);
         let scheduled = scheduler.schedule(&mut self.after, &mut self.work, self.order)?;
         buffers.record(&scheduler.end_of(&scheduled));
+        BufferUses::note(&mut self.buffer_uses, buffers);
         Ok(scheduled)
     }
 

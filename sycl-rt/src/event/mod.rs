@@ -1,7 +1,9 @@
 //! A `sycl::event`: a ticket, and a shared record of the queue that the ticket belongs to.
 
+mod buffer_uses;
 mod wait_list;
 
+pub use buffer_uses::BufferUses;
 pub use wait_list::{WaitList, WaitLists};
 
 use crate::error::{Result, failure};
@@ -30,7 +32,7 @@ pub struct EventSource {
 }
 
 /// `olsycl_event`, owning a reference to its source.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 #[repr(C)]
 pub struct Event {
     pub source: Shared<EventSource>,

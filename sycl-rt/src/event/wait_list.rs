@@ -1,22 +1,28 @@
-//! Which unfinished events each command of a queue was given, for `event::get_wait_list`.
+//! Which unfinished events each command of a queue waits for, for `event::get_wait_list`.
 //!
 //! The queue keeps these lists. If each event kept its own, a submit would allocate, and the last
 //! event of a chain would keep all the others alive.
 
-use super::Event;
+use super::{BufferUses, Event};
 use crate::schedule::{LaneTicket, Scheduler, SyncPoint};
 use crate::work::Work;
 use offload_rt::Ticket;
 use offload_rt::sync::lock;
 use smallvec::SmallVec;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Once, Weak};
 
 /// The events that one command waits for.
 pub type WaitList = SmallVec<[Event; 4]>;
 
 /// The lists of one queue's commands, oldest first.
-#[derive(Default)]
-pub struct WaitLists(Mutex<Vec<Run>>);
+pub struct WaitLists {
+    runs: Mutex<Vec<Run>>,
+    /// Adds it to [`BUFFER_USERS`].
+    uses_buffers: Once,
+}
+
+/// The queues whose commands others may be waiting for through buffers.
+static BUFFER_USERS: Mutex<Vec<Weak<WaitLists>>> = Mutex::new(Vec::new());
 
 /// The lists of `count` commands, in which each event is the next on its lane after that in the list
 /// before. A chain of commands is thus one run.
@@ -24,6 +30,8 @@ struct Run {
     first: Event,
     list: WaitList,
     count: u64,
+    /// A command that has these is a run of its own, which is kept until it has ended.
+    buffers: Option<Arc<BufferUses>>,
 }
 
 impl Run {
@@ -31,23 +39,39 @@ impl Run {
         let is_next = |(own, next): (&Event, &Event)| {
             own.source == next.source && own.ticket + steps(self.count) == next.ticket
         };
-        is_next((&self.first, command))
+        self.buffers.is_none()
+            && is_next((&self.first, command))
             && self.list.len() == list.len()
             && self.list.iter().zip(list).all(is_next)
     }
 
-    /// The ends of what its last command still waits for.
+    /// The ends that it must be kept for.
     fn pending(&self) -> impl Iterator<Item = SyncPoint> {
-        let ends =
-            self.list.iter().map(|each| each.source.end(each.ticket + steps(self.count - 1)));
+        let events = self.list.iter().chain(self.buffers.is_some().then_some(&self.first));
+        let ends = events.map(|each| each.source.end(each.ticket + steps(self.count - 1)));
         ends.filter_map(|mut end| (!end.is_done()).then_some(end))
     }
 }
 
+impl Default for WaitLists {
+    fn default() -> Self {
+        Self { runs: Mutex::default(), uses_buffers: Once::new() }
+    }
+}
+
 impl WaitLists {
-    pub fn record(&self, command: &Event, list: &mut WaitList) {
-        let mut runs = lock(&self.0);
-        if let Some(run) = runs.last_mut().filter(|run| run.continues_with(command, list)) {
+    pub fn record(
+        self: &Arc<Self>,
+        command: &Event,
+        list: &mut WaitList,
+        buffers: Option<Arc<BufferUses>>,
+    ) {
+        if buffers.is_some() {
+            self.uses_buffers.call_once(|| self.join_buffer_users());
+        }
+        let mut runs = lock(&self.runs);
+        let last = runs.last_mut().filter(|_| buffers.is_none());
+        if let Some(run) = last.filter(|run| run.continues_with(command, list)) {
             run.count += 1;
             return;
         }
@@ -58,9 +82,17 @@ impl WaitLists {
             runs.reserve(left.max(FEWEST_RUNS));
             finished
         });
-        runs.push(Run { first: command.clone(), list: std::mem::take(list), count: 1 });
+        runs.push(Run { first: command.clone(), list: std::mem::take(list), count: 1, buffers });
         drop(runs);
         drop(finished);
+    }
+
+    fn join_buffer_users(self: &Arc<Self>) {
+        let mut users = lock(&BUFFER_USERS);
+        if users.len() == users.capacity() {
+            users.retain(|each| each.strong_count() > 0);
+        }
+        users.push(Arc::downgrade(self));
     }
 
     /// The unfinished events that `command` waits for.
@@ -70,15 +102,21 @@ impl WaitLists {
             let is_in_run = distance < steps(run.count) && distance.is_multiple_of(steps(1));
             let shift = |each: &Event| Event { ticket: each.ticket + distance, ..each.clone() };
             (run.first.source == command.source && is_in_run)
-                .then(|| run.list.iter().map(shift).collect())
+                .then(|| (WaitList::from_iter(run.list.iter().map(shift)), run.buffers.clone()))
         };
-        let mut list: WaitList = lock(&self.0).iter().rev().find_map(list_in).unwrap_or_default();
+        let found = lock(&self.runs).iter().rev().find_map(list_in);
+        let (mut list, buffers) = found.unwrap_or_default();
+        if let Some(buffers) = buffers {
+            let mut earlier = buffers.predecessors(commands_with_buffers());
+            earlier.retain(|each| !list.contains(each));
+            list.extend(earlier);
+        }
         list.retain(|each| !each.source.end(each.ticket).is_done());
         list
     }
 
     pub fn forget_finished(&self) {
-        let mut runs = lock(&self.0);
+        let mut runs = lock(&self.runs);
         if !runs.is_empty() {
             let _finished = take_finished(&mut runs);
             drop(runs);
@@ -87,7 +125,7 @@ impl WaitLists {
 
     /// Keeps the lists of a queue that has ended until nothing in them is unfinished.
     pub fn outlive_queue(self: &Arc<Self>, scheduler: &Arc<Scheduler>) {
-        let mut pending = Vec::from_iter(lock(&self.0).iter().flat_map(Run::pending));
+        let mut pending = Vec::from_iter(lock(&self.runs).iter().flat_map(Run::pending));
         // A held command can keep them itself, and then exit has no more tasks to wait for.
         pending.retain(|end| end.node().inspect(|node| node.keep(Arc::clone(self) as _)).is_none());
         if !pending.is_empty() {
@@ -96,6 +134,15 @@ impl WaitLists {
             let _ = scheduler.schedule_internal(pending, Work::on_host(move || drop(kept.take())));
         }
     }
+}
+
+/// Of every queue, those that use buffers and may be unfinished.
+fn commands_with_buffers() -> Vec<(Event, Arc<BufferUses>)> {
+    let queues = Vec::from_iter(lock(&BUFFER_USERS).iter().filter_map(Weak::upgrade));
+    let with_buffers = |run: &Run| run.buffers.clone().map(|buffers| (run.first.clone(), buffers));
+    let of =
+        |queue: &Arc<WaitLists>| Vec::from_iter(lock(&queue.runs).iter().filter_map(with_buffers));
+    queues.iter().flat_map(of).collect()
 }
 
 const FEWEST_RUNS: usize = 16;
