@@ -1,43 +1,26 @@
 //! The sizes of the caches, and stores that bypass them.
 
-use super::machine::{configured, thread_count};
+use super::machine::{CACHE_BYTES, thread_count};
 use super::part::{AffinityDomain, CpuPart};
 use std::sync::LazyLock;
 
 /// No processor's caches are too small for work that touches less.
 pub(super) const FEWEST_STREAMED_BYTES: u64 = 1 << 20;
 const LINE: usize = 64;
-/// For a system that does not say.
-const USUAL_BYTES: [u64; 2] = [512 << 10, 32 << 20];
-
-/// The size of one second-level cache, and of one last-level cache. The C library's figure for the
-/// last may be that of a whole socket, of which a processor can use only its own part.
-static SIZES: LazyLock<[u64; 2]> = LazyLock::new(|| {
-    let listed = |index| {
-        let path = format!("/sys/devices/system/cpu/cpu0/cache/index{index}/size");
-        let size = std::fs::read_to_string(path).ok()?;
-        Some(size.trim().strip_suffix('K')?.parse::<u64>().ok()? << 10)
-    };
-    let levels = [(2, libc::_SC_LEVEL2_CACHE_SIZE), (3, libc::_SC_LEVEL3_CACHE_SIZE)];
-    match levels.map(|(index, name)| listed(index).unwrap_or_else(|| configured(name))) {
-        [0, _] => USUAL_BYTES,
-        [second, third] => [second, third.max(second)],
-    }
-});
 
 /// What one thread can keep near it.
 pub(super) fn near_bytes() -> u64 {
-    SIZES[0]
+    CACHE_BYTES[0]
 }
 
 /// Whether work that touches this many bytes cannot keep them in any caches of the threads.
 pub(super) fn overflow_with(bytes: u64) -> bool {
     static ALL: LazyLock<u64> = LazyLock::new(|| {
         let last = CpuPart::sizes_by(AffinityDomain::L3Cache, 0..thread_count()).len().max(1);
-        SIZES[1] * last as u64 + SIZES[0] * thread_count() as u64
+        CACHE_BYTES[1] * last as u64 + CACHE_BYTES[0] * thread_count() as u64
     });
     // Finding the caches reads many files.
-    bytes > FEWEST_STREAMED_BYTES && bytes > SIZES[1] && bytes > *ALL
+    bytes > FEWEST_STREAMED_BYTES && bytes > CACHE_BYTES[1] && bytes > *ALL
 }
 
 /// Starts to bring some bytes near, on processors that can. They need not exist.

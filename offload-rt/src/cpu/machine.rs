@@ -5,11 +5,28 @@ use crate::{DeviceInfo, DeviceKind, FloatSupport};
 use device_image::cpu_abi::MAX_GROUP_SIZE;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 /// Any heap could give more, but programs size their tiles by this, and it should fit a cache.
 pub(super) const LOCAL_MEMORY_BYTES: u64 = 256 << 10;
 pub(super) const MAX_ARGUMENT_BYTES: usize = 64 << 10;
+/// For a system that does not say.
+const USUAL_CACHE_BYTES: [u64; 2] = [512 << 10, 32 << 20];
+
+/// The size of one second-level cache, and of one last-level cache. The C library's figure for the
+/// last may be that of a whole socket, of which a processor can use only its own part.
+pub(super) static CACHE_BYTES: LazyLock<[u64; 2]> = LazyLock::new(|| {
+    let listed = |index| {
+        let path = format!("/sys/devices/system/cpu/cpu0/cache/index{index}/size");
+        let size = fs::read_to_string(path).ok()?;
+        Some(size.trim().strip_suffix('K')?.parse::<u64>().ok()? << 10)
+    };
+    let levels = [(2, libc::_SC_LEVEL2_CACHE_SIZE), (3, libc::_SC_LEVEL3_CACHE_SIZE)];
+    match levels.map(|(index, name)| listed(index).unwrap_or_else(|| configured(name))) {
+        [0, _] => USUAL_CACHE_BYTES,
+        [second, third] => [second, third.max(second)],
+    }
+});
 
 /// The threads that run a kernel: `OLSYCL_NUM_THREADS`, or what the process's processors, the
 /// cgroup quota and the node's other ranks allow.
@@ -56,7 +73,6 @@ pub(super) fn cpu_info() -> DeviceInfo {
         .or_else(|| Some(field("cpu MHz")?.parse::<f32>().ok()? as u32));
     let part = |name| field(name)?.parse::<u32>().ok();
     let level = levels()[levels().len() - 1];
-    let caches = [libc::_SC_LEVEL3_CACHE_SIZE, libc::_SC_LEVEL2_CACHE_SIZE].map(configured);
     let memory = memory_bytes();
     DeviceInfo {
         kind: DeviceKind::Cpu,
@@ -83,7 +99,7 @@ pub(super) fn cpu_info() -> DeviceInfo {
         global_memory_bytes: memory,
         max_allocation_bytes: memory,
         local_memory_bytes: LOCAL_MEMORY_BYTES,
-        cache_bytes: caches[0].max(caches[1]),
+        cache_bytes: CACHE_BYTES[1],
         cache_line_bytes: configured(libc::_SC_LEVEL1_DCACHE_LINESIZE) as u32,
         allocation_align: 128,
         has_error_correction: false,
@@ -145,7 +161,7 @@ pub(super) fn free_memory_bytes() -> u64 {
     available.min(memory_bytes().saturating_sub(anonymous.unwrap_or(0)))
 }
 
-pub(super) fn configured(name: libc::c_int) -> u64 {
+fn configured(name: libc::c_int) -> u64 {
     // SAFETY: `sysconf` takes any number.
     unsafe { libc::sysconf(name) }.try_into().unwrap_or(0)
 }
