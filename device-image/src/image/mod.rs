@@ -244,7 +244,7 @@ pub struct Code {
 }
 
 /// What a launch needs to know of a kernel's finished code.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CompiledKernel {
     /// Its [`Signature::name`].
     pub name: String,

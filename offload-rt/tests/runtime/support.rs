@@ -59,23 +59,15 @@ pub fn image_of(target: Target, bytes: Vec<u8>, kernels: &[(&str, usize, Iterati
         device_image::Kernel::from(signature)
     });
     let compiled = kernels.iter().map(|&(name, _, iteration)| CompiledKernel {
-        unsupported: None,
-        tuning: Default::default(),
         name: name.into(),
         entry: name.into(),
         static_local_bytes: if iteration == Iteration::Groups { 300 } else { 0 },
         item_state_bytes: if iteration == Iteration::Groups { 12 } else { 0 },
         stack_bytes: Some(1 << 10),
         may_wait: Some(false),
-        accesses: None,
-        memory: Default::default(),
-        max_steps: None,
-        traversal: Default::default(),
         sub_group_size: 1,
-        remarks: Vec::new(),
-        small_axes: None,
-        large_entry: None,
         takes_range: iteration == Iteration::Range && matches!(target, Target::Cuda { .. }),
+        ..CompiledKernel::default()
     });
     let code = Code { kernels: compiled.collect(), target: target.clone(), bytes };
     Image { kernels: described.collect(), code: vec![code], ..Image::default() }

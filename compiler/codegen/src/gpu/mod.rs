@@ -32,20 +32,10 @@ pub fn describe(
         name: signature.name.clone(),
         entry: plain_symbol(&signature.name),
         static_local_bytes: LocalMemory::of(kernel)?.fixed_bytes,
-        item_state_bytes: 0,
-        stack_bytes: None,
-        may_wait: None,
-        accesses: None,
-        memory: Default::default(),
-        max_steps: None,
-        traversal: Default::default(),
         sub_group_size,
         takes_range: signature.iteration == Iteration::Range,
-        small_axes: None,
-        large_entry: None,
-        remarks: Vec::new(),
-        unsupported: None,
         tuning,
+        ..CompiledKernel::default()
     })
 }
 

@@ -27,7 +27,6 @@ use crate::program::Program;
 use calls::Tables;
 use device_image::CompiledKernel;
 use device_image::checked::{LIST_VARIABLES, Variable};
-use device_image::version::Tuning;
 use kernel_desc::{ArgKind, Signature, readable_name};
 
 /// With this attribute, LLVM adds no load that the source would not have made.
@@ -103,25 +102,7 @@ pub fn compile(
 }
 
 fn describe(signature: &Signature, sub_group_size: u32) -> CompiledKernel {
-    CompiledKernel {
-        name: signature.name.clone(),
-        entry: String::new(),
-        static_local_bytes: 0,
-        item_state_bytes: 0,
-        stack_bytes: None,
-        may_wait: None,
-        accesses: None,
-        memory: Default::default(),
-        max_steps: None,
-        traversal: Default::default(),
-        sub_group_size,
-        remarks: Vec::new(),
-        takes_range: false,
-        small_axes: None,
-        large_entry: None,
-        unsupported: None,
-        tuning: Tuning::default(),
-    }
+    CompiledKernel { name: signature.name.clone(), sub_group_size, ..CompiledKernel::default() }
 }
 
 /// The runtime replaces each offset into work-group memory with an address.
