@@ -97,6 +97,66 @@ static void constants_bundles_and_graphs(queue &q) {
   free(out, q);
 }
 
+static void images(queue &q) {
+  const float4 row[] = {float4(8), float4(16)};
+  constexpr image_format format = image_format::r32g32b32a32_sfloat;
+  const image_sampler blend{addressing_mode::clamp_to_edge,
+                            coordinate_normalization_mode::unnormalized, filtering_mode::linear};
+  float4 pixel(0);
+  {
+    sampled_image<1> from(row, format, blend, 2);
+    unsampled_image<1> to(&pixel, format, 1);
+    q.submit([&](handler &h) {
+      const sampled_image_accessor<float4, 1> in(from, h);
+      const unsampled_image_accessor<float4, 1, access_mode::write> out(to, h);
+      h.single_task<class Blend>([=] { out.write(0, in.read(1.0F)); });
+    });
+  }
+  CHECK_EQ(pixel.r(), 12);
+}
+
+static ext::oneapi::experimental::device_global<int> total{100};
+
+static void globals_offsets_and_kernel_objects(queue &q) {
+  const auto add = [factor = 1](nd_item<1> it) {
+    const int sum =
+        reduce_over_group(it.get_sub_group(), static_cast<int>(it.get_global_id(0)), plus<>());
+    if (it.get_sub_group().leader())
+      atomic_ref<int, memory_order::relaxed, memory_scope::device>(total) += factor * sum;
+  };
+  const event added = q.parallel_for<class Add>(nd_range<1>(4, 4, 10), add);
+  const auto bundle = get_kernel_bundle<Add, bundle_state::executable>(q.get_context());
+  const event again = q.submit([&](handler &h) {
+    h.depends_on(added);
+    h.set_args(10);
+    h.parallel_for(nd_range<1>(2, 2, 1), bundle.get_kernel<Add>());
+  });
+  CHECK(again.get_wait_list().size() <= 1);
+  int result = 0;
+  q.memcpy(&result, total, sizeof result, 0, q.ext_oneapi_submit_barrier()).wait();
+  CHECK_EQ(result, 176);
+}
+
+static void explicit_graphs_and_interop(queue &q) {
+  namespace graphs = ext::oneapi::experimental;
+  int *const out = malloc_shared<int>(1, q);
+  graphs::command_graph graph(q);
+  const graphs::node host = graph.add([=](handler &h) { h.host_task([=] { *out += 2; }); });
+  graph.make_edge(graph.add([=](handler &h) { h.fill(out, 40, 1); }), host);
+  q.ext_oneapi_graph(graph.finalize()).wait();
+  CHECK(*out == 42 && host.get_type() == graphs::node_type::host_task);
+
+  buffer<int> data(out, 1);
+  q.submit([&](handler &h) {
+    h.host_task([all = accessor(data, h)](interop_handle native) {
+      *native.get_native_mem<backend::ext_olsycl_cpu>(all) = 7;
+    });
+  });
+  CHECK_EQ(host_accessor(data)[0], 7);
+  data = buffer<int>(1);
+  free(out, q);
+}
+
 int main() {
   int handled = 0;
   queue q([&](const exception_list &errors) { handled += errors.size(); },
@@ -105,6 +165,9 @@ int main() {
   captures_and_memory(q);
   buffers_and_groups(q);
   constants_bundles_and_graphs(q);
+  images(q);
+  globals_offsets_and_kernel_objects(q);
+  explicit_graphs_and_interop(q);
   CHECK_THROWS(errc::invalid, q.memset(nullptr, 0, 1));
   q.submit([](handler &h) { h.host_task([] { throw std::runtime_error("late"); }); });
   q.submit([](handler &h) {
