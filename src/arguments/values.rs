@@ -1,6 +1,7 @@
 //! Numbers, arrays and raw pointers as arguments.
 
 use super::{Argument, Description, Form, Packed, Packer, Plain};
+use half::{bf16, f16};
 
 macro_rules! numbers {
     ($($rust:ident is $cxx:literal),*) => {$(
@@ -37,31 +38,11 @@ numbers! {
     usize is "unsigned long",
     i128 is "__int128",
     u128 is "unsigned __int128",
+    f16 is "_Float16",
+    bf16 is "__bf16",
     f32 is "float",
     f64 is "double"
 }
-
-macro_rules! narrow_floats {
-    ($($rust:ident is $cxx:literal),*) => {$(
-        impl Argument for half::$rust {
-            const TYPE: &'static Description =
-                &Description::of::<Self>(Form::Number { rust: stringify!($rust), cxx: $cxx });
-
-            #[inline]
-            fn pack<'a>(self, at: usize, packer: &mut Packer<'a, '_>) -> Packed
-            where
-                Self: 'a,
-            {
-                self.to_bits().pack(at, packer)
-            }
-        }
-
-        // SAFETY: zero is a number.
-        unsafe impl Plain for half::$rust {}
-    )*};
-}
-
-narrow_floats!(f16 is "_Float16", bf16 is "__bf16");
 
 impl<T: Argument, const N: usize> Argument for [T; N] {
     const TYPE: &'static Description = &Description {
