@@ -164,6 +164,7 @@ void allocators_supply_host_memory() {
     CHECK(live == 13 && empty.get_allocator().live == &live && contents(copied)[2] == 6);
   }
   CHECK_EQ(live, 0);
+  CHECK(buffer_allocator<int>() == buffer_allocator<char>());
 }
 
 void sub_buffers_are_independent_windows() {
@@ -215,6 +216,12 @@ void properties_take_effect() {
   CHECK(bound.get_property<property::buffer::context_bound>().get_context() == other);
   twice(bound).wait();
   CHECK(contents(bound) == std::vector{2});
+
+  // A property without braces is not taken for an allocator.
+  int second = 0;
+  buffer in_place(&second, range(1), property::buffer::use_host_ptr());
+  static_assert(std::is_same_v<decltype(in_place), buffer<int>>);
+  CHECK(in_place.has_property<property::buffer::use_host_ptr>());
 
   std::mutex mutex;
   int guarded = 1;

@@ -25,7 +25,8 @@ void round_trip(queue &q, image_format format, Color written, vec<Stored, 4> sto
       const accessor out(result, h, write_only);
       h.single_task([=] { out[0] = in.read(1); });
     });
-    CHECK(same(picture.get_host_access<Color>().read(1), read));
+    const host_unsampled_image_accessor<const Color> seen = picture.get_host_access<Color>();
+    CHECK(same(seen.read(1), read));
   }
   CHECK(same(memory[0], {}) && same(memory[1], stored));
   CHECK(same(host_accessor(result)[0], read));
@@ -116,8 +117,9 @@ void mistakes_are_refused(queue &q) {
   CHECK_THROWS(errc::invalid, unsampled_image<2>(format, {4, 4}, range(12)));
   CHECK_THROWS(errc::invalid, unsampled_image<2>(format, {4, 4}, range(18)));
   CHECK_THROWS(errc::invalid, unsampled_image<2>(format, {4, 65536}));
+  CHECK_THROWS(errc::invalid, unsampled_image<3>(format, {32768, 32768, 1}));
   std::mutex mutex;
-  unsampled_image picture(format, range(4, 4), {property::image::use_mutex(mutex)});
+  unsampled_image picture(format, range(4, 4), property::image::use_mutex(mutex));
   CHECK(picture.get_property<property::image::use_mutex>().get_mutex_ptr() == &mutex);
   CHECK_THROWS(errc::invalid, picture.get_host_access<int4>());
   CHECK_THROWS(errc::invalid,

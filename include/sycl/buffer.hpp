@@ -42,15 +42,13 @@ using if_container_of = std::enable_if_t<
 template <class Iterator>
 using if_iterator = decltype(typename std::iterator_traits<Iterator>::iterator_category(), 0);
 
-template <class Allocator>
-using if_allocator = decltype(static_cast<void>(std::declval<Allocator &>().allocate(1)), 0);
-
 } // namespace detail
 
 template <class T, int Dimensions, class AllocatorT> class buffer {
   using element = std::remove_const_t<T>;
   using source = detail::buffer_source<element, AllocatorT>;
   using extent = range<Dimensions>;
+  using properties_after = detail::properties_after<AllocatorT>;
   template <class Other, int OtherDimensions>
   using rebound = buffer<Other, OtherDimensions,
                          typename std::allocator_traits<AllocatorT>::template rebind_alloc<
@@ -62,19 +60,19 @@ public:
   using const_reference = const value_type &;
   using allocator_type = AllocatorT;
 
-  buffer(const extent &size, AllocatorT allocator, const property_list &properties = {})
+  buffer(const extent &size, AllocatorT allocator, const properties_after &properties = {})
       : buffer(source::empty(allocator, bytes_of(size)), size, allocator, properties) {}
   buffer(const extent &size, const property_list &properties = {})
       : buffer(size, AllocatorT(), properties) {}
 
-  buffer(T *data, const extent &size, AllocatorT allocator, const property_list &properties = {})
+  buffer(T *data, const extent &size, AllocatorT allocator, const properties_after &properties = {})
       : buffer(source::at(data, allocator, bytes_of(size)), size, allocator, properties) {}
   buffer(T *data, const extent &size, const property_list &properties = {})
       : buffer(data, size, AllocatorT(), properties) {}
 
   template <class = void>
   buffer(const T *data, const extent &size, AllocatorT allocator,
-         const property_list &properties = {})
+         const properties_after &properties = {})
       : buffer(source::at(data, allocator, bytes_of(size)), size, allocator, properties) {}
   template <class = void>
   buffer(const T *data, const extent &size, const property_list &properties = {})
@@ -82,7 +80,7 @@ public:
 
   template <class Container, detail::if_container_of<Container, T> = 0, int D = Dimensions,
             std::enable_if_t<D == 1, int> = 0>
-  buffer(Container &container, AllocatorT allocator, const property_list &properties = {})
+  buffer(Container &container, AllocatorT allocator, const properties_after &properties = {})
       : buffer(std::data(container), extent(std::size(container)), allocator, properties) {}
   template <class Container, detail::if_container_of<Container, T> = 0, int D = Dimensions,
             std::enable_if_t<D == 1, int> = 0>
@@ -90,14 +88,14 @@ public:
       : buffer(container, AllocatorT(), properties) {}
 
   buffer(const std::shared_ptr<T> &data, const extent &size, AllocatorT allocator,
-         const property_list &properties = {})
+         const properties_after &properties = {})
       : buffer(source::owned(data, allocator, bytes_of(size)), size, allocator, properties) {}
   buffer(const std::shared_ptr<T> &data, const extent &size, const property_list &properties = {})
       : buffer(data, size, AllocatorT(), properties) {}
 
   template <class = void>
   buffer(const std::shared_ptr<T[]> &data, const extent &size, AllocatorT allocator,
-         const property_list &properties = {})
+         const properties_after &properties = {})
       : buffer(source::owned(data, allocator, bytes_of(size)), size, allocator, properties) {}
   template <class = void>
   buffer(const std::shared_ptr<T[]> &data, const extent &size, const property_list &properties = {})
@@ -105,7 +103,8 @@ public:
 
   template <class Iterator, detail::if_iterator<Iterator> = 0, int D = Dimensions,
             std::enable_if_t<D == 1, int> = 0>
-  buffer(Iterator first, Iterator last, AllocatorT allocator, const property_list &properties = {})
+  buffer(Iterator first, Iterator last, AllocatorT allocator,
+         const properties_after &properties = {})
       : buffer(source::copied(first, last, allocator), {}, allocator, properties) {}
   template <class Iterator, detail::if_iterator<Iterator> = 0, int D = Dimensions,
             std::enable_if_t<D == 1, int> = 0>

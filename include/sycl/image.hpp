@@ -44,7 +44,8 @@ struct image_core {
 };
 
 // A pitch of zero is the least that will do.
-inline image_fields image_shape(image_format format, range<3> extent, range<2> pitch) {
+inline image_fields image_shape(image_format format, int dimensions, range<3> extent,
+                                range<2> pitch) {
   const std::size_t pixel = pixel_bytes(format);
   const range<2> least(extent[0] * pixel, extent[1] * (pitch[0] ? pitch[0] : extent[0] * pixel));
   for (int d = 0; d != 2; ++d) {
@@ -54,7 +55,7 @@ inline image_fields image_shape(image_format format, range<3> extent, range<2> p
                                  "pixels that holds a row, or a slice's rows");
   }
   if (extent[0] > 1U << 27 || (extent[1] | extent[2]) > UINT16_MAX || pitch[0] > UINT32_MAX ||
-      (extent[2] > 1 && pitch[1] > UINT32_MAX))
+      (dimensions == 3 && pitch[1] > UINT32_MAX))
     throw_error(errc::invalid, "the image is larger than the device queries allow");
   return {nullptr,
           static_cast<std::uint32_t>(pitch[0]),
@@ -131,7 +132,7 @@ protected:
     if constexpr (Dimensions > 1)
       for (int d = 0; d != Dimensions - 1; ++d)
         full_pitch[d] = pitch[d];
-    impl_.shape = detail::image_shape(format, full_size, full_pitch);
+    impl_.shape = detail::image_shape(format, Dimensions, full_size, full_pitch);
 
     using source = buffer_source<std::byte, AllocatorT>;
     using byte = std::conditional_t<std::is_const_v<Void>, const std::byte, std::byte>;
@@ -159,7 +160,7 @@ private:
       : Class(detail::internals(), __OLSYCL_UNPACK arguments, size, pitches(), AllocatorT(),       \
               properties) {}                                                                       \
   Class(__OLSYCL_UNPACK parameters, const extent &size, AllocatorT allocator,                      \
-        const property_list &properties = {})                                                      \
+        const detail::properties_after<AllocatorT> &properties = {})                               \
       : Class(detail::internals(), __OLSYCL_UNPACK arguments, size, pitches(), allocator,          \
               properties) {}                                                                       \
   Class(__OLSYCL_UNPACK parameters, const extent &size, const pitches &pitch,                      \
@@ -167,7 +168,7 @@ private:
       : Class(detail::internals(), __OLSYCL_UNPACK arguments, size, pitch, AllocatorT(),           \
               properties) {}                                                                       \
   Class(__OLSYCL_UNPACK parameters, const extent &size, const pitches &pitch,                      \
-        AllocatorT allocator, const property_list &properties = {})                                \
+        AllocatorT allocator, const detail::properties_after<AllocatorT> &properties = {})         \
       : Class(detail::internals(), __OLSYCL_UNPACK arguments, size, pitch, allocator,              \
               properties) {}
 

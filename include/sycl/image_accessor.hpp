@@ -206,9 +206,8 @@ public:
       : view({detail::internals::of(from), detail::image_access_bits<DataT, AccessMode>(
                                                detail::internals::of(from), properties)}) {}
 
-  template <class T, detail::if_readable_as<T, AccessMode, DataT, AccessMode> = 0>
-  host_unsampled_image_accessor(
-      const host_unsampled_image_accessor<T, Dimensions, AccessMode> &other)
+  template <class T, access_mode Mode, detail::if_readable_as<T, Mode, DataT, AccessMode> = 0>
+  host_unsampled_image_accessor(const host_unsampled_image_accessor<T, Dimensions, Mode> &other)
       : view(detail::internals::of(other)) {}
 };
 

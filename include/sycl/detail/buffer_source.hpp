@@ -21,11 +21,22 @@ public:
   T *allocate(std::size_t count) { return std::allocator<T>().allocate(count); }
   void deallocate(T *memory, std::size_t count) { std::allocator<T>().deallocate(memory, count); }
 
-  friend bool operator==(buffer_allocator, buffer_allocator) { return true; }
-  friend bool operator!=(buffer_allocator, buffer_allocator) { return false; }
+  template <class Other> bool operator==(const buffer_allocator<Other> &) const noexcept {
+    return true;
+  }
+  template <class Other> bool operator!=(const buffer_allocator<Other> &) const noexcept {
+    return false;
+  }
 };
 
 namespace detail {
+
+template <class Allocator>
+using if_allocator = decltype(static_cast<void>(std::declval<Allocator &>().allocate(1)), 0);
+
+// A constructor's last parameter, which keeps a lone property from being deduced as the allocator.
+template <class Allocator>
+using properties_after = std::enable_if_t<if_allocator<Allocator>() == 0, property_list>;
 
 template <class T, class Allocator> class buffer_source {
 public:
