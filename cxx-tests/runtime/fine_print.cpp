@@ -18,6 +18,9 @@ static_assert(!std::is_move_constructible_v<specialization_id<int>> &&
 static_assert(std::is_same_v<decltype(accessor<int, 1, access_mode::read, target::constant_buffer>()
                                           .get_pointer()),
                              constant_ptr<int>>);
+static_assert(std::is_assignable_v<const host_accessor<int, 0> &, int> &&
+              !std::is_assignable_v<const accessor<int, 0, access_mode::read> &, int> &&
+              !std::is_assignable_v<const local_accessor<const int, 0> &, int>);
 static_assert((~vec<bool, 2>(true, false))[0] && (~int2(1, -1))[0] == -2);
 
 void default_events_differ() {

@@ -167,15 +167,19 @@ private:
   }
 };
 
+template <class View, int Dimensions>
+using if_assignable =
+    std::enable_if_t<Dimensions == 0 && !std::is_const_v<typename View::value_type>, int>;
+
 // The members that each accessor class must have in its own name.
 #define __OLSYCL_ACCESSOR_MEMBERS(Class)                                                           \
   void swap(Class &other) noexcept { std::swap(*this, other); }                                    \
-  template <int D = Dimensions, std::enable_if_t<D == 0, int> = 0>                                 \
+  template <class View = view, detail::if_assignable<View, Dimensions> = 0>                        \
   const Class &operator=(const typename view::value_type &value) const {                           \
     *this->begin() = value;                                                                        \
     return *this;                                                                                  \
   }                                                                                                \
-  template <int D = Dimensions, std::enable_if_t<D == 0, int> = 0>                                 \
+  template <class View = view, detail::if_assignable<View, Dimensions> = 0>                        \
   const Class &operator=(typename view::value_type &&value) const {                                \
     *this->begin() = std::move(value);                                                             \
     return *this;                                                                                  \
