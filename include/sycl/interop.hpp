@@ -99,6 +99,10 @@ template <backend Backend, class... Args>
 backend_return_t<Backend, kernel> make_kernel(const Args &...);
 template <backend Backend, class T, int Dimensions = 1, class... Args>
 backend_return_t<Backend, T> make_buffer(const Args &...);
+template <backend Backend, int Dimensions = 1, class... Args>
+backend_return_t<Backend, void> make_sampled_image(const Args &...);
+template <backend Backend, int Dimensions = 1, class... Args>
+backend_return_t<Backend, void> make_unsampled_image(const Args &...);
 
 } // namespace _V1
 } // namespace sycl
