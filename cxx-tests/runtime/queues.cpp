@@ -181,6 +181,15 @@ void a_blocked_host_task_holds_only_its_dependents(queue &q) {
   CHECK_EQ(number[0], 123);
 }
 
+void a_host_task_that_can_take_a_handle_gets_one(queue &q) {
+  std::size_t handles = 0;
+  const auto run = [&](auto task) { q.submit([&](handler &h) { h.host_task(task); }).wait(); };
+  run([&](auto... given) { handles += sizeof...(given); });
+  run([&](interop_handle &&) { ++handles; });
+  run([&](interop_handle &) { ++handles; });
+  CHECK_EQ(handles, 3);
+}
+
 void host_tasks_are_destroyed_by_the_wait(queue &q) {
   const auto witness = std::make_shared<int>(0);
   q.submit([&](handler &h) {
@@ -287,6 +296,7 @@ int main() {
     wait_lists_name_unfinished_events(q.get_device());
   wait_lists_follow_accessors(q);
   a_blocked_host_task_holds_only_its_dependents(q);
+  a_host_task_that_can_take_a_handle_gets_one(q);
   host_tasks_are_destroyed_by_the_wait(q);
   profiled_times_are_in_order(q);
   errors_reach_the_nearest_handler();

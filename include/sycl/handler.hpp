@@ -82,7 +82,9 @@ public:
   }
 
   template <class Task> void host_task(Task &&task) {
-    if constexpr (std::is_invocable_v<std::decay_t<Task> &>) {
+    // A task that can be called both ways gets the handle.
+    using stored = std::decay_t<Task>;
+    if constexpr (!std::is_invocable_v<stored &, interop_handle> && std::is_invocable_v<stored &>) {
       const detail::callback call([task = std::forward<Task>(task)](void *) mutable { task(); });
       detail::check(olsycl_command_host_task(command(), call.get()));
     } else {
@@ -282,7 +284,10 @@ private:
   template <class Task> void interop_task(Task &&task, bool is_native) {
     const detail::callback call([task = std::forward<Task>(task)](void *interop) mutable {
       interop_handle handle(static_cast<const olsycl_interop *>(interop));
-      task(handle);
+      if constexpr (std::is_invocable_v<std::decay_t<Task> &, interop_handle>)
+        task(interop_handle(handle));
+      else
+        task(handle);
     });
     detail::check(olsycl_command_interop_task(command(), call.get(), is_native));
   }
