@@ -13,12 +13,14 @@ template <class... Param> void answers(const device &d) { (d.get_info<Param>(), 
 
 void platforms_hold_every_device() {
   std::size_t count = 0;
+  std::vector<device> defaults;
   for (const platform &p : platform::get_platforms()) {
     CHECK(!p.get_info<info::platform::name>().empty());
     CHECK(!p.get_info<info::platform::vendor>().empty());
     CHECK(!p.get_info<info::platform::version>().empty());
     CHECK(p.has(aspect::fp64) && !p.has(aspect::emulated));
     CHECK_EQ(p.get_devices(info::device_type::automatic).size(), 1);
+    defaults.push_back(p.get_devices(info::device_type::automatic)[0]);
     for (const device &d : p.get_devices()) {
       CHECK(d.get_platform() == p && d.get_backend() == p.get_backend());
       ++count;
@@ -27,7 +29,7 @@ void platforms_hold_every_device() {
   CHECK_EQ(count, device::get_devices().size());
   CHECK(platform() == device().get_platform());
   CHECK(device::get_devices(info::device_type::accelerator).empty());
-  CHECK(device::get_devices(info::device_type::automatic) == std::vector{device()});
+  CHECK(device::get_devices(info::device_type::automatic) == defaults);
 }
 
 void device_queries_agree(const device &d) {
@@ -85,6 +87,9 @@ void device_queries_agree(const device &d) {
 void selectors_choose(const device &d) {
   CHECK(device(d.is_cpu() ? cpu_selector_v : gpu_selector_v) == d);
   CHECK(device([](const device &) { return 0; }) == d);
+  CHECK(device([calls = 0](const device &) mutable { return ++calls == 1; }) == d);
+  CHECK(device(&device::is_gpu) == d);
+  CHECK(queue([](const auto &each) { return each.has(aspect::fp64); }).get_device() == d);
   CHECK(device(aspect_selector()) == d && device(aspect_selector<aspect::fp64>()) == d);
   CHECK(device(aspect_selector(aspect::fp16, aspect::fp64)) == d);
   CHECK(device(aspect_selector({aspect::fp64}, {aspect::emulated})) == d);
@@ -109,7 +114,8 @@ void contexts_and_queues_know_their_parts(const device &d) {
   CHECK(own.get_info<info::context::platform>() == d.get_platform());
   CHECK(context(std::vector{d, d}).get_info<info::context::devices>() == std::vector{d});
   CHECK(context(d.get_platform(), [](exception_list) {}).get_backend() == d.get_backend());
-  CHECK_EQ(own.get_info<info::context::atomic_memory_scope_capabilities>().size(), 5);
+  CHECK_EQ(own.get_info<info::context::atomic_memory_scope_capabilities>().size(), 4);
+  CHECK_EQ(own.get_info<info::context::atomic_fence_scope_capabilities>().size(), 5);
   CHECK_THROWS(errc::invalid, context(std::vector<device>()));
 
   for (const device &other : device::get_devices())
@@ -142,6 +148,7 @@ void exceptions_carry_their_parts(const device &d) {
   const exception placed(where, EINVAL, std::generic_category(), std::string("why"));
   CHECK(placed.get_context() == where && placed.code() == std::errc::invalid_argument);
   CHECK(exception(where, make_error_code(errc::kernel)).has_context());
+  CHECK(exception(where, {EINVAL, std::generic_category()}, "why").code() == placed.code());
   static_assert(std::is_nothrow_copy_constructible_v<exception>);
 }
 

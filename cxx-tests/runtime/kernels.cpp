@@ -144,7 +144,8 @@ void bundles_hold_the_kernels_that_can_run(queue &q) {
   const kernel k = two.get_kernel(fixed);
   CHECK(k.get_kernel_bundle() == two && k.get_context() == c && k == one.get_kernel(fixed));
   CHECK(k.get_info<of::compile_work_group_size>(d) == range(1, 2, 4));
-  CHECK(k.get_info<of::work_group_size>(d) >= 8 && k.get_info<of::max_sub_group_size>(d) >= 1);
+  CHECK(k.get_info<of::work_group_size>(d) == 8 && k.get_info<of::max_sub_group_size>(d) >= 1);
+  CHECK(k.get_info<of::preferred_work_group_size_multiple>(d) <= 8);
   CHECK(mentions(k.get_info<info::kernel::attributes>(), "reqd_work_group_size(1,2,4)"));
   CHECK_THROWS(errc::invalid, k.get_info<info::kernel::num_args>());
   CHECK_THROWS(errc::invalid, k.get_info<of::global_work_size>(d));

@@ -23,6 +23,8 @@ void runs_commands(const device &part) {
   auto *const values = malloc_shared<std::size_t>(count, q);
   CHECK(get_pointer_device(values, q.get_context()) == part);
   CHECK(has_kernel_bundle<squares, bundle_state::executable>(q.get_context(), {part}));
+  const auto for_parent = get_kernel_bundle<squares, bundle_state::input>(q.get_context());
+  CHECK_THROWS(errc::invalid, build(for_parent, {part}));
   buffer<std::size_t> copied(count);
   q.fill(values, std::size_t{1}, count);
   q.parallel_for<squares>(count, [=](id<1> i) { values[i] += i * i; });

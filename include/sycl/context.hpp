@@ -73,6 +73,11 @@ context platform::khr_get_default_context() const {
 
 context platform::ext_oneapi_get_default_context() const { return khr_get_default_context(); }
 
+inline exception::exception(const context &where, std::error_code code, const char *what)
+    : exception(code, what) {
+  context_ = detail::internals::of(where);
+}
+
 inline context exception::get_context() const {
   if (!has_context())
     detail::throw_error(errc::invalid, "get_context: this exception has no context");

@@ -12,8 +12,7 @@ inline namespace _V1 {
 namespace detail {
 
 template <class Selector>
-using if_selector =
-    std::enable_if_t<std::is_invocable_r_v<int, const Selector &, const device &>, int>;
+using if_selector = std::enable_if_t<std::is_invocable_r_v<int, Selector &, const device &>, int>;
 
 inline olsycl_device_list all_devices() {
   olsycl_device_list list{};
@@ -37,9 +36,12 @@ public:
   explicit device(const Selector &selector) : impl_(nullptr) {
     const olsycl_device_list list = detail::all_devices();
     int best = -1;
+    // One whose call operator is not const is copied.
+    constexpr bool is_const = std::is_invocable_v<const Selector &, const device &>;
+    std::conditional_t<is_const, const Selector &, Selector> rate = selector;
     for (std::size_t i = 0; i != list.count; ++i) {
       const device candidate(detail::internals{}, list.devices[i]);
-      const int score = selector(candidate);
+      const int score = std::invoke(rate, candidate);
       if (score > best) {
         best = score;
         impl_ = candidate.impl_;
@@ -105,9 +107,11 @@ public:
     std::vector<device> found;
     for (std::size_t i = 0; i != list.count; ++i) {
       const device candidate(detail::internals{}, list.devices[i]);
+      const bool is_platforms_first =
+          i == 0 || list.devices[i - 1]->backend != list.devices[i]->backend;
       if (type == info::device_type::all ||
           type == candidate.get_info<info::device::device_type>() ||
-          (type == info::device_type::automatic && candidate == device()))
+          (type == info::device_type::automatic && is_platforms_first))
         found.push_back(candidate);
     }
     return found;
@@ -144,10 +148,9 @@ public:
   bool is_host() const { return false; }
 
   std::vector<device> get_devices(info::device_type type = info::device_type::all) const {
-    const bool only_first = type == info::device_type::automatic;
     std::vector<device> found;
-    for (const device &each : device::get_devices(only_first ? info::device_type::all : type))
-      if (each.get_backend() == get_backend() && (!only_first || found.empty()))
+    for (const device &each : device::get_devices(type))
+      if (each.get_backend() == get_backend())
         found.push_back(each);
     return found;
   }

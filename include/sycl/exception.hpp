@@ -96,12 +96,18 @@ public:
   exception(int value, const std::error_category &category)
       : exception(std::error_code(value, category)) {}
 
-  // Each form above, after a context.
-  template <class Context, class... Rest,
-            std::enable_if_t<std::is_same_v<Context, context> && sizeof...(Rest) != 0, int> = 0>
-  exception(const Context &where, const Rest &...rest) : exception(rest...) {
-    context_ = detail::internals::of(where);
-  }
+  // Each form above, after a context. context.hpp defines the first.
+  exception(const context &where, std::error_code code, const char *what);
+  exception(const context &where, std::error_code code, const std::string &what)
+      : exception(where, code, what.c_str()) {}
+  exception(const context &where, std::error_code code) : exception(where, code, code.message()) {}
+  exception(const context &where, int value, const std::error_category &category, const char *what)
+      : exception(where, {value, category}, what) {}
+  exception(const context &where, int value, const std::error_category &category,
+            const std::string &what)
+      : exception(where, {value, category}, what) {}
+  exception(const context &where, int value, const std::error_category &category)
+      : exception(where, std::error_code(value, category)) {}
 
   const std::error_code &code() const noexcept { return code_; }
   const std::error_category &category() const noexcept { return code_.category(); }

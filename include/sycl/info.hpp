@@ -128,12 +128,12 @@ template <class T> struct no_answer {
 #define __OLSYCL_VECTOR_WIDTHS(type, bytes)                                                        \
   __OLSYCL_COUNT(preferred_vector_width_##type, detail::vector_width(of.vector_bytes, bytes));     \
   __OLSYCL_COUNT(native_vector_width_##type, detail::vector_width(of.vector_bytes, bytes))
-#define __OLSYCL_MEMORY_MODEL(kind)                                                                \
+#define __OLSYCL_MEMORY_MODEL(kind, ...)                                                           \
   __OLSYCL_INFO(atomic_##kind##_order_capabilities, std::vector<memory_order>,                     \
                 {memory_order::relaxed, memory_order::acquire, memory_order::release,              \
                  memory_order::acq_rel, memory_order::seq_cst});                                   \
   __OLSYCL_INFO(atomic_##kind##_scope_capabilities, std::vector<memory_scope>,                     \
-                {memory_scope::work_item, memory_scope::sub_group, memory_scope::work_group,       \
+                {__VA_ARGS__ memory_scope::sub_group, memory_scope::work_group,                    \
                  memory_scope::device, memory_scope::system})
 #define __OLSYCL_FP_CONFIG(name, ...)                                                              \
   __OLSYCL_INFO(name, std::vector<fp_config>,                                                      \
@@ -208,8 +208,8 @@ __OLSYCL_INFO(local_mem_size, std::uint64_t, of.local_memory_bytes);
 __OLSYCL_INFO(error_correction_support, bool, of.corrects_errors != 0);
 __OLSYCL_INFO(host_unified_memory, bool, of.is_cpu != 0);
 __OLSYCL_INFO(is_endian_little, bool, true);
-__OLSYCL_MEMORY_MODEL(memory);
-__OLSYCL_MEMORY_MODEL(fence);
+__OLSYCL_MEMORY_MODEL(memory, );
+__OLSYCL_MEMORY_MODEL(fence, memory_scope::work_item, );
 
 // An image is one argument of 24 bytes, and a sampler one of 8.
 __OLSYCL_INFO(image_support, bool, true);
@@ -281,8 +281,8 @@ namespace info::context {
 using __olsycl_subject = sycl::context;
 __OLSYCL_INFO(platform, sycl::platform, of.get_platform());
 __OLSYCL_INFO(devices, std::vector<sycl::device>, of.get_devices());
-__OLSYCL_MEMORY_MODEL(memory);
-__OLSYCL_MEMORY_MODEL(fence);
+__OLSYCL_MEMORY_MODEL(memory, );
+__OLSYCL_MEMORY_MODEL(fence, memory_scope::work_item, );
 __OLSYCL_COUNT(reference_count, detail::internals::of(of).owners());
 } // namespace info::context
 
@@ -335,7 +335,8 @@ __OLSYCL_INFO(global_work_size, range<3>,
               detail::no_answer<Of>("global_work_size is only for built-in kernels"));
 __OLSYCL_INFO(work_group_size, std::size_t, of.max_group_size);
 __OLSYCL_INFO(compile_work_group_size, range<3>, detail::from_x_first<3>(of.required_group_size));
-__OLSYCL_INFO(preferred_work_group_size_multiple, std::size_t, of.sub_group_size);
+__OLSYCL_INFO(preferred_work_group_size_multiple, std::size_t,
+              of.sub_group_size < of.max_group_size ? of.sub_group_size : of.max_group_size);
 __OLSYCL_INFO(private_mem_size, std::size_t, of.private_bytes);
 __OLSYCL_COUNT(max_num_sub_groups, (of.max_group_size + of.sub_group_size - 1) / of.sub_group_size);
 __OLSYCL_COUNT(compile_num_sub_groups, 0);

@@ -40,6 +40,8 @@ public:
     olsycl_kernel_info built;
     detail::check(olsycl_kernel_id_build(detail::internals::of(id_).get(),
                                          detail::internals::of(where), &built));
+    if (const std::size_t required = detail::from_x_first<3>(built.required_group_size).size())
+      built.max_group_size = required;
     return Param::query(&built, built);
   }
   __OLSYCL_NO_BACKEND_INFO
@@ -159,7 +161,12 @@ kernel_bundle<To> translate(const std::vector<kernel_bundle<From>> &sources,
   std::vector<device> allowed;
   for (const auto &source : sources)
     add_missing(allowed, source.get_devices());
-  bundle_contents<To> contents(sources.front().get_context(), chosen, allowed);
+  for (const device &each : chosen)
+    if (!contains(allowed, each))
+      throw_error(
+          errc::invalid,
+          "a kernel bundle's devices must be among those of the bundles that it is made from");
+  bundle_contents<To> contents(sources.front().get_context(), chosen);
   for (const auto &source : sources)
     contents.template add<From>(*internals::of(source));
   return bundle_of(contents);
@@ -179,7 +186,7 @@ using if_state = std::enable_if_t<State == Wanted, int>;
 template <bundle_state State, class Selector, detail::if_image_selector<Selector, State> = 0>
 kernel_bundle<State> get_kernel_bundle(const context &owner, const std::vector<device> &devices,
                                        Selector selector) {
-  detail::bundle_contents<State> contents(owner, devices, owner.get_devices());
+  detail::bundle_contents<State> contents(owner, devices);
   for (const kernel_id &id : get_kernel_ids()) {
     const auto image = detail::internals::make<device_image<State>>(id);
     if (contents.suits(id) && selector(image))
@@ -191,7 +198,7 @@ kernel_bundle<State> get_kernel_bundle(const context &owner, const std::vector<d
 template <bundle_state State>
 kernel_bundle<State> get_kernel_bundle(const context &owner, const std::vector<device> &devices,
                                        const std::vector<kernel_id> &ids) {
-  detail::bundle_contents<State> contents(owner, devices, owner.get_devices());
+  detail::bundle_contents<State> contents(owner, devices);
   for (const kernel_id &id : ids) {
     if (!contents.suits(id))
       detail::throw_error(errc::invalid, "get_kernel_bundle: a kernel runs on none of the devices");
@@ -213,13 +220,13 @@ kernel_bundle<State> get_kernel_bundle(const context &owner, Selector selector) 
 template <bundle_state State>
 bool has_kernel_bundle(const context &owner, const std::vector<device> &devices,
                        const std::vector<kernel_id> &ids) {
-  const detail::bundle_contents<State> contents(owner, devices, owner.get_devices());
+  const detail::bundle_contents<State> contents(owner, devices);
   return std::all_of(ids.begin(), ids.end(), [&](const auto &id) { return contents.suits(id); });
 }
 
 template <bundle_state State>
 bool has_kernel_bundle(const context &owner, const std::vector<device> &devices) {
-  const detail::bundle_contents<State> contents(owner, devices, owner.get_devices());
+  const detail::bundle_contents<State> contents(owner, devices);
   const auto ids = get_kernel_ids();
   return std::any_of(ids.begin(), ids.end(), [&](const auto &id) { return contents.suits(id); });
 }

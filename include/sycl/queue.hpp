@@ -16,6 +16,13 @@ using unless_events = std::enable_if_t<!std::is_convertible_v<T, event_list>, in
 template <class T>
 using if_context = std::enable_if_t<std::is_convertible_v<const T &, context>, int>;
 
+// For the same reason, a selector is never tried as an async_handler.
+template <class T>
+using if_handler = std::enable_if_t<
+    std::conjunction_v<std::negation<std::is_invocable_r<int, T &, const device &>>,
+                       std::is_convertible<const T &, async_handler>>,
+    int>;
+
 template <class... T> using if_any_accessor = std::enable_if_t<(is_accessor<T> || ...), int>;
 
 // An object file with kernels finishes pending work as it is unloaded. This does the same for one
@@ -54,7 +61,8 @@ class queue {
 public:
   queue() : queue(device()) {}
   explicit queue(const property_list &properties) : queue(device(), properties) {}
-  explicit queue(const async_handler &on_error, const property_list &properties = {})
+  template <class Handler = async_handler, detail::if_handler<Handler> = 0>
+  explicit queue(const Handler &on_error, const property_list &properties = {})
       : queue(device(), on_error, properties) {}
 
   explicit queue(const device &where, const property_list &properties = {})

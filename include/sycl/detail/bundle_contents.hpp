@@ -39,16 +39,12 @@ template <bundle_state State> struct bundle_contents {
   // A specialization constant's symbolic ID and bytes.
   using constant = std::pair<std::string, std::string>;
 
-  // Takes `chosen` as its devices, each of which must be among `allowed`.
-  bundle_contents(const context &of, const std::vector<device> &chosen,
-                  const std::vector<device> &allowed)
-      : owner(of) {
+  bundle_contents(const context &of, const std::vector<device> &chosen) : owner(of) {
     if (chosen.empty())
       throw_error(errc::invalid, "a kernel bundle needs at least one device");
     for (const device &each : chosen)
-      if (!is_within(each, allowed))
-        throw_error(errc::invalid, "a kernel bundle's devices must belong to its context, and to "
-                                   "any bundle that it is made from");
+      if (!is_within(each, of.get_devices()))
+        throw_error(errc::invalid, "a kernel bundle's devices must belong to its context");
     add_missing(devices, chosen);
   }
 
