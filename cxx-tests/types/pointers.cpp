@@ -15,6 +15,11 @@ template <typename From, typename To>
 constexpr bool only_explicit =
     std::is_constructible_v<To, From> && !std::is_convertible_v<From, To>;
 
+static_assert(std::is_same_v<addrspace, address_space> &&
+              global_ptr<int>::address_space == addrspace_global &&
+              local_ptr<int>::address_space == addrspace_local &&
+              private_ptr<int>::address_space == addrspace_private &&
+              generic_ptr<int>::address_space == addrspace_generic);
 static_assert(std::is_convertible_v<int *, global_ptr<int>>);
 static_assert(only_explicit<int *, raw_global_ptr<int>>);
 static_assert(std::is_convertible_v<raw_local_ptr<int>, decorated_local_ptr<const int>>);

@@ -13,6 +13,12 @@
 namespace sycl {
 inline namespace _V1 {
 
+using addrspace = access::address_space;
+inline constexpr addrspace addrspace_global = addrspace::global_space;
+inline constexpr addrspace addrspace_local = addrspace::local_space;
+inline constexpr addrspace addrspace_private = addrspace::private_space;
+inline constexpr addrspace addrspace_generic = addrspace::generic_space;
+
 template <typename T> struct remove_decoration {
   using type = T;
 };
