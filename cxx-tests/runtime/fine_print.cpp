@@ -23,6 +23,21 @@ static_assert(std::is_assignable_v<const host_accessor<int, 0> &, int> &&
               !std::is_assignable_v<const local_accessor<const int, 0> &, int>);
 static_assert((~vec<bool, 2>(true, false))[0] && (~int2(1, -1))[0] == -2);
 
+struct setting {
+  int count;
+  float scale;
+};
+constexpr specialization_id<setting> by_members{2, 0.5};
+constexpr specialization_id<std::array<short, 2>> by_elements{3, 4};
+static_assert(!std::is_constructible_v<specialization_id<int>, setting>);
+
+void aggregate_constants_take_members(queue &q) {
+  q.submit([](handler &h) {
+    CHECK_EQ(h.get_specialization_constant<by_members>().scale, 0.5);
+    CHECK_EQ(h.get_specialization_constant<by_elements>()[1], 4);
+  });
+}
+
 void default_events_differ() {
   const event a;
   const event b;
@@ -85,4 +100,5 @@ int main() {
   a_kernel_may_name_a_host_tasks_accessor(q, true);
   a_kernel_may_name_a_host_tasks_accessor(q, false);
   uncaptured_local_accessors_take_no_room(q);
+  aggregate_constants_take_members(q);
 }

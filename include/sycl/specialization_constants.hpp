@@ -15,8 +15,17 @@ template <class T> class __OLSYCL_DPCPP_TYPE(specialization_id) specialization_i
 public:
   using value_type = T;
 
-  template <class... Args>
+  template <class... Args, std::enable_if_t<std::is_constructible_v<T, Args...>, int> = 0>
   explicit constexpr specialization_id(Args &&...args) : impl_(static_cast<Args &&>(args)...) {}
+  // An aggregate's members. They are no longer constants here, so braces would refuse to narrow.
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wc++11-narrowing"
+#pragma clang diagnostic ignored "-Wmissing-braces"
+  template <
+      class... Args,
+      std::enable_if_t<!std::is_constructible_v<T, Args...> && std::is_aggregate_v<T>, int> = 0>
+  explicit constexpr specialization_id(Args &&...args) : impl_{static_cast<Args &&>(args)...} {}
+#pragma clang diagnostic pop
   specialization_id(const specialization_id &) = delete;
   specialization_id(specialization_id &&) = delete;
   specialization_id &operator=(const specialization_id &) = delete;
