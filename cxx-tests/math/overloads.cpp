@@ -31,6 +31,21 @@ void qualified_calls(checker &c) {
   EXPECT(holds(sycl::half_precision::rsqrt(sycl::float2(x, 16)), 0.5, 0.25));
 }
 
+// Where only one of the specification's scalar overloads applies, the argument converts.
+void converted_arguments(checker &c) {
+  EXPECT_TYPE(float, sycl::native::sqrt(4));
+  EXPECT_TYPE(sycl::half, sycl::native::divide(sycl::half(), 2));
+  EXPECT(sycl::fabs(sycl::native::divide(c.one, 2) - 0.5F) < 1e-5);
+  EXPECT(sycl::fabs(sycl::half_precision::rsqrt(4 * c.one) - 0.5F) < 1e-3);
+  float narrow = 0;
+  double wide = 0;
+  EXPECT_TYPE(float, sycl::sincos(0.0, &narrow));
+  EXPECT_TYPE(double, sycl::modf(0.0F, &wide));
+  EXPECT(sycl::sincos(c.one - 1, &narrow) == 0 && narrow == 1);
+  EXPECT(sycl::fract(2.5 * c.one, &narrow) == 0.5 && narrow == 2);
+  EXPECT(sycl::modf(3.25F * c.one, &wide) == 0.25 && wide == 3);
+}
+
 // The specification's template arguments are not always the types of the first arguments.
 void calls_that_name_types(checker &c) {
   const float x = 4.0F * c.one;
@@ -41,6 +56,9 @@ void calls_that_name_types(checker &c) {
   EXPECT(holds(sycl::max<sycl::float2, sycl::float2>(v, v.swizzle<1, 0>()), 4, 4));
   EXPECT_TYPE(float, sycl::max<float>(x, 2.0));
   EXPECT(sycl::min<int>(c.one, 2U) == 1);
+  EXPECT_TYPE(sycl::half, sycl::select<sycl::half>(x, 2.0, true));
+  EXPECT_TYPE(double, sycl::select(x, 2.0, true));
+  EXPECT(sycl::select<int>(0, 2.5, c.one) == 2 && sycl::select(x, 2.5, c.one) == 2.5);
   int whole = 0;
   EXPECT(sycl::frexp<int *>(x, &whole) == 0.5 && whole == 3);
   EXPECT(sycl::remquo<int *>(x + 1, 2.0F, &whole) == 1 && whole == 2);
@@ -102,6 +120,6 @@ void calls(checker &c) {
 } // namespace with_both_open
 
 int main() {
-  run_on_host_and_device<qualified_calls, calls_that_name_types, with_own_function::calls,
-                         with_sycl_open::calls, with_both_open::calls>();
+  run_on_host_and_device<qualified_calls, converted_arguments, calls_that_name_types,
+                         with_own_function::calls, with_sycl_open::calls, with_both_open::calls>();
 }

@@ -82,6 +82,18 @@ template <template <typename...> class Call, std::size_t Arity, typename... A>
 using call_t = typename Call<std::enable_if_t<sizeof...(A) == Arity, widest_t<A...>>, A...>::type;
 template <typename... A> using real_t = call_t<real_call, sizeof...(A), A...>;
 
+// Whether these are scalars of several types, which the specification does not allow.
+template <typename First, typename... Rest>
+inline constexpr bool are_mixed =
+    std::is_void_v<widest_t<First, Rest...>> && !(std::is_same_v<First, Rest> && ...);
+
+// A parameter that takes what a `T` takes, but is a worse match.
+template <typename T> struct converted {
+  template <typename U, std::enable_if_t<std::is_convertible_v<const U &, T>, int> = 0>
+  converted(const U &from) : value([&]() -> T { return from; }()) {}
+  T value;
+};
+
 // The 16-bit floats compute in float.
 template <typename V, typename T = element_t<V>>
 using wide_t = std::conditional_t<is_real<T> && sizeof(T) < 4, float, T>;

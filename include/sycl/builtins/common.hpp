@@ -45,21 +45,9 @@ namespace detail {
 template <typename V>
 using stepwise_t = std::conditional_t<std::is_same_v<element_t<V>, half>, half, wide_t<V>>;
 
-// Whether these are scalars of several types, which the specification does not allow.
-template <typename First, typename... Rest>
-inline constexpr bool are_mixed =
-    std::is_void_v<widest_t<First, Rest...>> && !(std::is_same_v<First, Rest> && ...);
-
 // What scalars convert to if a call names the type `T`.
 template <typename T>
 using scalar_t = element_t<std::conditional_t<lanes_of<T> == 0, T, value_t<T>>>;
-
-// A parameter that takes what a `T` takes, but is a worse match.
-template <typename T> struct converted {
-  template <typename U, std::enable_if_t<std::is_convertible_v<const U &, T>, int> = 0>
-  converted(const U &from) : value([&]() -> T { return from; }()) {}
-  T value;
-};
 
 } // namespace detail
 

@@ -22,6 +22,20 @@ template <typename Pointer, typename Value>
 using if_points_to_t =
     std::enable_if_t<std::is_same_v<decltype(*std::declval<Pointer>()), Value &>, int>;
 
+// The type in which a function with a second result works: that of `A`, or else that of the result,
+// to which an `A` converts.
+template <typename A, typename> using by_argument_t = real_t<A>;
+template <typename A, typename Pointer,
+          typename V = real_t<std::remove_reference_t<decltype(*std::declval<Pointer>())>>>
+using by_pointer_t = std::enable_if_t<fits<A, V>, V>;
+
+// The relaxed functions are declared for float alone, so integers convert to that.
+template <typename Widest, typename... A>
+auto or_float(int) -> std::enable_if<true, typename real_call<Widest, A...>::type>;
+template <typename Widest, typename... A> auto or_float(...) -> real_call<Widest, A..., float>;
+template <typename Widest, typename... A>
+struct relaxed_call : decltype(or_float<Widest, A...>(0)) {};
+
 // Applies a function that leaves a second result through its last parameter.
 template <typename Result, auto Function, typename Second, typename... A>
 Result apply_twofold(Second &second, const A &...a) {
@@ -91,22 +105,23 @@ __OLSYCL_WITH_INTEGER(pown)
 __OLSYCL_WITH_INTEGER(rootn)
 #undef __OLSYCL_WITH_INTEGER
 
-#define __OLSYCL_TWOFOLD(name, function, Second)                                                   \
-  template <typename A, typename Pointer, typename V = detail::real_t<A>,                          \
+#define __OLSYCL_TWOFOLD(name, function, Call, Second)                                             \
+  template <typename A, typename Pointer, typename V = detail::Call<A, Pointer>,                   \
             detail::if_points_to_t<Pointer, Second> = 0>                                           \
   V name(A x, Pointer second) {                                                                    \
-    return detail::apply_twofold<V, detail::scalar::function<detail::element_t<V>>>(*second, x);   \
+    return detail::apply_twofold<V, detail::scalar::function<detail::element_t<V>>>(*second,       \
+                                                                                    V(x));         \
   }                                                                                                \
-  template <typename Pointer, typename A, typename V = detail::real_t<A>,                          \
+  template <typename Pointer, typename A, typename V = detail::Call<A, Pointer>,                   \
             detail::if_points_to_t<Pointer, Second> = 0>                                           \
   V name(A x, detail::not_deduced<Pointer> second) {                                               \
     return sycl::name(x, second);                                                                  \
   }
-__OLSYCL_TWOFOLD(fract, fract, V)
-__OLSYCL_TWOFOLD(modf, modf, V)
-__OLSYCL_TWOFOLD(sincos, sincos, V)
-__OLSYCL_TWOFOLD(frexp, split_exponent, detail::ints_t<V>)
-__OLSYCL_TWOFOLD(lgamma_r, lgamma_r, detail::ints_t<V>)
+__OLSYCL_TWOFOLD(fract, fract, by_pointer_t, V)
+__OLSYCL_TWOFOLD(modf, modf, by_pointer_t, V)
+__OLSYCL_TWOFOLD(sincos, sincos, by_pointer_t, V)
+__OLSYCL_TWOFOLD(frexp, split_exponent, by_argument_t, detail::ints_t<V>)
+__OLSYCL_TWOFOLD(lgamma_r, lgamma_r, by_argument_t, detail::ints_t<V>)
 #undef __OLSYCL_TWOFOLD
 
 template <typename A, typename B, typename Pointer, typename V = detail::real_t<A, B>,
@@ -122,7 +137,7 @@ V remquo(A x, B y, detail::not_deduced<Pointer> quotient) {
 
 // These are the ordinary functions, but a device may be `ulps` out.
 #define __OLSYCL_RELAXED(ulps, name, arity)                                                        \
-  template <typename... A, typename V = detail::call_t<detail::real_call, arity, A...>>            \
+  template <typename... A, typename V = detail::call_t<detail::relaxed_call, arity, A...>>         \
   V name(A... a) {                                                                                 \
     using T = detail::wide_t<V>;                                                                   \
     return detail::apply<                                                                          \
@@ -144,10 +159,12 @@ V remquo(A x, B y, detail::not_deduced<Pointer> quotient) {
 
 namespace native {
 __OLSYCL_RELAXED_SET(detail::scalar::any_error)
-template <typename... A, typename V = detail::call_t<detail::real_call, 2, A...>> V powr(A... a) {
+template <typename... A, typename V = detail::call_t<detail::relaxed_call, 2, A...>>
+V powr(A... a) {
   return detail::apply<V, detail::scalar::powr<detail::wide_t<V>, detail::scalar::any_error>>(a...);
 }
-template <typename... A, typename V = detail::call_t<detail::real_call, 1, A...>> V rsqrt(A... a) {
+template <typename... A, typename V = detail::call_t<detail::relaxed_call, 1, A...>>
+V rsqrt(A... a) {
   return detail::apply<V, detail::scalar::rsqrt<detail::wide_t<V>, detail::scalar::any_error>>(
       a...);
 }
@@ -155,7 +172,8 @@ template <typename... A, typename V = detail::call_t<detail::real_call, 1, A...>
 
 namespace half_precision {
 __OLSYCL_RELAXED_SET(8192)
-using sycl::powr, sycl::rsqrt;
+__OLSYCL_BUILTIN(powr, 2, relaxed_call, V, detail::wide_t<V>)
+__OLSYCL_BUILTIN(rsqrt, 1, relaxed_call, V, detail::wide_t<V>)
 } // namespace half_precision
 
 #undef __OLSYCL_RELAXED_SET

@@ -97,10 +97,24 @@ template <
     typename A, typename B, typename Flags,
     typename V = detail::call_t<detail::numeric_call, 2, A, B>,
     typename Flag = std::conditional_t<detail::lanes_of<Flags> == 0, bool, detail::flag_t<Flags>>,
-    std::enable_if_t<std::is_integral_v<Flag> && detail::fits<Flags, detail::with_t<V, Flag>>,
+    std::enable_if_t<!detail::are_mixed<A, B> && std::is_integral_v<Flag> &&
+                         detail::fits<Flags, detail::with_t<V, Flag>>,
                      int> = 0>
 V select(A a, B b, Flags flags) {
   return detail::apply<V, detail::scalar::select<detail::element_t<V>, Flag>>(a, b, flags);
+}
+// Mixed scalars convert to the type that the call names, or else to the widest.
+template <typename T, int &...NoOtherType, typename V = detail::call_t<detail::numeric_call, 1, T>,
+          std::enable_if_t<detail::lanes_of<T> == 0, int> = 0>
+V select(detail::converted<detail::not_deduced<T>> a, detail::converted<detail::not_deduced<T>> b,
+         bool flag) {
+  return sycl::select(a.value, b.value, flag);
+}
+template <int &...NoType, typename A, typename B,
+          typename V = detail::call_t<detail::numeric_call, 2, A, B>,
+          std::enable_if_t<detail::are_mixed<A, B>, int> = 0>
+V select(A a, B b, bool flag) {
+  return sycl::select(static_cast<V>(a), static_cast<V>(b), flag);
 }
 
 } // namespace _V1
