@@ -59,14 +59,15 @@ void sycl_types(sycl::queue &q) {
       const sycl::float4 v(1, 2.5, 3, 4);
       os << true << ' ' << static_cast<unsigned char>(65) << ' ' << os.size() << ' ' << v << "; "
          << v.swizzle<3, 0>() << ' ' << sycl::id(7) << sycl::range(1, 2, 3) << ' '
-         << sycl::global_ptr<const char>(nullptr) << '\n'
+         << sycl::global_ptr<const char>(nullptr) << ' ' << sycl::vec<std::byte, 2>(std::byte{9})
+         << '\n'
          << it << '\n'
          << it.get_group() << '\n'
          << it.get_nd_range();
     });
   });
   CHECK_EQ(text,
-           "true 65 4096 1, 2.5, 3, 4; 4, 1 {7}{1, 2, 3} 0x0\n"
+           "true 65 4096 1, 2.5, 3, 4; 4, 1 {7}{1, 2, 3} 0x0 9, 9\n"
            "nd_item(global_id: {1, 3}, local_id: {0, 1})\n"
            "group(id: {1, 1}, global_range: {2, 4}, local_range: {1, 2}, group_range: {2, 2})\n"
            "nd_range(global_range: {2, 4}, local_range: {1, 2}, offset: {0, 0})");

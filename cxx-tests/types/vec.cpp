@@ -46,6 +46,7 @@ void construction(checker &c) {
   const vec<half, 1> single = 3;
   const half unwrapped = single;
   EXPECT(unwrapped == 3 && static_cast<int>(single) == 3);
+  EXPECT(static_cast<std::byte>(vec<uchar, 1>(c.one)) == std::byte{1});
   const double widened = vec<int, 1>{c.one} + 1;
   EXPECT(widened == 2);
 }
@@ -106,6 +107,11 @@ void swizzles(checker &c) {
   const int element = std::as_const(other).swizzle<1>();
   EXPECT(element == 5 && holds(other * other.swizzle<1>(), 35, 25, 50, 30));
 
+  other.lo() = {1, 2};
+  other.hi() *= {3, 4};
+  other += {1, 0, 0, 1};
+  EXPECT(holds(other, 2, 2, 30, 25));
+
   int3 three(1, 2, 3);
   three.hi() = 8;
   EXPECT(holds(three, 1, 2, 8) && three.zyx().hi().x() == 1);
@@ -122,6 +128,10 @@ void loads_and_stores(checker &c) {
   int3 v;
   v.load(c.one, raw_private_ptr<const int>(pointer));
   EXPECT(holds(v, 3, 4, 5));
+  constexpr auto space = access::address_space::private_space;
+  v.load<space>(0, pointer);
+  v.yz().load<space>(2, raw_private_ptr<const int>(pointer));
+  EXPECT(holds(v, 0, 4, 5));
   v.zx().load(3, pointer);
   v.store(0, pointer);
   v.yy().store(2, memory);

@@ -165,6 +165,10 @@ const stream &operator<<(const stream &os, T value) {
   return os;
 }
 
+inline const stream &operator<<(const stream &os, std::byte value) {
+  return os << static_cast<unsigned>(value);
+}
+
 template <class T, access::address_space Space, access::decorated Decorated>
 const stream &operator<<(const stream &os, const multi_ptr<T, Space, Decorated> &pointer) {
   return os << static_cast<const volatile void *>(pointer.get());

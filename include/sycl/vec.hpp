@@ -67,6 +67,11 @@ public:
   constexpr void load(std::size_t offset, multi_ptr<const DataT, Space, Decorated> from) {
     load(offset, from.get());
   }
+  // SYCL 1.2.1's form, whose calls name the space.
+  template <access::address_space Space, access::decorated Decorated>
+  constexpr void load(std::size_t offset, multi_ptr<DataT, Space, Decorated> from) {
+    load(offset, from.get());
+  }
 
   __OLSYCL_VEC_MEMBERS(NumElements)
 };

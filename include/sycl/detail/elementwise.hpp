@@ -56,7 +56,7 @@ template <typename V> element_t<V> some_element();
     }                                                                                              \
     return result;                                                                                 \
   }                                                                                                \
-  template <typename A, typename B, if_writable_t<A> = 0>                                          \
+  template <typename A, typename B = value_t<A>, if_writable_t<A> = 0>                             \
   constexpr auto operator op## =                                                                   \
       (A && a, const B &b)->std::enable_if_t<std::is_same_v<decltype(a op b), value_t<A>>, A &> {  \
     elementwise::write(a, a op b);                                                                 \

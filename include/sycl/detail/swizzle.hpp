@@ -51,7 +51,7 @@ public:
   // Assignment writes through the view, which itself stays as it is.
   // NOLINTBEGIN(bugprone-unhandled-self-assignment): the elements are copied out first.
   constexpr const swizzled &operator=(const swizzled &other) const { return assign(other); }
-  template <typename A, std::enable_if_t<fits<A, value>, int> = 0>
+  template <typename A = value, std::enable_if_t<fits<A, value>, int> = 0>
   constexpr const swizzled &operator=(const A &other) const {
     return assign(value(other));
   }
@@ -63,6 +63,11 @@ public:
     value loaded{};
     loaded.load(offset, from);
     assign(loaded);
+  }
+  template <access::address_space Space, access::decorated Decorated>
+  constexpr void load(std::size_t offset,
+                      multi_ptr<const value_type, Space, Decorated> from) const {
+    load(offset, from.get());
   }
 
   __OLSYCL_VEC_MEMBERS(lanes)

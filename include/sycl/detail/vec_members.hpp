@@ -94,8 +94,9 @@ public:                                                                         
   static constexpr std::size_t get_count() noexcept { return size(); }                             \
   static constexpr std::size_t get_size() noexcept { return byte_size(); }                         \
   constexpr operator detail::single_t<value_type, Lanes>() const { return (*this)[0]; }            \
-  template <typename To, std::enable_if_t<(Lanes) == 1 && !std::is_arithmetic_v<value_type> &&     \
-                                              std::is_arithmetic_v<To>,                            \
+  template <typename To, std::enable_if_t<(Lanes) == 1 && (std::is_arithmetic_v<value_type>        \
+                                                               ? std::is_enum_v<To>                \
+                                                               : std::is_arithmetic_v<To>),        \
                                           int> = 0>                                                \
   constexpr explicit operator To() const {                                                         \
     return static_cast<To>((*this)[0]);                                                            \
