@@ -62,6 +62,12 @@ template <class Group> void reductions_and_scans(Group g, expectations &expect) 
   expect(inclusive_scan_over_group(g, x, minimum<>(), -45L) == fold(me + 1, -45L, minimum<>()));
   expect(exclusive_scan_over_group(g, x, maximum<>()) == fold(me, INT_MIN, maximum<>()));
   expect(exclusive_scan_over_group(g, x, 7.0F, plus<>()) == fold(me, 7.0F, plus<>()));
+  expect(exclusive_scan_over_group(g, int2(x, 1), plus<>()).y() == static_cast<int>(me));
+  expect(exclusive_scan_over_group(g, mint2(0, x), minimum<mint2>())[1] ==
+         fold(me, INT_MAX, minimum<>()));
+  static_assert(
+      std::is_same_v<decltype(inclusive_scan_over_group<Group, int, plus<>, long>(g, x, {}, 0)),
+                     long>);
 }
 
 void shuffles(sub_group sg, expectations &expect) {

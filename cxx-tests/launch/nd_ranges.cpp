@@ -55,6 +55,7 @@ template <int D> void check_positions(queue &q, nd_range<D> space) {
 void positions(queue &q) {
   check_positions<1>(q, {0, 8});
   check_positions<1>(q, {0, 0});
+  check_positions<2>(q, {{7, 0}, {2, 3}});
   check_positions<1>(q, {97 * 3, 97});
   check_positions<1>(q, {12, 4, 1000});
   check_positions<2>(q, {{15, 14}, {5, 7}});

@@ -8,10 +8,16 @@ namespace sycl {
 inline namespace _V1 {
 namespace detail {
 
+// A vec or an marray starts with its elements' identity in every lane.
 template <class T, class Op> constexpr T scan_start() {
-  static_assert(has_known_identity_v<Op, T>,
-                "this operation has no known identity for this type: pass an initial value");
-  return known_identity<Op, T>::value;
+  if constexpr (has_known_identity_v<Op, T>) {
+    return known_identity<Op, T>::value;
+  } else {
+    constexpr operation kind = operation_of<Op, T>();
+    static_assert(has_identity<element_t<T>>(kind),
+                  "this operation has no known identity for this type: pass an initial value");
+    return T(identity_of<element_t<T>>(kind));
+  }
 }
 
 } // namespace detail
@@ -98,7 +104,7 @@ T inclusive_scan_over_group(Group g, T x, BinaryOperation binary_op) {
   return detail::inclusive_scan(g, x, binary_op);
 }
 
-template <class Group, class V, class T, class BinaryOperation, detail::if_group<Group> = 0>
+template <class Group, class V, class BinaryOperation, class T, detail::if_group<Group> = 0>
 T inclusive_scan_over_group(Group g, V x, BinaryOperation binary_op, T init) {
   return static_cast<T>(binary_op(init, detail::inclusive_scan(g, static_cast<T>(x), binary_op)));
 }

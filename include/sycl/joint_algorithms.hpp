@@ -137,7 +137,7 @@ OutPtr joint_inclusive_scan(Group g, InPtr first, InPtr last, OutPtr result,
   return result + count;
 }
 
-template <class Group, class InPtr, class OutPtr, class T, class BinaryOperation,
+template <class Group, class InPtr, class OutPtr, class BinaryOperation, class T,
           detail::if_group<Group> = 0>
 OutPtr joint_inclusive_scan(Group g, InPtr first, InPtr last, OutPtr result,
                             BinaryOperation binary_op, T init) {

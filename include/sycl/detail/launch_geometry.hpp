@@ -40,8 +40,11 @@ template <int Dimensions> olsycl_geometry nd_geometry(const nd_range<Dimensions>
   const range<Dimensions> global = space.get_global_range();
   const range<Dimensions> groups = space.get_group_range();
   range<Dimensions> local = space.get_local_range();
+  bool empty = false;
+  for (int d = 0; d < Dimensions; ++d)
+    empty |= global[d] == 0;
   for (int d = 0; d < Dimensions; ++d) {
-    if (groups[d] * local[d] != global[d])
+    if (!empty && groups[d] * local[d] != global[d])
       throw_uneven_nd_range(d, global[d], local[d]);
     // Only an empty nd_range gets here with a zero, which would mean a range kernel.
     if (local[d] == 0)
