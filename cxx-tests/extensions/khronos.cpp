@@ -19,6 +19,7 @@ void groups_have_one_interface(queue &q, int *count) {
              member.id() == it.get_local_id() && member.range() == range(2, 5) &&
              leader_of(whole) == (it.get_local_linear_id() == 0) && leader_of(member) &&
              same == it.get_sub_group() && part.size() == same.get_local_linear_range() &&
+             khr::get_member_item<khr::work_group<2>>(whole) == member &&
              get_member_item(part).linear_id() == same.get_local_linear_id() &&
              leader_of(part) == same.leader() && part.size() <= part.max_size();
 #ifdef __cpp_lib_mdspan

@@ -61,7 +61,8 @@ void spellings(queue &q) {
   int *const out = values.data();
   const auto submit = [&](auto launch) { q.submit(launch).wait(); };
   submit([&](handler &h) { h.parallel_for<class Number>(6, [=](int i) { out[i] = i; }); });
-  submit([&](handler &h) { h.parallel_for({6}, [=](id<1> i) { out[i] *= 10; }); });
+  submit([&](handler &h) { h.parallel_for({6}, [=](id<1> i) { out[i] *= 5; }); });
+  submit([&](handler &h) { h.parallel_for<class Rank, 1>(range(6), [=](int i) { out[i] *= 2; }); });
   submit([&](handler &h) { h.parallel_for({2, 3}, [=](own_index i) { out[i.linear] += 1; }); });
   submit([&](handler &h) { h.parallel_for({1, 2, 3}, add_one{out}); });
   submit([&](handler &h) {

@@ -77,6 +77,13 @@ public:
 
 #undef __OLSYCL_RANGE_OVERLOADS
 
+  // For a call that names the rank.
+  template <class Name, int Dimensions, class... Rest, if_kernel_function<Rest...> = 0>
+  __OLSYCL_PER_FILE void parallel_for(not_deduced<range<Dimensions>> numWorkItems,
+                                      const Rest &...rest) {
+    run_over<Name>(numWorkItems, rest...);
+  }
+
   template <class Name = unnamed_kernel, int Dimensions, class... Rest,
             if_kernel_function<Rest...> = 0>
   __OLSYCL_PER_FILE void parallel_for(nd_range<Dimensions> executionRange, const Rest &...rest) {

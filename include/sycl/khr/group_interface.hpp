@@ -121,20 +121,32 @@ private:
 
 #undef __OLSYCL_EXTENTS
 
-template <int Dimensions>
-member_item<work_group<Dimensions>> get_member_item(const work_group<Dimensions> &g) noexcept {
-  return detail::internals::make<member_item<work_group<Dimensions>>>(g);
-}
-template <class Group, std::enable_if_t<std::is_same_v<Group, sub_group>, int> = 0>
+} // namespace khr
+
+namespace detail {
+
+template <class T> inline constexpr bool has_members = std::is_same_v<T, khr::sub_group>;
+template <int Dimensions> inline constexpr bool has_members<khr::work_group<Dimensions>> = true;
+template <class T> inline constexpr bool is_member_item = false;
+template <class Group> inline constexpr bool is_member_item<khr::member_item<Group>> = true;
+
+} // namespace detail
+
+namespace khr {
+
+template <class Group, std::enable_if_t<detail::has_members<Group>, int> = 0>
 member_item<Group> get_member_item(const Group &g) noexcept {
   return detail::internals::make<member_item<Group>>(g);
 }
 
-template <class Group, class = decltype(khr::get_member_item(std::declval<Group>()))>
-bool leader_of(const Group &g) noexcept {
-  return khr::get_member_item(g).linear_id() == 0;
+template <class Group,
+          std::enable_if_t<detail::has_members<Group> || detail::is_member_item<Group>, int> = 0>
+bool leader_of([[maybe_unused]] const Group &g) noexcept {
+  if constexpr (detail::is_member_item<Group>)
+    return true;
+  else
+    return khr::get_member_item(g).linear_id() == 0;
 }
-template <class Group> bool leader_of(const member_item<Group> &) noexcept { return true; }
 
 } // namespace khr
 } // namespace _V1
