@@ -156,6 +156,17 @@ void repeatable_sums(queue &q) {
     CHECK_EQ(sum, sums[0]);
 }
 
+void empty_nd_ranges_ignore_the_local_size(queue &q) {
+  shared_array<int> sums(q, 2, 5);
+  const property::reduction::initialize_to_identity reset;
+  q.parallel_for(nd_range<2>({7, 0}, {2, 100000}), reduction(&sums[0], plus<>(), reset),
+                 [](nd_item<2>, auto &sum) { ++sum; });
+  q.parallel_for(nd_range<1>(0, 0), reduction(&sums[1], plus<>(), reset),
+                 [](nd_item<1>, auto &sum) [[sycl::reqd_work_group_size(24)]] { ++sum; });
+  q.wait();
+  CHECK(sums[0] == 0 && sums[1] == 0);
+}
+
 int main() {
   queue q;
   shapes(q);
@@ -167,6 +178,7 @@ int main() {
 #else
   check::skip("billions of work-items, which take minutes unoptimised");
 #endif
+  empty_nd_ranges_ignore_the_local_size(q);
   operations(q);
   without_an_identity(q, range(1000));
   without_an_identity(q, nd_range<1>(1000, 40));

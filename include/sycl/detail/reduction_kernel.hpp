@@ -105,16 +105,26 @@ struct __OLSYCL_PER_FILE reduction_launcher {
                      const Kernel &kernel, const Variables &...variables) {
     olsycl_geometry geometry = nd_geometry(space);
     const bool empty = geometry.count[0] == 0 || geometry.count[1] == 0 || geometry.count[2] == 0;
-    if (empty)
-      geometry.count[0] = geometry.count[1] = geometry.count[2] = 1;
     object<nd_range_work<Dimensions>> whole{
         kernel, {{variables, nullptr}...}, {space.get_offset(), empty}, nullptr};
+    if (empty)
+      geometry = any_one_group<Dimensions>(command, entry(whole));
     run(command, whole, geometry);
   }
 
 private:
   template <class Object> static olsycl_kernel *entry(const Object &whole) {
     return find_kernel<Name, Object>(whole);
+  }
+
+  // An empty nd_range's local size is ignored, and so may be one that the kernel cannot have.
+  template <int Dimensions>
+  static olsycl_geometry any_one_group(command_group &command, olsycl_kernel *kernel) {
+    const olsycl_geometry least = group_geometry<1>(1, 1);
+    olsycl_geometry usual = least;
+    command.choose_group_size(kernel, Dimensions, usual);
+    const std::uint64_t *const size = usual.group_size;
+    return size[0] * size[1] * size[2] <= command.group_limit(kernel) ? usual : least;
   }
 
   template <class Object>
