@@ -112,6 +112,35 @@ void write_back_goes_where_it_is_told(queue &q) {
   CHECK_EQ((*owned)[7], 4);
 }
 
+void padding_is_not_written_back(queue &q) {
+  constexpr image_format format = image_format::r8g8b8a8_uint;
+  const auto paint = [&](unsampled_image<2> picture, unsigned shade) {
+    q.submit([&](handler &h) {
+      const auto out = picture.get_access<uint4, access_mode::write>(h);
+      h.parallel_for(2, [=](int y) { out.write(int2(0, y), uint4(shade)); });
+    });
+  };
+  std::vector<unsigned> frame(4);
+  {
+    const unsampled_image<2> left(frame.data(), format, {1, 2}, range(8));
+    const unsampled_image<2> right(&frame[1], format, {1, 2}, range(8));
+    paint(left, 1);
+    paint(right, 2);
+    q.wait();
+  }
+  CHECK(frame == std::vector<unsigned>{0x1010101, 0x2020202, 0x1010101, 0x2020202});
+
+  const auto paint_to = [&](auto destination) {
+    unsampled_image<2> picture(format, {1, 2}, range(8));
+    picture.set_final_data(destination);
+    paint(picture, 3);
+  };
+  paint_to(frame.data());
+  CHECK(frame == std::vector<unsigned>{0x3030303, 0x2020202, 0x3030303, 0x2020202});
+  paint_to(back_inserter(frame));
+  CHECK(frame.size() == 7 && frame[5] == 0 && frame[6] == 0x3030303);
+}
+
 void mistakes_are_refused(queue &q) {
   constexpr image_format format = image_format::r8g8b8a8_unorm;
   CHECK_THROWS(errc::invalid, unsampled_image<2>(format, {4, 4}, range(12)));
@@ -134,5 +163,6 @@ int main() {
   formats_convert_and_saturate(q);
   pitches_skip_padding(q);
   write_back_goes_where_it_is_told(q);
+  padding_is_not_written_back(q);
   mistakes_are_refused(q);
 }

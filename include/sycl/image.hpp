@@ -41,7 +41,24 @@ struct image_core {
                              std::size_t{shape.row_pitch} * (shape.height - 1) + row_bytes();
   }
   bool has_padding() const { return span() != row_bytes() * shape.height * shape.depth; }
+
+  // Copies the pixels alone.
+  void copy(void *to, const void *from) const {
+    for (std::size_t z = 0; z != shape.depth; ++z)
+      for (std::size_t y = 0; y != shape.height; ++y) {
+        const std::size_t at = z * shape.slice_pitch + y * shape.row_pitch;
+        __builtin_memmove(static_cast<char *>(to) + at, static_cast<const char *>(from) + at,
+                          row_bytes());
+      }
+  }
 };
+
+template <class... Values> [[noreturn]] void refuse_image(const char *format, Values... values) {
+  char message[192];
+  // NOLINTNEXTLINE(cert-err33-c): every message fits.
+  std::snprintf(message, sizeof message, format, values...);
+  throw_error(errc::invalid, message);
+}
 
 // A pitch of zero is the least that will do.
 inline image_fields image_shape(image_format format, int dimensions, range<3> extent,
@@ -51,12 +68,15 @@ inline image_fields image_shape(image_format format, int dimensions, range<3> ex
   for (int d = 0; d != 2; ++d) {
     pitch[d] = pitch[d] ? pitch[d] : least[d];
     if (pitch[d] < least[d] || pitch[d] % pixel != 0)
-      throw_error(errc::invalid, "an image's pitch is in bytes, and must be a whole number of "
-                                 "pixels that holds a row, or a slice's rows");
+      refuse_image("an image's %s pitch is %zu bytes, and must be a multiple of %zu that is at "
+                   "least %zu",
+                   d == 0 ? "row" : "slice", pitch[d], pixel, least[d]);
   }
   if (extent[0] > 1U << 27 || (extent[1] | extent[2]) > UINT16_MAX || pitch[0] > UINT32_MAX ||
       (dimensions == 3 && pitch[1] > UINT32_MAX))
-    throw_error(errc::invalid, "the image is larger than the device queries allow");
+    refuse_image("an image of %zu by %zu by %zu pixels is too large; see image2d_max_width and the "
+                 "like, and keep each pitch below 4 GiB",
+                 extent[0], extent[1], extent[2]);
   return {nullptr,
           static_cast<std::uint32_t>(pitch[0]),
           static_cast<std::uint32_t>(pitch[1]),
@@ -78,6 +98,31 @@ template <class Iterator>
 struct written_through<Iterator, std::enable_if_t<!std::is_void_v<typename Iterator::value_type>>> {
   using type = typename Iterator::value_type;
 };
+
+// What copies an image's last pixels to `destination`. Memory keeps what it has between the rows,
+// and an iterator gets zeroes there.
+template <class Destination>
+callback image_writer([[maybe_unused]] Destination destination, const image_core &image) {
+  const image_core rows{{}, image.shape};
+  if constexpr (std::is_null_pointer_v<Destination>) {
+    return {};
+  } else if constexpr (std::is_pointer_v<Destination>) {
+    return destination ? callback([=](void *from) { rows.copy(destination, from); }) : callback();
+  } else if constexpr (is_smart_pointer<Destination>) {
+    return callback([rows, weak = std::weak_ptr(destination)](void *from) {
+      if (const auto alive = weak.lock())
+        rows.copy(alive.get(), from);
+    });
+  } else {
+    return callback([=](void *from) {
+      using unit = typename written_through<Destination>::type;
+      std::vector<std::byte> bytes(rows.span());
+      rows.copy(bytes.data(), from);
+      std::copy_n(reinterpret_cast<const unit *>(bytes.data()), bytes.size() / sizeof(unit),
+                  destination);
+    });
+  }
+}
 
 // An image of one dimension has no pitch, and no argument converts to this.
 struct no_pitch {
@@ -140,7 +185,19 @@ protected:
     if (has_property<property::image::use_host_ptr>())
       internals::of(for_buffer).flags |= use_host_ptr_flag;
     const std::shared_ptr<byte> bytes(owner, static_cast<byte *>(data));
-    impl_.object = source::owned(bytes, allocator, impl_.span()).create(for_buffer);
+    const auto create = [&](const auto &initial) {
+      impl_.object = source::owned(initial, allocator, impl_.span()).create(for_buffer);
+    };
+    if (std::is_const_v<Void> || !data || !impl_.has_padding() ||
+        has_property<property::image::use_host_ptr>() ||
+        has_property<property::image::use_mutex>()) {
+      create(bytes);
+    } else {
+      // The padding may be another image's pixels, and a buffer would write it back.
+      create(std::shared_ptr<const std::byte>(bytes));
+      olsycl_buffer_set_final_data(impl_.object.get(),
+                                   detail::image_writer(const_cast<void *>(data), impl_).get());
+    }
     olsycl_buffer_align(impl_.object.get(), pixel_bytes(format));
   }
 
@@ -201,14 +258,8 @@ public:
 
   template <class Destination = std::nullptr_t>
   void set_final_data(Destination destination = nullptr) {
-    if constexpr (std::is_pointer_v<Destination> && !std::is_same_v<Destination, void *>) {
-      set_final_data<void *>(destination);
-    } else {
-      using unit = typename detail::written_through<Destination>::type;
-      olsycl_buffer_set_final_data(
-          this->impl_.object.get(),
-          detail::writer_to<unit>(destination, this->impl_.span() / sizeof(unit)).get());
-    }
+    olsycl_buffer_set_final_data(this->impl_.object.get(),
+                                 detail::image_writer(destination, this->impl_).get());
   }
   void set_write_back(bool enabled = true) {
     olsycl_buffer_set_write_back(this->impl_.object.get(), enabled);

@@ -17,10 +17,6 @@ using channel_t =
 // The olsycl_access bits of an accessor of `image`.
 template <class DataT, access_mode Mode>
 unsigned image_access_bits(const image_core &image, const property_list &properties) {
-  using color = std::remove_const_t<DataT>;
-  static_assert(std::is_same_v<color, vec<int, 4>> || std::is_same_v<color, vec<unsigned, 4>> ||
-                    std::is_same_v<color, vec<float, 4>> || std::is_same_v<color, vec<half, 4>>,
-                "an image accessor's data type is int4, uint4, float4 or half4");
   static_assert(!std::is_const_v<DataT> || Mode == access_mode::read,
                 "an accessor to const data must have access_mode::read");
   if (!suits_format<channel_t<DataT>>(image_format(image.shape.format)))
@@ -90,6 +86,11 @@ private:
 
 // What all image accessors share. `Image` is a bound_image or a leased_image.
 template <class DataT, int Dimensions, access_mode Mode, class Image> class image_view {
+  using color = std::remove_const_t<DataT>;
+  static_assert(std::is_same_v<color, vec<int, 4>> || std::is_same_v<color, vec<unsigned, 4>> ||
+                    std::is_same_v<color, vec<float, 4>> || std::is_same_v<color, vec<half, 4>>,
+                "an image accessor's data type is int4, uint4, float4 or half4");
+
 public:
   using value_type = accessed_t<Mode, DataT>;
   using reference = value_type &;
@@ -107,7 +108,8 @@ protected:
 
   template <class CoordT> pixels<channel_t<DataT>> pixels_for(const CoordT &) const {
     static_assert(Dimensions == 1 || lanes_of<CoordT> >= Dimensions,
-                  "an image's coordinates need an element for each of its dimensions");
+                  "an image's coordinates are a vec with an element for each dimension, such as "
+                  "int2 or float4");
     return {impl_.shape, static_cast<unsigned char *>(impl_.start())};
   }
 
