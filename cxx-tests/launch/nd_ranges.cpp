@@ -25,6 +25,7 @@ template <int D> bool work_group_agrees(nd_item<D> it, nd_range<D> space) {
             it.get_group_linear_id() == row_major(g.get_group_id(), g.get_group_range()) &&
             it.get_global_linear_id() ==
                 row_major(it.get_global_id() - it.get_offset(), it.get_global_range()) &&
+            khr::this_nd_item<D>().get_global_id() == it.get_global_id() &&
             g.leader() == (it.get_local_id() == id<D>());
   for (int d = 0; d < D; ++d)
     ok = ok && it.get_local_id(d) < local[d] && g[d] == it.get_group(d) &&

@@ -15,6 +15,9 @@ __OLSYCL_QUERY __SIZE_TYPE__ __olsycl_global_id(unsigned axis) noexcept;
 __OLSYCL_QUERY __SIZE_TYPE__ __olsycl_global_size(unsigned axis) noexcept;
 // The offset of a SYCL nd_range, which the global ids do not include. `axis` is below 3.
 __OLSYCL_QUERY __SIZE_TYPE__ __olsycl_launch_offset(unsigned axis) noexcept;
+// Sets that offset for the calling work-item, in a kernel whose own arguments hold it.
+__OLSYCL_DEVICE_FUNCTION void __olsycl_set_launch_offset(unsigned axis,
+                                                         __SIZE_TYPE__ offset) noexcept;
 
 __OLSYCL_QUERY __SIZE_TYPE__ __olsycl_local_id(unsigned axis) noexcept;
 // The local ids as one number, with x moving fastest.

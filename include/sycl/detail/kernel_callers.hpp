@@ -102,6 +102,7 @@ template <class Kernel, int Dimensions> struct nd_range_caller {
     detail::run_kernel(kernel, internals::make<nd_item<Dimensions>>(offset));
   }
   static void call(const kernel_with<Kernel, id<Dimensions>> &object) {
+    this_item::set_launch_offset(object.extra);
     call(object.kernel, object.extra);
   }
 };

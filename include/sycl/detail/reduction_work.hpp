@@ -113,6 +113,7 @@ template <int Dimensions> struct nd_range_work {
   static constexpr std::size_t spare_local_bytes = 2 << 10;
 
   template <class Visit> void for_each(const Visit &visit) const {
+    this_item::set_launch_offset(offset);
     if (!empty)
       visit(internals::make<argument>(offset));
     // The kernel's own barriers and collectives must not wait for work-items that have left it.

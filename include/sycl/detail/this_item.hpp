@@ -41,6 +41,17 @@ __OLSYCL_AXES(range, group_count)
 
 #undef __OLSYCL_AXES
 
+template <int Dimensions>
+void set_launch_offset([[maybe_unused]] const id<Dimensions> &offset) noexcept {
+  __OLSYCL_ON_DEVICE(set_launch_offset(0, offset[Dimensions - 1]), );
+  if constexpr (Dimensions > 1) {
+    __OLSYCL_ON_DEVICE(set_launch_offset(1, offset[Dimensions - 2]), );
+  }
+  if constexpr (Dimensions > 2) {
+    __OLSYCL_ON_DEVICE(set_launch_offset(2, offset[Dimensions - 3]), );
+  }
+}
+
 inline void mark_range_kernel() noexcept { __OLSYCL_ON_DEVICE(range_kernel(), ); }
 inline void show_sub_groups() noexcept { __OLSYCL_ON_DEVICE(show_sub_groups(), ); }
 inline unsigned sub_group_width() noexcept { return __OLSYCL_ON_DEVICE(sub_group_size(), 1); }

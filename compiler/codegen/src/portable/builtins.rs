@@ -14,6 +14,7 @@ pub enum Builtin {
     GlobalId,
     GlobalSize,
     LaunchOffset,
+    SetLaunchOffset,
     LocalId,
     LocalIndex,
     SubGroupsInOrder,
@@ -48,7 +49,7 @@ pub enum Builtin {
 
 use Builtin::*;
 
-const NAMES: [(Builtin, &str); 37] = [
+const NAMES: [(Builtin, &str); 38] = [
     (RangeKernel, "range_kernel"),
     (ShowSubGroups, "show_sub_groups"),
     (HierarchicalKernel, "hierarchical_kernel"),
@@ -57,6 +58,7 @@ const NAMES: [(Builtin, &str); 37] = [
     (GlobalId, "global_id"),
     (GlobalSize, "global_size"),
     (LaunchOffset, "launch_offset"),
+    (SetLaunchOffset, "set_launch_offset"),
     (LocalId, "local_id"),
     (LocalIndex, "local_index"),
     (SubGroupsInOrder, "sub_groups_in_order"),
@@ -116,6 +118,7 @@ impl Builtin {
                 long.function(&[int])
             }
             LaunchOffset => long.function(&[int]),
+            SetLaunchOffset => Type::void().function(&[int, long]),
             AtomicScope => Type::void().function(&[int]),
             LocalIndex | Architecture => long.function(&[]),
             SubGroupSize | SubGroupsInOrder | IsCpu | GroupMayDiverge => int.function(&[]),
@@ -202,7 +205,7 @@ impl Builtin {
         if self.is_collective() {
             declaration.add("convergent");
         } else if !self.is_hierarchical()
-            && !matches!(self, RangeKernel | ShowSubGroups | AtomicScope)
+            && !matches!(self, RangeKernel | ShowSubGroups | AtomicScope | SetLaunchOffset)
         {
             declaration.make_pure();
         }

@@ -1,9 +1,10 @@
-//! Lowers the offset of an `nd_range`, which is zero unless the kernel's signature has a slot for it.
+//! Lowers the offset of an `nd_range`, which is zero unless the kernel sets it, or its signature
+//! has a slot for it.
 //!
 //! The runtime adds that slot to a copy of the image, when a launch first has an offset.
 
 use super::builtins::{self, Builtin};
-use crate::llvm::{Function, Module, Type, Value};
+use crate::llvm::{Builder, Function, Module, Type, Value};
 use kernel_desc::{Signature, SpecConstant};
 
 fn slot(signature: &Signature) -> Option<&SpecConstant> {
@@ -28,18 +29,38 @@ pub fn add_parameter(kernel: Function, signature: &Signature) {
 
 /// Comes first, so that no analysis of the usual kernel meets the offset.
 pub fn clear_if_absent(module: &Module, signatures: &[Signature]) {
-    if signatures.iter().all(|signature| slot(signature).is_none()) {
-        for call in Builtin::LaunchOffset.calls_in_module(module) {
-            call.replace(Value::i64(0));
-        }
+    let queries = Builtin::LaunchOffset.calls_in_module(module);
+    let settings = Builtin::SetLaunchOffset.calls_in_module(module);
+    if queries.is_empty() {
+        settings.into_iter().for_each(Value::discard);
+    } else if settings.is_empty() && signatures.iter().all(|signature| slot(signature).is_none()) {
+        queries.into_iter().for_each(|call| call.replace(Value::i64(0)));
     }
 }
 
-/// Reads the offset of a flattened kernel from the buffer that is its last parameter.
+/// Reads the offset of a flattened kernel from the buffer that is its last parameter, or from a
+/// variable that the kernel sets.
 pub fn lower(kernel: Function, signature: &Signature) {
-    let Some((slot, buffer)) = slot(signature).zip(kernel.params().pop()) else { return };
+    let builtins = [Builtin::LaunchOffset, Builtin::SetLaunchOffset];
+    if !builtins.into_iter().any(|each| builtins::is_called(kernel, each)) {
+        return;
+    }
+    let (b, long) = (Builder::at_start(kernel), Type::int(64));
+    let values = match slot(signature).zip(kernel.params().pop()) {
+        Some((slot, buffer)) => {
+            b.offset(b.convert(buffer, Type::pointer()), slot.value_offset() as u64)
+        }
+        None => {
+            let variable = b.local(long.array(3));
+            b.zero_bytes(variable, size_of::<[u64; 3]>() as u64);
+            variable
+        }
+    };
+    builtins::lower(kernel, Builtin::SetLaunchOffset, |b, arguments| {
+        b.store(arguments[1], b.element(long, values, arguments[0]));
+        None
+    });
     builtins::lower(kernel, Builtin::LaunchOffset, |b, arguments| {
-        let values = b.offset(b.convert(buffer, Type::pointer()), slot.value_offset() as u64);
-        Some(b.load(Type::int(64), b.element(Type::int(64), values, arguments[0])))
+        Some(b.load(long, b.element(long, values, arguments[0])))
     });
 }

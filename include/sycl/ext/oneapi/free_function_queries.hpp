@@ -9,17 +9,18 @@ namespace ext::oneapi {
 namespace this_work_item {
 
 template <int Dimensions> nd_item<Dimensions> get_nd_item() {
-  return sycl::detail::internals::make<nd_item<Dimensions>>();
+  return sycl::detail::internals::make<nd_item<Dimensions>>(
+      sycl::detail::this_item::launch_offset<Dimensions>());
 }
 
 template <int Dimensions> group<Dimensions> get_work_group() {
-  return get_nd_item<Dimensions>().get_group();
+  return sycl::detail::internals::make<nd_item<Dimensions>>().get_group();
 }
 
 // An axis that the launch lacks has one work-item, so three dimensions suit every kernel. This is a
 // template so that only programs that call it compile it.
 template <int Dimensions = 3> sub_group get_sub_group() {
-  return get_nd_item<Dimensions>().get_sub_group();
+  return sycl::detail::internals::make<nd_item<Dimensions>>().get_sub_group();
 }
 
 } // namespace this_work_item
