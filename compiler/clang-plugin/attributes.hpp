@@ -300,9 +300,12 @@ inline json::Array kernelAttributes(const Source &source, const FunctionDecl *ca
                                       {"arguments", std::move(arguments)},
                                       {"position", source.position(location)}});
   };
-  for (const auto *attribute : callOperator->specific_attrs<AnnotateAttr>())
-    if (attribute->getAnnotation().starts_with(attributeAnnotation) && attribute->args_size() == 1)
-      add(*attribute->args_begin(), attribute->getLocation());
+  // A definition's own attribute hides that of a declaration, with which it must agree.
+  for (const FunctionDecl *declaration : callOperator->redecls())
+    for (const auto *attribute : declaration->specific_attrs<AnnotateAttr>())
+      if (attribute->getAnnotation().starts_with(attributeAnnotation) &&
+          attribute->args_size() == 1)
+        add(*attribute->args_begin(), attribute->getLocation());
   const Stmt *outermost = callOperator->getBody();
   if (const auto *attempt = dyn_cast<CXXTryStmt>(outermost))
     outermost = attempt->getTryBlock();

@@ -48,7 +48,12 @@ private:
         expression->isInstantiationDependent() || expression->isEvaluatable(source.context))
       return true;
     known.insert(needed);
-    report(DiagnosticsEngine::Warning, expression->getExprLoc(),
+    // Clang applies no flags to a plug-in's diagnostics.
+    const DiagnosticsEngine &flags = source.context.getDiagnostics();
+    if (flags.getIgnoreAllWarnings())
+      return true;
+    report(flags.getWarningsAsErrors() ? DiagnosticsEngine::Error : DiagnosticsEngine::Warning,
+           expression->getExprLoc(),
            ("this needs aspect::" + needed + ", which device_has does not list").str());
     report(DiagnosticsEngine::Note, decorated->getLocation(), "the attribute is on this function");
     return true;

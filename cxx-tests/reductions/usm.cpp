@@ -167,6 +167,16 @@ void empty_nd_ranges_ignore_the_local_size(queue &q) {
   CHECK(sums[0] == 0 && sums[1] == 0);
 }
 
+void queries_and_attributes_ignore_the_reduction(queue &q) {
+  shared_array<std::size_t> sums(q, 2);
+  q.parallel_for(nd_range<1>(4, 2, 10), reduction(&sums[0], plus<>()),
+                 [](nd_item<1>, auto &sum) { sum += khr::this_nd_item<1>().get_global_id(0); });
+  q.parallel_for(range(32), reduction(&sums[1], plus<>()),
+                 [](item<1>, auto &sum) [[sycl::reqd_work_group_size(16)]] { ++sum; });
+  q.wait();
+  CHECK(sums[0] == 46 && sums[1] == 32);
+}
+
 int main() {
   queue q;
   shapes(q);
@@ -179,6 +189,7 @@ int main() {
   check::skip("billions of work-items, which take minutes unoptimised");
 #endif
   empty_nd_ranges_ignore_the_local_size(q);
+  queries_and_attributes_ignore_the_reduction(q);
   operations(q);
   without_an_identity(q, range(1000));
   without_an_identity(q, nd_range<1>(1000, 40));

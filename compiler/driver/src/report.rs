@@ -146,6 +146,10 @@ pub fn describe_kernel(kernel: &ReportedKernel) -> Result<SourceKernel, Diagnost
         apply_attribute(attribute, &mut attributes)
             .map_err(|problem| Diagnostic::new(&attribute.position, problem))?;
     }
+    // A range has no work-groups that the program could see, and reductions choose their own.
+    if matches!(kernel.launch, LaunchForm::RangeReduction { .. }) {
+        attributes.work_group_size = None;
+    }
     Ok(SourceKernel { info, attributes })
 }
 
@@ -190,7 +194,11 @@ fn apply_attribute(attribute: &Attribute, attributes: &mut Attributes) -> Result
             *attributes.sub_group_size.get_or_insert(size) == size
         }
         AttributeName::DeviceHas => {
-            attributes.aspects.extend(numbers.ok_or("device_has takes values of sycl::aspect")?);
+            for aspect in numbers.ok_or("device_has takes values of sycl::aspect")? {
+                if !attributes.aspects.contains(&aspect) {
+                    attributes.aspects.push(aspect);
+                }
+            }
             true
         }
         AttributeName::KernelArgsRestrict => {

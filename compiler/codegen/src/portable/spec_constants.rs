@@ -37,6 +37,13 @@ pub fn slots(kernel: Function) -> Result<Vec<SpecConstant>, Error> {
     Ok(slots)
 }
 
+/// An id is the symbol of a template whose argument is the constant.
+fn constant_name(id: &str) -> String {
+    let name = readable_name(id);
+    let argument = name.split_once('<').and_then(|(_, rest)| rest.strip_suffix('>'));
+    argument.unwrap_or(&name).into()
+}
+
 /// Points each request at its slot in the buffer that is the kernel's last parameter.
 pub fn lower(kernel: Function, slots: &[SpecConstant]) -> Result<(), Error> {
     for (call, id, _) in requests(kernel)? {
@@ -48,8 +55,9 @@ pub fn lower(kernel: Function, slots: &[SpecConstant]) -> Result<(), Error> {
                      `extern` in the kernel's own file too"
                 ),
                 None => format!(
-                    "reads the specialization constant `{id}` in a function of another file; define \
-                     it `inline constexpr` in a header that both files include"
+                    "reads the specialization constant `{}` in a function of another file; define \
+                     it `inline constexpr` in a header that both files include",
+                    constant_name(&id)
                 ),
             };
             Error::kernel(&kernel.name(), problem)

@@ -78,6 +78,20 @@ fn device_has_is_checked_against_what_a_function_reaches() {
     assert_eq!(project.compiler("-fsyntax-only a.cpp -DLISTED=fp64").succeeds(), "");
     let warning = project.compiler("-fsyntax-only a.cpp -DLISTED=fp16").succeeds();
     assert_mentions(&warning, &["a.cpp:3:", "needs aspect::fp64", "a.cpp:5:"]);
+    assert_eq!(project.compiler("-fsyntax-only a.cpp -DLISTED=fp16 -w").succeeds(), "");
+    let error = project.compiler("-fsyntax-only a.cpp -DLISTED=fp16 -Werror").fails();
+    assert_mentions(&error, &["error: this needs aspect::fp64"]);
+}
+
+#[test]
+fn a_definition_must_agree_with_its_declaration() {
+    let project = Project::with(
+        "struct K { [[sycl::reqd_work_group_size(4)]] void operator()() const; };
+         [[sycl::reqd_work_group_size(SIZE)]] void K::operator()() const {}
+         void f() { launch(K()); }",
+    );
+    project.compiler("-c a.cpp -DSIZE=4").succeeds();
+    assert_mentions(&project.compiler("-c a.cpp -DSIZE=8").fails(), &["conflicts with"]);
 }
 
 #[test]
