@@ -61,6 +61,17 @@ void arguments_are_members(queue &q, bool also_as_functor) {
 
   CHECK_THROWS(errc::kernel_argument, launch(space));
   CHECK_THROWS(errc::kernel_argument, launch(space, 10));
+  CHECK_THROWS(errc::kernel_argument, launch(space, char{10}, 1));
+  const auto launch_with = [&](auto make_first) {
+    q.submit([&](handler &h) {
+      h.set_args(make_first(h), local_accessor<int>(4, h), char{1});
+      h.parallel_for(space, compiled);
+    });
+  };
+  CHECK_THROWS(errc::kernel_argument,
+               launch_with([](handler &h) { return local_accessor<int>(4, h); }));
+  CHECK_THROWS(errc::kernel_argument,
+               launch_with([&](handler &h) { return accessor(data, h, read_only); }));
   CHECK_THROWS(errc::invalid, launch(range(4), char{10}));
   CHECK_THROWS(errc::invalid, launch(range(2, 2), char{10}));
   CHECK_THROWS(errc::invalid, q.submit([&](handler &h) { h.single_task(compiled); }));
@@ -69,6 +80,7 @@ void arguments_are_members(queue &q, bool also_as_functor) {
   CHECK(throws<cl::sycl::nd_range_error>([&] { launch(nd_range<1>(4, 3)); }));
   CHECK(throws<device_error>([&] { launch(range(4), char{10}); }));
   CHECK(throws<std::exception>([] { throw cl::sycl::runtime_error("a program's own"); }));
+  CHECK_EQ(cl::sycl::runtime_error("with a code of OpenCL's", -30).get_cl_code(), 0);
 }
 
 struct add {
@@ -83,6 +95,46 @@ struct add_each {
 
   void operator()(id<1> i) const { to[i] += 10; }
 };
+
+struct add_sum {
+  struct {
+    accessor<int> values;
+    int extra;
+  } terms;
+  int *to;
+
+  void operator()() const { *to += terms.values[0] + terms.extra; }
+};
+
+struct do_nothing {
+  void operator()() const {}
+};
+
+void a_member_may_have_several_descriptors(queue &q) {
+  int first = 30;
+  int *const sum = malloc_shared<int>(1, q);
+  *sum = 0;
+  buffer data(&first, 1);
+  const auto run = [&](auto command_group) { q.submit(command_group).wait(); };
+  run([&](handler &h) { h.single_task<add_sum>(add_sum{{{data, h}, 1}, sum}); });
+  run([&](handler &h) { h.single_task<do_nothing>(do_nothing()); });
+  const auto bundle = get_kernel_bundle<bundle_state::executable>(
+      q.get_context(), {get_kernel_id<add_sum>(), get_kernel_id<do_nothing>()});
+  run([&](handler &h) {
+    h.set_args(decltype(add_sum::terms){{data, h}, 2}, sum);
+    h.single_task(bundle.get_kernel<add_sum>());
+  });
+  run([&](handler &h) {
+    h.set_args(accessor(data, h), 4, sum);
+    h.single_task(bundle.get_kernel<add_sum>());
+  });
+  run([&](handler &h) {
+    h.set_args();
+    h.single_task(bundle.get_kernel<do_nothing>());
+  });
+  CHECK_EQ(*sum, 97);
+  free(sum, q);
+}
 
 void free_functions_take_the_arguments(queue &q) {
   namespace enqueue = ext::oneapi::experimental;
@@ -107,7 +159,8 @@ void offsets_come_from_any_file(queue &q) {
     q.submit([&](handler &h) {
       h.parallel_for(box_from(start), [all = accessor(sums, h), scale = 3U](nd_item<3> it) {
         const id<3> at = it.get_global_id();
-        all[at - it.get_offset()] = scale * at[0] + at[1] + at[2] + 1000 * it.get_group(2);
+        all[at - khr::this_nd_item<3>().get_offset()] =
+            scale * at[0] + at[1] + at[2] + 1000 * it.get_group(2);
       });
     });
     CHECK_EQ(host_accessor(sums)[1][0][7], 3 * (start[0] + 1) + start[1] + start[2] + 1007);
@@ -177,6 +230,7 @@ int main() {
   queue q;
   arguments_are_members(q, false);
   arguments_are_members(q, true);
+  a_member_may_have_several_descriptors(q);
   free_functions_take_the_arguments(q);
   offsets_come_from_any_file(q);
   statuses_follow_the_command(q);

@@ -59,7 +59,7 @@ void wait_lists_name_unfinished_events(const device &d) {
     chain.push_back(q.single_task(wait_for_host));
     for (int i = 0; i < 40; ++i)
       chain.push_back(q.single_task(chain.back(), wait_for_host));
-    joined = lasting.single_task({chain[3], event(), chain[30]}, wait_for_host);
+    joined = lasting.single_task({chain[3], event(), chain[30], chain[3]}, wait_for_host);
   }
   CHECK(chain[0].get_wait_list().empty());
   for (std::size_t i = 1; i < chain.size(); ++i)
@@ -206,6 +206,8 @@ void profiled_times_are_in_order(queue &unprofiled) {
   latch start;
   const event events[] = {start.block(q), q.parallel_for(values.size(), add_one{values.data()}),
                           q.memset(values.data(), 0, 64)};
+  // This host task has started, and ends only at the next line.
+  CHECK(events[0].get_profiling_info<command_start>() > 0);
   start.open();
   for (const event &e : events) {
     CHECK(e.get_profiling_info<command_submit>() <= e.get_profiling_info<command_start>());
@@ -249,6 +251,13 @@ void errors_reach_the_nearest_handler() {
     throw_later(own, 3).wait();
   }
   CHECK(seen == std::vector({101, 202, 203}));
+
+  queue middle(d);
+  queue last(d);
+  const event failed = throw_later(inherits, 4);
+  const event between = middle.submit([&](handler &h) { h.depends_on(failed); });
+  last.submit([&](handler &h) { h.depends_on(between); }).wait_and_throw();
+  CHECK_EQ(seen.back(), 104);
 
   queue rethrows(d, [](const auto &errors) { std::rethrow_exception(*errors.begin()); });
   rethrows.submit([](handler &h) { h.host_task([] { throw exception(errc::event); }); });

@@ -114,6 +114,8 @@ public:
   const char *what() const noexcept override { return text_.what(); }
   bool has_context() const noexcept { return context_.get() != nullptr; }
   context get_context() const;
+  // SYCL 1.2.1's. No error comes from OpenCL.
+  int get_cl_code() const noexcept { return 0; }
 
 private:
   std::error_code code_;

@@ -7,6 +7,7 @@
 #include <sycl/event.hpp>
 #include <sycl/ext/oneapi/device_global/device_global.hpp>
 #include <sycl/interop_handle.hpp>
+#include <sycl/local_accessor.hpp>
 #include <sycl/specialization_constants.hpp>
 
 namespace sycl {
@@ -18,6 +19,20 @@ class submission;
 template <class T> inline constexpr bool is_accessor = false;
 template <class T, int D, access_mode M, target G, access::placeholder P>
 inline constexpr bool is_accessor<accessor<T, D, M, G, P>> = true;
+
+// What `set_arg` tells the runtime about a value, besides its size.
+template <class T> struct argument_traits {
+  static constexpr int info = 0;
+  static constexpr bool is_read_only = false;
+};
+template <class T, int D, access_mode M, target G, access::placeholder P>
+struct argument_traits<accessor<T, D, M, G, P>> {
+  static constexpr int info = accessor_info(G, D);
+  static constexpr bool is_read_only = M == access_mode::read;
+};
+template <class T, int D>
+struct argument_traits<local_accessor<T, D>>
+    : argument_traits<accessor<T, D, access_mode::read_write, target::local>> {};
 
 inline olsycl_region region_at(const void *address, std::size_t count, std::size_t size = 1) {
   std::size_t bytes = 0;
@@ -247,9 +262,12 @@ public:
   template <class T> void set_arg(int index, const T &value) {
     if constexpr (detail::is_accessor<T>)
       require(value);
-    olsycl_command_set_argument(command(), index, std::addressof(value), sizeof(T));
+    using traits = detail::argument_traits<T>;
+    olsycl_command_set_argument(command(), index, std::addressof(value), sizeof(T), traits::info,
+                                traits::is_read_only);
   }
   template <class... T> void set_args(const T &...values) {
+    olsycl_command_set_argument(command(), 0, nullptr, 0, 0, 0);
     [[maybe_unused]] int index = 0;
     (set_arg(index++, values), ...);
   }

@@ -69,9 +69,11 @@ impl Context {
 
     pub fn check_member(&self, device: &Device) -> Result<()> {
         if !self.devices.iter().any(|member| device.is_within(member)) {
+            let has_part = self.devices.iter().any(|member| member.offload == device.offload);
+            let hint = if has_part { ", which are other sub-devices of it" } else { "" };
             return Err(failure!(
                 Invalid,
-                "{} is not one of the context's devices",
+                "{} is not one of the context's devices{hint}",
                 device.offload
             ));
         }

@@ -4,7 +4,7 @@ use crate::async_error::QueueErrors;
 use crate::context::Context;
 use crate::device::Device;
 use crate::error::{Result, failure, warn};
-use crate::event::{EventSource, WaitLists};
+use crate::event::{EventSource, Upstream, WaitLists};
 use crate::graph::{Graph, Recorder};
 use crate::property::Property;
 use crate::schedule::Scheduler;
@@ -25,6 +25,7 @@ pub struct Queue {
     /// The same, for commands that depend on no other. A wait reports only their own faults.
     pub independent_events: Shared<EventSource>,
     pub wait_lists: Arc<WaitLists>,
+    pub upstream: Arc<Upstream>,
     /// Whether the program has its first lane's stream, and may add to it at any time.
     is_shared: AtomicBool,
     /// Whether that stream is the program's own, which it may destroy after the queue.
@@ -71,10 +72,10 @@ impl Queue {
         properties: u32,
         is_borrowed: bool,
     ) -> Self {
-        let wait_lists = Arc::<WaitLists>::default();
+        let (wait_lists, upstream) = (Arc::<WaitLists>::default(), Upstream::of(&scheduler));
         let source = |scope| {
-            let wait_lists = Arc::downgrade(&wait_lists);
-            Shared::new(EventSource { scope, wait_lists, ..EventSource::of(&scheduler) })
+            let (wait_lists, upstream) = (Arc::downgrade(&wait_lists), Arc::downgrade(&upstream));
+            Shared::new(EventSource { scope, wait_lists, upstream, ..EventSource::of(&scheduler) })
         };
         let (events, independent_events) = (source(Scope::Chain), source(Scope::Command));
         let recorder = Arc::default();
@@ -86,6 +87,7 @@ impl Queue {
             events,
             independent_events,
             wait_lists,
+            upstream,
             is_shared: is_borrowed.into(),
             is_borrowed,
         }

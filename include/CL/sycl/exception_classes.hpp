@@ -12,6 +12,7 @@ inline namespace _V1 {
   public:                                                                                          \
     using base::base;                                                                              \
     explicit name(const std::string &what = #name) : base(errc::usual_code, what) {}               \
+    name(const std::string &what, int) : name(what) {}                                             \
   }
 __OLSYCL_ERROR(runtime_error, exception, runtime);
 __OLSYCL_ERROR(kernel_error, runtime_error, kernel);

@@ -308,9 +308,10 @@ olsycl_status olsycl_command_global(struct olsycl_command *, const struct olsycl
                                     void **out);
 olsycl_status olsycl_command_update_host(struct olsycl_command *, uint64_t handle);
 olsycl_status olsycl_command_host_task(struct olsycl_command *, struct olsycl_callback *task);
-// `value` is what the kernel object holds for its descriptor with this index.
-void olsycl_command_set_argument(struct olsycl_command *, int index, const void *value,
-                                 size_t size);
+// `value` is a member of the kernel object, or one descriptor's part of it. A size of 0 sets
+// nothing, but allows the launch. `accessor_info` is that of an accessor's descriptor, or 0.
+void olsycl_command_set_argument(struct olsycl_command *, int index, const void *value, size_t size,
+                                 int accessor_info, int is_read_only);
 // Launches a kernel with those arguments. `dimensions` is 0 for a single task.
 olsycl_status olsycl_command_launch_id(struct olsycl_command *, struct olsycl_object *id,
                                        uint32_t dimensions, const struct olsycl_geometry *);

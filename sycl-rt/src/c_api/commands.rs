@@ -2,7 +2,7 @@
 
 use super::queues::BorrowedEvent;
 use super::{BorrowedStr, Status, slice, status, write_result};
-use crate::command::Command;
+use crate::command::{Argument, Command};
 use crate::context::Context;
 use crate::device::Device;
 use crate::event::Event;
@@ -190,9 +190,15 @@ unsafe extern "C" fn olsycl_command_set_argument(
     index: c_int,
     value: *const u8,
     size: usize,
+    accessor_info: c_int,
+    is_read_only: c_int,
 ) {
-    // SAFETY: the value has this size.
-    command.arguments.get_or_insert_default().insert(index, unsafe { slice(value, size) }.to_vec());
+    let arguments = command.arguments.get_or_insert_default();
+    if size != 0 {
+        // SAFETY: the value has this size.
+        let bytes = unsafe { slice(value, size) }.to_vec();
+        arguments.insert(index, Argument { bytes, accessor_info, is_read_only: is_read_only != 0 });
+    }
 }
 
 #[unsafe(no_mangle)]

@@ -83,7 +83,7 @@ extern "C" fn olsycl_event_wait(event: BorrowedEvent) -> Status {
 
 #[unsafe(no_mangle)]
 extern "C" fn olsycl_event_report(event: BorrowedEvent, thrown: &mut Option<Shared<Exception>>) {
-    *thrown = event.source.and_then(|source| source.scheduler.report_errors());
+    *thrown = event.source.and_then(|source| source.report_errors());
 }
 
 #[unsafe(no_mangle)]

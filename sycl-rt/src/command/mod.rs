@@ -10,6 +10,7 @@ mod local_memory;
 mod packed;
 mod submit;
 
+pub use arguments::Argument;
 pub use interop::Interop;
 
 use crate::buffer::{Access, Buffer, Requirement, address_in, direct_handle};
@@ -146,6 +147,7 @@ impl Command {
                 .or(self.deferred_error.take());
             return;
         }
+        self.queue.upstream.add(&source.upstream);
         let mut point = source.end(ticket);
         // SYCL lets an in-order queue list nothing, so its issued commands do not pay for that.
         // The checker would take a look at the command's progress for the program's own.

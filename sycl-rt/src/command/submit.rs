@@ -144,6 +144,7 @@ impl Command {
                 scope,
                 device_end,
                 wait_lists: shared.wait_lists.clone(),
+                upstream: shared.upstream.clone(),
                 ..EventSource::of(scheduler)
             })
         };

@@ -1,15 +1,19 @@
 //! A `sycl::event`: a ticket, and a shared record of the queue that the ticket belongs to.
 
 mod buffer_uses;
+mod upstream;
 mod wait_list;
 
 pub use buffer_uses::BufferUses;
+pub use upstream::Upstream;
 pub use wait_list::{WaitList, WaitLists};
 
 use crate::error::{Result, failure};
 use crate::graph::Graph;
-use crate::schedule::{LaneTicket, Node, Scheduled, Scheduler, SyncPoint, wait_for_node};
-use crate::shared::Shared;
+use crate::schedule::{
+    LaneTicket, Node, Scheduled, Scheduler, SyncPoint, wait_for_node, wait_for_start,
+};
+use crate::shared::{Exception, Shared};
 use crate::work::Profile;
 use offload_rt::{Scope, Ticket, traced};
 use std::sync::{Arc, Weak};
@@ -29,10 +33,12 @@ pub struct EventSource {
     pub device_end: Option<SyncPoint>,
     /// Those of its queue.
     pub wait_lists: Weak<WaitLists>,
+    /// Likewise.
+    pub upstream: Weak<Upstream>,
 }
 
 /// `olsycl_event`, owning a reference to its source.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 #[repr(C)]
 pub struct Event {
     pub source: Shared<EventSource>,
@@ -56,6 +62,7 @@ impl EventSource {
             scope: Scope::Chain,
             device_end: None,
             wait_lists: Weak::new(),
+            upstream: Weak::new(),
         }
     }
 
@@ -107,13 +114,31 @@ impl EventSource {
         Ok(traced::wait(&issued.queue, self.scope, issued.ticket)?)
     }
 
+    /// Passes errors to their queues' handlers until one throws, and returns what it threw.
+    pub fn report_errors(&self) -> Option<Shared<Exception>> {
+        self.scheduler.report_errors().or_else(|| {
+            // Without a handler, an error that has nothing to do with this event would abort.
+            let mut others = self.upstream.upgrade()?.schedulers();
+            others.retain(|other| other.errors.has_handler());
+            others.iter().find_map(|other| other.report_errors())
+        })
+    }
+
     /// The time of the submit, the start or the end, as `moment` is 0, 1 or 2.
     pub fn time(&self, moment: usize) -> Result<u64> {
         self.check_runs()?;
         let profile = self.profile.as_ref().ok_or_else(not_profiled)?;
         let Some(index) = moment.checked_sub(1) else { return Ok(profile.submitted) };
-        if let Some(node) = &self.node {
-            wait_for_node(node)?;
+        match &self.node {
+            Some(node) if index == 0 => {
+                wait_for_start(node)?;
+                // A host task notes the time just after it counts as running.
+                while !profile.has_started() && node.is_running() {
+                    std::thread::yield_now();
+                }
+            }
+            Some(node) => drop(wait_for_node(node)?),
+            None => {}
         }
         profile.time(index)
     }

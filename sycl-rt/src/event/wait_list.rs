@@ -9,6 +9,7 @@ use crate::work::Work;
 use offload_rt::Ticket;
 use offload_rt::sync::lock;
 use smallvec::SmallVec;
+use std::collections::HashSet;
 use std::sync::{Arc, Mutex, Once, Weak};
 
 /// The events that one command waits for.
@@ -107,11 +108,13 @@ impl WaitLists {
         let found = lock(&self.runs).iter().rev().find_map(list_in);
         let (mut list, buffers) = found.unwrap_or_default();
         if let Some(buffers) = buffers {
-            let mut earlier = buffers.predecessors(commands_with_buffers());
-            earlier.retain(|each| !list.contains(each));
-            list.extend(earlier);
+            list.extend(buffers.predecessors(commands_with_buffers()));
         }
-        list.retain(|each| !each.source.end(each.ticket).is_done());
+        let mut seen = HashSet::new();
+        list.retain(|each| {
+            seen.insert((each.source.address(), each.ticket))
+                && !each.source.end(each.ticket).is_done()
+        });
         list
     }
 

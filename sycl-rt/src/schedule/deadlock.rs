@@ -50,6 +50,11 @@ pub fn wait_for_node(node: &Arc<Node>) -> Result<SyncPoint> {
     Ok(outcome.expect("the wait has ended"))
 }
 
+/// As [`wait_for_node`], but a host task need only have been called.
+pub fn wait_for_start(node: &Arc<Node>) -> Result<()> {
+    watch(|limit| node.starts_within(limit), || vec![Arc::clone(node)])
+}
+
 /// Calls `wait` with time limits until it says that the `awaited` nodes are issued or done.
 pub(super) fn watch(
     mut wait: impl FnMut(Option<Duration>) -> bool,

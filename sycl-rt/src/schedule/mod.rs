@@ -18,7 +18,7 @@ mod lanes;
 mod node;
 mod scheduler;
 
-pub use deadlock::{wait_for_all, wait_for_node};
+pub use deadlock::{wait_for_all, wait_for_node, wait_for_start};
 pub use deferred_drop::keep_for_held;
 pub use drain::{drain, finish_before_statics, is_exiting, note_possible_static};
 pub use lanes::LaneTicket;

@@ -152,12 +152,29 @@ impl Node {
     }
 
     pub(super) fn wait_at_most(&self, limit: Option<Duration>) -> Option<SyncPoint> {
-        let is_held = |state: &mut NodeState| {
-            state.has_sleepers = true;
-            self.hold.iter().filter(|_| state.outcome.is_none()).for_each(Hold::note_waiter);
-            state.outcome.is_none()
-        };
+        let is_held = |state: &mut NodeState| self.note_sleeper(state);
         sleep_while(&self.resolved, lock(&self.state), limit, is_held).outcome.clone()
+    }
+
+    /// Whether it is resolved, or its host task is called, within `limit`.
+    pub(super) fn starts_within(&self, limit: Option<Duration>) -> bool {
+        let is_to_come = |state: &mut NodeState| self.note_sleeper(state) && !state.has_begun;
+        !is_to_come(&mut sleep_while(&self.resolved, lock(&self.state), limit, is_to_come))
+    }
+
+    /// Returns whether it is still held.
+    fn note_sleeper(&self, state: &mut NodeState) -> bool {
+        state.has_sleepers = true;
+        self.hold.iter().filter(|_| state.outcome.is_none()).for_each(Hold::note_waiter);
+        state.outcome.is_none()
+    }
+
+    fn begin(&self) {
+        let mut state = lock(&self.state);
+        state.has_begun = true;
+        if state.has_sleepers {
+            self.resolved.notify_all();
+        }
     }
 
     pub(super) fn accessor_owner(&self) -> Option<Submitter> {
@@ -203,7 +220,7 @@ fn release(nodes: Vec<Arc<Node>>) {
                 Box::new(move || {
                     lock(&node.state).blocker = HostBlocker::Task(Submitter::current());
                     command.after.iter().for_each(SyncPoint::wait);
-                    lock(&node.state).has_begun = true;
+                    node.begin();
                     command.run_on_host();
                     node.open();
                     // Only now may the task be destroyed: a buffer that it holds would wait for it.

@@ -27,6 +27,10 @@ impl Profile {
         }
     }
 
+    pub fn has_started(&self) -> bool {
+        self.moments[0].get().is_some()
+    }
+
     /// The start or the end, as `index` is 0 or 1.
     pub fn time(&self, index: usize) -> Result<u64> {
         let nanoseconds = match self.moments.get(index).and_then(OnceLock::get) {
