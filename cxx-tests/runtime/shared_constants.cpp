@@ -6,12 +6,6 @@
 
 using namespace sycl;
 
-struct reader {
-  int *out;
-
-  void operator()(kernel_handler constants) const { read_all(constants, out); }
-};
-
 int main() {
   queue q;
   int *const out = malloc_shared<int>(4, q);
@@ -33,5 +27,9 @@ int main() {
   source.set_specialization_constant<factor>(8);
   const auto built = build(source);
   CHECK((run([&](handler &h) { h.use_kernel_bundle(built); }) == std::vector{8, 4, 1000, 5}));
+
+  const kernel_id other = read_in_other_file(q, out);
+  CHECK(out[0] == 1 && other == get_kernel_id<reader>() && built.has_kernel(other));
+  CHECK(get_kernel_ids() == std::vector{other});
   free(out, q);
 }

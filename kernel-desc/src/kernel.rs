@@ -168,6 +168,12 @@ impl From<&Signature> for KernelInfo {
     }
 }
 
+/// Whether a kernel's symbol names a class inside a function or an unnamed namespace, so that another
+/// file may mean another class by it.
+pub fn is_local_name(symbol: &str) -> bool {
+    symbol.starts_with("_ZTSZ") || symbol.contains("_GLOBAL__N")
+}
+
 /// A kernel's or function's symbol as a person would write it; other names stay as they are.
 pub fn readable_name(symbol: &str) -> String {
     let options = cpp_demangle::DemangleOptions::new();

@@ -53,7 +53,7 @@ pub use descriptor::{
     AccessorInfo, AccessorTarget, DescriptorError, Param, ParamDesc, ParamKind, Piece, Source,
     kernel_param_desc_t,
 };
-pub use kernel::{KernelInfo, LaunchForm, Variable, readable_name};
+pub use kernel::{KernelInfo, LaunchForm, Variable, is_local_name, readable_name};
 pub use layout::{
     Bits, CapturedPointer, Enumerator, Field, Layout, LayoutError, Shape, SourcePosition, Type,
     TypeId,

@@ -11,7 +11,7 @@ use crate::invocation::{Invocation, Language, response_file};
 use crate::{embed, finish, interrupt};
 use codegen_client::Install;
 use device_image::Image;
-use kernel_desc::{KernelInfo, SourcePosition};
+use kernel_desc::{KernelInfo, SourcePosition, is_local_name};
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::fs::File;
@@ -170,8 +170,7 @@ fn conflicting_kernels(images: &[Image]) -> Vec<Diagnostic> {
 fn shared_class(kernel: &KernelInfo) -> Option<&str> {
     let class = kernel.layout.as_ref()?.types.last()?.name.as_str();
     let is_lambda = class.contains('(');
-    let is_local = kernel.name.starts_with("_ZTSZ") || kernel.name.contains("_GLOBAL__N");
-    (!is_lambda && !is_local).then_some(class)
+    (!is_lambda && !is_local_name(&kernel.name)).then_some(class)
 }
 
 const OPENMP_LIBRARY: &str = "libomp.so";

@@ -19,3 +19,12 @@ struct defaults {
 } // namespace settings
 
 SYCL_EXTERNAL void read_all(sycl::kernel_handler &constants, int *out);
+
+// Both files launch it.
+struct reader {
+  int *out;
+
+  void operator()(sycl::kernel_handler constants) const { read_all(constants, out); }
+};
+
+sycl::kernel_id read_in_other_file(sycl::queue &q, int *out);

@@ -3,7 +3,8 @@
 use super::images::ImageModule;
 use crate::device::{Device, aspect_name};
 use crate::error::{Result, c_string, failure};
-use kernel_desc::{KernelInfo, Signature, SourcePosition, readable_name};
+use crate::shared::Shared;
+use kernel_desc::{KernelInfo, Signature, SourcePosition, is_local_name, readable_name};
 use offload_rt::{Kernel, traced};
 use std::ffi::{CStr, CString};
 use std::sync::{Arc, OnceLock, Weak};
@@ -16,12 +17,14 @@ pub struct KernelId {
     pub(super) kernel: device_image::Kernel,
     name: OnceLock<CString>,
     attributes: OnceLock<CString>,
+    /// An earlier file's copy of this kernel, whose ID stands for both.
+    pub(super) original: OnceLock<Option<Shared<Self>>>,
 }
 
 impl KernelId {
     pub(super) fn new(module: Weak<ImageModule>, kernel: device_image::Kernel) -> Self {
-        let (name, attributes) = Default::default();
-        Self { module, kernel, name, attributes }
+        let (name, attributes, original) = Default::default();
+        Self { module, kernel, name, attributes, original }
     }
 
     #[inline]
@@ -43,6 +46,11 @@ impl KernelId {
         let places = self.position().zip(other.position());
         self.signature().name == other.signature().name
             && places.is_none_or(|(a, b)| a.is_same_text(b))
+    }
+
+    /// Whether C++ counts both as one kernel.
+    pub(super) fn is_copy_of(&self, other: &Self) -> bool {
+        self.has_source_of(other) && !is_local_name(&self.signature().name)
     }
 
     pub fn position(&self) -> Option<&SourcePosition> {

@@ -11,7 +11,7 @@ use device_image::{ImageError, LazyImage};
 use kernel_desc::readable_name;
 use offload_rt::Program;
 use offload_rt::sync::lock;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -84,8 +84,10 @@ fn loaded_file(address: *const ImageRecord) -> usize {
 
 /// The kernel with this entry point: that of `near`, or else the nearest, which must be unique.
 pub fn find_kernel(near: Option<&'static ImageRecord>, name: &str) -> Result<Shared<KernelId>> {
-    if let Some(own) = near.map(register).map(|module| module.kernel(name)).transpose()?.flatten() {
-        return Ok(own);
+    if let Some(module) = near.map(register)
+        && let Some(own) = module.kernel(name)?
+    {
+        return Ok(original_of(&module, own));
     }
     let modules = modules_near(near);
     let mut found = modules.iter().filter_map(|module| Some((module, module.kernel(name).ok()??)));
@@ -109,11 +111,28 @@ pub fn find_kernel(near: Option<&'static ImageRecord>, name: &str) -> Result<Sha
     }
 }
 
+/// The first copy of `module`'s kernel in its program or shared library. Each file that uses a
+/// header's kernel has a copy, and they all have one ID.
+fn original_of(module: &ImageModule, id: Shared<KernelId>) -> Shared<KernelId> {
+    let find = || {
+        let (modules, home) = (modules_near(None), loaded_file(module.record));
+        let mut earlier = modules.iter().take_while(|it| !std::ptr::eq(it.record, module.record));
+        earlier.find_map(|other| {
+            let copy = other.kernel(&id.signature().name).ok()??;
+            (copy.is_copy_of(&id) && loaded_file(other.record) == home).then_some(copy)
+        })
+    };
+    id.original.get_or_init(find).clone().unwrap_or(id)
+}
+
 pub fn all_kernels() -> Result<Vec<Shared<KernelId>>> {
-    let mut kernels = Vec::new();
+    let (mut kernels, mut names) = (Vec::new(), HashSet::new());
     for module in modules_near(None) {
+        let is_original = |id: &Shared<KernelId>| {
+            names.insert(id.signature().name.clone()) || original_of(&module, id.clone()) == *id
+        };
         match module.kernels() {
-            Ok(own) => kernels.extend(own),
+            Ok(own) => kernels.extend(own.into_iter().filter(is_original)),
             Err(_) if !lock(&MODULES).iter().any(|loaded| Arc::ptr_eq(loaded, &module)) => {}
             Err(error) => return Err(error),
         }
