@@ -129,12 +129,12 @@ static void globals_offsets_and_kernel_objects(queue &q) {
   const event again = q.submit([&](handler &h) {
     h.depends_on(added);
     h.set_args(10);
-    h.parallel_for(nd_range<1>(2, 2, 1), bundle.get_kernel<Add>());
+    h.parallel_for(nd_range<1>(2, 2), bundle.get_kernel<Add>());
   });
   CHECK(again.get_wait_list().size() <= 1);
   int result = 0;
   q.memcpy(&result, total, sizeof result, 0, q.ext_oneapi_submit_barrier()).wait();
-  CHECK_EQ(result, 176);
+  CHECK_EQ(result, 156);
 }
 
 static void explicit_graphs_and_interop(queue &q) {

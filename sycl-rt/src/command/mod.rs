@@ -16,7 +16,7 @@ pub use interop::Interop;
 use crate::buffer::{Access, Buffer, Requirement, address_in, direct_handle};
 use crate::context::Context;
 use crate::device::Device;
-use crate::error::{Error, Result, failure};
+use crate::error::{Errc, Error, Result, failure};
 use crate::event::{BufferUses, Event, EventSource, WaitList};
 use crate::graph::Executable;
 use crate::kernels::{GlobalRecord, KernelId, PreparedKernel};
@@ -232,6 +232,21 @@ impl Command {
         self.set_action(refresh.map_or(Action::Nothing, |refresh| Work::on_host(refresh).action))
     }
 
+    /// The usual advice after a failure to compile is `--targets`, which does not help with an offset.
+    #[cold]
+    fn blame_offset(&self, kernel: &PreparedKernel, error: Error) -> Error {
+        if self.offset.is_none() || error.code != Errc::Build {
+            return error;
+        }
+        failure!(
+            Build,
+            "kernel `{}` is compiled at this launch even after a build with --targets, because its \
+             nd_range has an offset; to avoid that, pass its lambda or functor, and construct the \
+             nd_range in the same file. The compile failed: {error}",
+            kernel.id.readable_name()
+        )
+    }
+
     /// Packs `object` as the kernel's descriptors say. The submit fills in the accessors'
     /// addresses.
     pub fn launch(
@@ -244,7 +259,8 @@ impl Command {
         if self.local_memory.is_reserved() {
             kernel.check_takes_local_memory()?;
         }
-        let compiled = Arc::clone(kernel.on(self.device())?);
+        let compiled = kernel.on(self.device()).map_err(|it| self.blame_offset(kernel, it))?;
+        let compiled = Arc::clone(compiled);
         kernel.check_pointers(object, self.device());
         let launch = Launch { kernel: compiled, geometry, local_bytes: 0, constants_at: None };
         self.set_action(Action::Launch(launch))?;

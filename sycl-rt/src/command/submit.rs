@@ -206,7 +206,7 @@ impl Command {
         let signature = kernel.id.signature();
         if signature.iteration == Iteration::Groups || launch.kernel.may_compile() {
             // A new version is compiled and loaded here, where no lock is held.
-            self.work.check()?;
+            self.work.check().map_err(|error| self.blame_offset(kernel, error))?;
         }
         if let Some(offset) = self.offset {
             let bytes = offset.map(u64::to_ne_bytes);
