@@ -232,6 +232,9 @@ int main() {
   arguments_are_members(q, true);
   a_member_may_have_several_descriptors(q);
   free_functions_take_the_arguments(q);
-  offsets_come_from_any_file(q);
+  if (std::getenv("RUN_BUNDLE"))
+    check::skip("offsets from another file, which need the code generator that a bundle lacks");
+  else
+    offsets_come_from_any_file(q);
   statuses_follow_the_command(q);
 }
