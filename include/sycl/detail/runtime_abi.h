@@ -163,7 +163,8 @@ int olsycl_event_status(struct olsycl_event);
 const struct olsycl_device *olsycl_event_device(struct olsycl_event);
 // `moment` is 0 for the submit, 1 for the start and 2 for the end.
 olsycl_status olsycl_event_time(struct olsycl_event, int moment, uint64_t *nanoseconds);
-// Makes the commands that are submitted from now on remember their dependencies through buffers.
+// Makes the commands that are submitted from now on remember all their dependencies, and not only
+// the events that hold them back on the host.
 void olsycl_event_want_dependencies(void);
 // Calls `visit` with each olsycl_event that holds this one back.
 void olsycl_event_dependencies(struct olsycl_event, struct olsycl_callback *visit);

@@ -3,7 +3,7 @@
 use super::{Status, status, write_result};
 use crate::context::Context;
 use crate::device::Device;
-use crate::event::{BufferUses, Event, EventSource, not_profiled};
+use crate::event::{Event, EventSource, WaitLists, not_profiled};
 use crate::queue::Queue;
 use crate::shared::{Borrowed, CallbackFn, Exception, Shared};
 use std::ffi::c_int;
@@ -121,7 +121,7 @@ extern "C" fn olsycl_event_time(
 
 #[unsafe(no_mangle)]
 extern "C" fn olsycl_event_want_dependencies() {
-    BufferUses::want();
+    WaitLists::want();
 }
 
 #[unsafe(no_mangle)]

@@ -17,7 +17,7 @@ use crate::buffer::{Access, Buffer, Requirement, address_in, direct_handle};
 use crate::context::Context;
 use crate::device::Device;
 use crate::error::{Errc, Error, Result, failure};
-use crate::event::{BufferUses, Event, EventSource, WaitList};
+use crate::event::{BufferUses, Event, EventSource, WaitList, WaitLists};
 use crate::graph::Executable;
 use crate::kernels::{GlobalRecord, KernelId, PreparedKernel};
 use crate::memory::ScratchMemory;
@@ -150,11 +150,10 @@ impl Command {
         self.queue.upstream.add(&source.upstream);
         let mut point = source.end(ticket);
         // SYCL lets an in-order queue list nothing, so its issued commands do not pay for that.
+        let lists_issued = WaitLists::are_wanted() && !self.scheduler().is_in_order;
         // The checker would take a look at the command's progress for the program's own.
         let is_checked = offload_rt::check::is_on();
-        if point.is_held()
-            || !(self.scheduler().is_in_order || !is_checked && point.is_known_done())
-        {
+        if point.is_held() || lists_issued && (is_checked || !point.is_known_done()) {
             self.wait_list.push(Event { source: source.clone(), ticket });
         }
         // The checker must tell a dependency on one command from one on all before it.

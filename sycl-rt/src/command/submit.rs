@@ -4,7 +4,7 @@ use super::Command;
 use crate::buffer::{LockedBuffers, Mutexes, Requirement};
 use crate::device::MemorySpace;
 use crate::error::{Result, failure};
-use crate::event::{BufferUses, Event, EventSource};
+use crate::event::{BufferUses, Event, EventSource, WaitLists};
 use crate::queue::Queue;
 use crate::schedule::{HostBlocker, Node, Order, Scheduled, SyncPoint};
 use crate::shared::Shared;
@@ -275,7 +275,9 @@ impl Command {
         buffers.add_conflicts(scheduler, in_order_with, &mut self.after);
         let scheduled = scheduler.schedule(&mut self.after, &mut self.work, self.order)?;
         buffers.record(&scheduler.end_of(&scheduled));
-        BufferUses::note(&mut self.buffer_uses, buffers);
+        if WaitLists::are_wanted() {
+            BufferUses::note(&mut self.buffer_uses, buffers);
+        }
         Ok(scheduled)
     }
 

@@ -3,11 +3,8 @@
 
 use crate::buffer::{Footprint, LockedBuffers};
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
-
-/// Few programs ever ask for a wait list, and the others' submits do not pay for these.
-static ARE_WANTED: AtomicBool = AtomicBool::new(false);
 
 #[derive(Clone)]
 pub struct BufferUses {
@@ -17,15 +14,11 @@ pub struct BufferUses {
 }
 
 impl BufferUses {
-    pub fn want() {
-        ARE_WANTED.store(true, Relaxed);
-    }
-
     /// Adds what `buffers` has locked to `uses`. A graph's replay does so for each step.
-    #[inline]
+    #[cold]
     pub fn note(uses: &mut Option<Arc<Self>>, buffers: &LockedBuffers) {
         static SERIAL: AtomicU64 = AtomicU64::new(0);
-        if ARE_WANTED.load(Relaxed) && !buffers.is_empty() {
+        if !buffers.is_empty() {
             let new =
                 || Arc::new(Self { serial: SERIAL.fetch_add(1, Relaxed), footprints: vec![] });
             Arc::make_mut(uses.get_or_insert_with(new)).footprints.extend(buffers.footprints());

@@ -10,6 +10,8 @@ use offload_rt::Ticket;
 use offload_rt::sync::lock;
 use smallvec::SmallVec;
 use std::collections::HashSet;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, Once, Weak};
 
 /// The events that one command waits for.
@@ -21,6 +23,9 @@ pub struct WaitLists {
     /// Adds it to [`BUFFER_USERS`].
     uses_buffers: Once,
 }
+
+/// Few programs ever ask for a wait list, and the others' submits do not pay for them.
+static ARE_WANTED: AtomicBool = AtomicBool::new(false);
 
 /// The queues whose commands others may be waiting for through buffers.
 static BUFFER_USERS: Mutex<Vec<Weak<WaitLists>>> = Mutex::new(Vec::new());
@@ -61,6 +66,15 @@ impl Default for WaitLists {
 }
 
 impl WaitLists {
+    pub fn want() {
+        ARE_WANTED.store(true, Relaxed);
+    }
+
+    #[inline]
+    pub fn are_wanted() -> bool {
+        ARE_WANTED.load(Relaxed)
+    }
+
     pub fn record(
         self: &Arc<Self>,
         command: &Event,
